@@ -27,6 +27,9 @@ FILES = {
 
 
 class Machine:
+    def symbolic_ref(self, root, name, home):
+        return None
+
     def __init__(self, files):
         self._files = FILES | {f"{HOME}/app/{name}": text for name, text in files.items()}
 

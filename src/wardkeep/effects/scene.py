@@ -33,6 +33,9 @@ class Machine(Protocol):
     def members_of(self, archive: str) -> list[str]:
         """The names of the files in a zip or tar file; of a large one, the first."""
 
+    def symbolic_ref(self, root: str, name: str, home: str) -> str | None:
+        """The ref that a repository's `name` points to: empty if there is none, and None if git cannot say."""
+
 
 class Scene(NamedTuple):
     machine: Machine

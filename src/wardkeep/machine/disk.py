@@ -6,6 +6,8 @@ from functools import partial
 
 from wardkeep.documents import decode_text
 from wardkeep.effects.scene import FileType
+from wardkeep.machine.git import GitError, Repository
+from wardkeep.machine.names import as_text, on_disk
 from wardkeep.slashpath import is_in_git_bash
 
 MAX_TEXT_BYTES = 1024 * 1024
@@ -17,19 +19,6 @@ _is_there = (
     if os.access in os.supports_follow_symlinks
     else os.path.lexists
 )
-
-_TO_TEXT = {0xDC00 + byte: 0xEF00 + byte for byte in range(0x80, 0x100)}
-_TO_NAME = {text: name for name, text in _TO_TEXT.items()}
-
-
-def as_text(name: str) -> str:
-    """A file name that is not UTF-8, with private-use characters for its stray bytes, so that JSON can carry it."""
-    return name if name.isascii() else name.translate(_TO_TEXT)
-
-
-def on_disk(path: str) -> str:
-    """Undoes `as_text`, unless those characters really are in the name."""
-    return path if path.isascii() or os.path.lexists(path) else path.translate(_TO_NAME)
 
 
 def slashed(path: str) -> str:
@@ -118,6 +107,12 @@ class Disk:
         from wardkeep.machine import archives  # Seldom needed, and slow to import.
 
         return list(map(as_text, archives.members_of(on_disk(archive))))
+
+    def symbolic_ref(self, root: str, name: str, home: str) -> str | None:
+        try:
+            return Repository(root, home).symbolic_ref(name)
+        except GitError:
+            return None
 
 
 DISK = Disk()

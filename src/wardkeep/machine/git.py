@@ -6,8 +6,7 @@ import subprocess
 from collections.abc import Iterable
 from functools import cached_property
 
-from wardkeep.machine.disk import DISK, as_text, on_disk
-from wardkeep.machine.workspace import common_folder
+from wardkeep.machine.names import as_text, on_disk
 
 _MAX_PATHSPECS = 200
 _MAX_COMMITS = 1000
@@ -57,8 +56,15 @@ class Repository:
         return set(self.run("check-ignore", "--stdin", "-z", stdin="\0".join(paths), accept=1).split("\0"))
 
     def stashes(self) -> dict[str, str]:
-        lines = (DISK.text_of(f"{common_folder(self.root)}/logs/refs/stash") or "").splitlines()
-        return {f"stash@{{{index}}}": line.split()[1] for index, line in enumerate(reversed(lines)) if " " in line}
+        """Each stash's commit, by its name."""
+        if not self.run("for-each-ref", "refs/stash"):
+            return {}
+        commits = self.run("rev-list", "--walk-reflogs", "refs/stash", "--").split()
+        return {f"stash@{{{index}}}": commit for index, commit in enumerate(commits)}
+
+    def symbolic_ref(self, name: str) -> str:
+        """The ref that HEAD, or a remote's HEAD, points to. Empty if it points to none."""
+        return self.run("symbolic-ref", "--quiet", name, accept=1).removesuffix("\n")
 
     def lone_branches(self, names: Iterable[str]) -> dict[str, str]:
         """Those of the branches that hold commits which no other branch, tag or remote does."""
@@ -119,7 +125,7 @@ class Repository:
 
 
 def _small_file(path: str) -> bytes | None:
-    if DISK.type_of(path) != "file":
+    if not os.path.isfile(on_disk(path)) or os.path.islink(on_disk(path)):
         return None
     try:
         with open(on_disk(path), "rb") as file:

@@ -11,8 +11,9 @@ from wardkeep import slashpath
 from wardkeep.documents import bundled
 from wardkeep.effects.places import Places
 from wardkeep.globs import PathLabels, is_within
-from wardkeep.machine.disk import DISK, on_disk
+from wardkeep.machine.disk import DISK
 from wardkeep.machine.git import GitError, Repository
+from wardkeep.machine.names import on_disk
 from wardkeep.machine.workspace import git_root
 from wardkeep.model import Discard, Effect, Loss
 

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from wardkeep import wire
 from wardkeep.errors import UnavailableError
-from wardkeep.machine.disk import DISK, as_text, on_disk
+from wardkeep.machine.disk import DISK
 from wardkeep.machine.git import GitError, Repository
+from wardkeep.machine.names import as_text, on_disk
 from wardkeep.policy.schema import Undo
 from wardkeep.undo.databases import copy_database, is_live_database
 from wardkeep.undo.store import Entry, Manifest, UndoStore

@@ -19,7 +19,7 @@ from wardkeep import slashpath
 from wardkeep.documents.versions import refuse_newer
 from wardkeep.errors import UnavailableError
 from wardkeep.home import Home, write_whole
-from wardkeep.machine.disk import as_text, on_disk
+from wardkeep.machine.names import as_text, on_disk
 from wardkeep.model import Effect
 from wardkeep.policy.schema import Undo
 from wardkeep.quantities import byte_count, seconds, spell_size

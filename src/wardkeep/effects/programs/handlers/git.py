@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from wardkeep import slashpath
 from wardkeep.effects.programs.handlers.unpacking import UNCOMMITTED, apply_diff
 from wardkeep.effects.programs.options import Parsed
+from wardkeep.effects.scene import SlowError
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.sheet import Listing
 from wardkeep.effects.shell.values import UNKNOWN, is_known, shown
@@ -197,7 +198,30 @@ def git_branch(command: Command, parsed: Parsed) -> str:
 
 
 def _current_branch(command: Command) -> str:
-    return _branch((command.sheet.text_of(_git_file(command, "HEAD")) or UNKNOWN).strip())
+    if switched_to := command.sheet.written.get(_git_file(command, "HEAD")):
+        return _branch(switched_to.strip())
+    return _branch_behind(command, "HEAD") or "HEAD"
+
+
+def _branch_behind(command: Command, name: str) -> str:
+    """The branch that a symbolic ref stands for. Git is asked, since a reftable keeps refs in no file of their own."""
+    scene, root = command.sheet.scene, _root(command)
+    if not root or not is_known(name):
+        return UNKNOWN
+    if scene.hurried:
+        raise SlowError
+    ref = scene.machine.symbolic_ref(root, name, scene.places.home)
+    return UNKNOWN if ref is None else _branch(ref)
+
+
+def _others_share(command: Command, remote: str, branches: list[str]) -> bool:
+    """Whether one of the branches is, or may be, the remote's default branch."""
+    if any(not is_known(name) or name in _USUAL_DEFAULTS for name in branches):
+        return True
+    if not re.fullmatch(r"\w[\w./-]*", remote):
+        return False  # A URL or a path, whose default branch is recorded nowhere.
+    default = _branch_behind(command, f"refs/remotes/{remote}/HEAD")
+    return not is_known(default) or default in branches
 
 
 def git_worktree(command: Command, parsed: Parsed) -> str:
@@ -253,16 +277,15 @@ def _new_repository(command: Command, path: str) -> None:
 
 def git_push(command: Command, parsed: Parsed) -> str:
     remote, *refspecs = parsed.operands or ["origin"]
-    current = _current_branch(command)
-    branches = [_branch(current if spec == "HEAD" else spec) for spec in refspecs or [current]]
-    default = _branch((command.sheet.text_of(_git_file(command, f"refs/remotes/{remote}/HEAD")) or "").strip())
-    shared = any(not is_known(name) or name in (*_USUAL_DEFAULTS, default) for name in branches) or parsed.has("--all")
+    branches = [_current_branch(command) if spec == "HEAD" else _branch(spec) for spec in refspecs or ["HEAD"]]
     forced = parsed.has("-f", "--force", "--mirror", "--prune", "-d", "--delete") or any(
         spec[:1] in "+:" for spec in refspecs
     )
+    if parsed.has("--force-with-lease") and not forced:
+        forced = parsed.has("--all") or _others_share(command, remote, branches)
     target = shown(" ".join([remote, *branches]))
     push = _push(command, remote, refspecs, everything=parsed.has("--all", "--mirror"))
-    if forced or (shared and parsed.has("--force-with-lease")):
+    if forced:
         repository = command.sheet.scene.places.from_home(_root(command) or "a repository")
         command.emit("git.rewrite", f"{target} in {repository}", push=push)
     else:
