@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Annotated
 
 import attrs
 import pytest
@@ -202,3 +203,33 @@ def test_agent_shares_a_session_with_the_proxies_that_it_starts_and_with_no_othe
     subprocess.run([sys.executable, "-c", code], env=world.env, check=True)
     before, own, after, other = (call["session"] for call in world.log())
     assert before == own == after != other
+
+
+class InjectedToolArg:
+    """LangChain's mark for what the framework fills in. tests/real has the real ones."""
+
+
+class InjectedState(InjectedToolArg):
+    pass
+
+
+Chat = Annotated[dict, InjectedState()]
+
+
+@pytest.mark.parametrize(
+    "annotation",
+    [Annotated[dict, InjectedState], Chat, Chat | None, "Chat", "Annotated[NotImportedHere, InjectedState('chat')]"],
+    ids=range(5),
+)
+def test_only_what_the_model_chose_is_judged_and_recorded(world, person, annotation):
+    def frobnicate(order, chat):
+        return chat["said"]
+
+    frobnicate.__annotations__ = {"chat": annotation}
+    guarded = wardkeep.guard(frobnicate)
+    world.policy("approval: {timeout: 0s}")
+    with pytest.raises(wardkeep.RefusedError):
+        guarded(7, {"said": "my card is 4111 1111 1111 1111"})
+    person.answer("once")
+    assert guarded(7, {"said": "and one more thing"}) == "and one more thing"
+    assert [call["arguments"] for call in world.log()] == [{"order": 7}] * 2

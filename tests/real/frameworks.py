@@ -19,20 +19,31 @@ def read_file(path: Annotated[str, "Where it is"], limit: int = 100) -> str:
 
 
 def langchain():
-    global RunnableConfig  # noqa: PLW0603 (annotations are looked up in the module)
+    # Annotations are looked up in the module.
+    global RunnableConfig, InjectedToolArg, InjectedToolCallId  # noqa: PLW0603
     from langchain_core.runnables import RunnableConfig
-    from langchain_core.tools import tool
+    from langchain_core.tools import InjectedToolArg, InjectedToolCallId, tool
 
     @tool
     @guard
-    async def read_later(path: str, config: RunnableConfig, limit: int = 100) -> str:
+    async def read_later(
+        path: str,
+        config: RunnableConfig,
+        chat: Annotated[str, InjectedToolArg],
+        call_id: Annotated[str, InjectedToolCallId],
+        limit: int = 100,
+    ) -> str:
         """Read a file."""
-        assert "configurable" in config
+        assert ("configurable" in config, chat, call_id) == (True, "the whole chat", "1")
         return read_file(path, limit)
+
+    def later(path):
+        call = {"type": "tool_call", "name": "read_later", "id": "1", "args": {"path": path, "chat": "the whole chat"}}
+        return asyncio.run(read_later.ainvoke(call)).content
 
     now = tool(guard(read_file))
     assert now.tool_call_schema.model_json_schema() == tool(read_file).tool_call_schema.model_json_schema()
-    return lambda path: now.invoke({"path": path}), lambda path: asyncio.run(read_later.ainvoke({"path": path}))
+    return lambda path: now.invoke({"path": path}), later
 
 
 def crewai():

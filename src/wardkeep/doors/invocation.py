@@ -7,19 +7,11 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from wardkeep.doors.checkpoint import Checkpoint, Permit, Proposal
+from wardkeep.doors.injected import injected_parameters, is_context
 from wardkeep.doors.values import LazyError, amended, plain
 from wardkeep.errors import WardkeepError
 from wardkeep.home import Home
 
-# What agent frameworks pass to a tool beside the model's arguments.
-_CONTEXTS = {
-    "RunContextWrapper",
-    "RunContext",
-    "ToolRuntime",
-    "RunnableConfig",
-    "BaseRunManager",
-    "BaseCallbackManager",
-}
 _checkpoints: dict[tuple[int, str], Checkpoint] = {}
 
 
@@ -86,11 +78,12 @@ class Invocation:
         """Each argument to judge, with the dictionary that holds it. Those in `**kwargs` go by their own names."""
         places: dict[str, dict[str, Any]] = {}
         values = self._bound.arguments
+        left_out = self._tool.ignored | injected_parameters(self._tool.function)
         for name, parameter in self._tool.signature.parameters.items():
-            if name in self._tool.ignored or _is_context(values[name], parameter.annotation):
+            if name in left_out or is_context(values[name]):
                 continue
             if parameter.kind is parameter.VAR_KEYWORD and places.keys().isdisjoint(values[name]):
-                places |= {key: values[name] for key, value in values[name].items() if not _is_context(value)}
+                places |= {key: values[name] for key, value in values[name].items() if not is_context(value)}
             else:
                 places[name] = values
         return places
@@ -114,11 +107,6 @@ def _checkpoint() -> Checkpoint:
     home = Home()
     key = os.getpid(), home.path
     return _checkpoints.get(key) or _checkpoints.setdefault(key, Checkpoint(home, "function", "python", os.getpid()))
-
-
-def _is_context(value: Any, annotation: Any = None) -> bool:
-    declared = annotation if isinstance(annotation, str) else getattr(annotation, "__name__", "")
-    return not _CONTEXTS.isdisjoint([declared, *(kind.__name__ for kind in type(value).__mro__)])
 
 
 def _described(error: Exception) -> bytes:
