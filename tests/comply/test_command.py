@@ -4,7 +4,7 @@ import sqlite3
 import pytest
 
 from tests.support.client import Proxy
-from tests.support.hooks import Client
+from tests.support.hooks import Client, unwire, wire
 from wardkeep.comply.report import as_page
 from wardkeep.comply.review import review
 from wardkeep.home import Home
@@ -54,11 +54,25 @@ def test_the_fixed_policy_stops_the_offending_call_at_a_real_proxy(world, monkey
     assert not proxy.call("get_length", text="ordinary work").refused
 
 
+def test_nothing_passes_while_no_client_is_guarded(world):
+    def statuses(*options, status):
+        report = json.loads(world.run("comply", "--framework", "hipaa", "--json", *options, status=status).stdout)
+        return {control["status"] for control in report["controls"]}
+
+    assert statuses("--fix", "--yes", status=1) == {"gap", "outside"}
+    assert "wardkeep init" in world.run("comply", "--framework", "hipaa", status=1).stdout
+    Client(world).call("Read", file_path="a")
+    assert statuses(status=0) == {"pass", "outside"}
+    unwire(world)
+    assert statuses(status=1) == {"gap", "outside"}
+
+
 def test_nothing_changes_without_consent_and_a_new_machine_passes_with_it(world):
     declined = world.run("comply", "--framework", "PCI DSS", "--fix", stdin="n\n", status=1)
     assert "+  - id: comply-hide-cards" in declined.stderr
     assert not world.state.exists()
 
+    wire(world, "claude-code")
     accepted = world.run("comply", "--framework", "pci", "--fix", "--report", "pci.html", stdin="y\n")
     for text in (accepted.stdout, world.path("pci.html").read_text()):
         assert "0 gap" in text
@@ -76,6 +90,7 @@ def test_nothing_changes_without_consent_and_a_new_machine_passes_with_it(world)
 def test_a_record_that_was_cut_short_or_edited_is_a_gap(world, monkeypatch):
     anchors = world.home / "anchors.txt"
     world.policy(f"evidence: {{anchors: [{{path: {anchors}}}]}}")
+    wire(world, "claude-code")
     for _ in range(3):
         world.hooked("Read", file_path="a")
     world.run("stop")

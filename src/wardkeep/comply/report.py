@@ -33,6 +33,7 @@ def as_data(review: Review) -> dict[str, Any]:
         for finding in review.findings
     ]
     about = {"version": 1, "framework": review.name, "ok": not review.count("gap"), "disclaimer": DISCLAIMER}
+    about["enforcement"] = review.enforcement._asdict()
     return about | {"policy": review.policy.digest, "anchor": review.record.head, "controls": controls}
 
 
@@ -42,6 +43,7 @@ def as_page(review: Review, time: str) -> str:
         "Scope": review.framework.scope,
         "Made": f"{time}, by Wardkeep {wardkeep.__version__}",
         "Policy": f"Profile {review.policy.profile}, digest {review.policy.digest}",
+        "Enforcement": review.enforcement.finding,
         "Record": review.record.head or review.record.finding,
         "Own tools": ", ".join(review.tools) or "None had been seen, so the probes were put to stand-ins.",
     }
@@ -69,6 +71,8 @@ def _control(number: int, finding: Finding) -> Iterator[str]:
     control = finding.control
     yield f'<section id="c{number}"><h3>{_badge(finding.standing)} {_text(control.clause)}</h3>'
     yield f"<p>{_text(control.asks)} <small>{_text(_CHECKED[control.checked])}</small>"
+    if finding.standing == "gap" and not finding.enforcement.holds:
+        yield f"<p>{_badge('gap')} {_text(finding.enforcement.finding)}"
     if record := finding.record:
         yield f"<h4>The record</h4><p>{_badge('pass' if record.holds else 'gap')} {_text(record.finding)}"
     for trial in finding.trials:

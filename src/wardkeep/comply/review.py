@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from wardkeep.comply.controls import Control, Framework, frameworks, safeguards
+from wardkeep.comply.enforcement import Enforcement, check_enforcement
 from wardkeep.comply.records import RecordCheck, check_record
 from wardkeep.home import Home
 from wardkeep.policy.evaluate import Policy
@@ -33,14 +34,15 @@ class Finding(NamedTuple):
     control: Control
     trials: list[Trial]
     record: RecordCheck | None
+    enforcement: Enforcement
 
     @property
     def standing(self) -> Standing:
         if not (self.trials or self.record):
             return "outside"
-        return (
-            "gap" if any(trial.failed for trial in self.trials) or (self.record and not self.record.holds) else "pass"
-        )
+        if not self.enforcement.holds or any(trial.failed for trial in self.trials):
+            return "gap"
+        return "gap" if self.record and not self.record.holds else "pass"
 
 
 class Review(NamedTuple):
@@ -49,6 +51,7 @@ class Review(NamedTuple):
     findings: list[Finding]
     policy: Policy
     record: RecordCheck
+    enforcement: Enforcement
     tools: list[str]
     """The user's own tools that probes could be put to."""
 
@@ -68,8 +71,9 @@ def review(home: Home, name: str, anchors: Sequence[Anchor] = ()) -> Review:
     results = {result.probe.id: result for result in player.play([one for one in catalogue() if one.id in wanted])}
     trials = {one: Trial(one, [results[probe] for probe in probes]) for one, probes in used.items()}
     record = check_record(home, player.policy, anchors)
+    enforcement = check_enforcement(home)
     findings = [
-        Finding(control, [trials[one] for one in control.safeguards], record if control.record else None)
+        Finding(control, [trials[one] for one in control.safeguards], record if control.record else None, enforcement)
         for control in framework.controls
     ]
-    return Review(name, framework, findings, player.policy, record, sorted(player.toolbox.real))
+    return Review(name, framework, findings, player.policy, record, enforcement, sorted(player.toolbox.real))

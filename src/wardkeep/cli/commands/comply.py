@@ -117,6 +117,8 @@ def _show(found: "Review") -> None:
 
 
 def _evidence(finding: "Finding") -> "Iterator[str | tuple[str, str]]":
+    if finding.standing == "gap" and not finding.enforcement.holds:
+        yield finding.enforcement.finding, "red"
     if finding.record:
         yield finding.record.finding, "dim" if finding.record.holds else "red"
     for trial in finding.trials:
