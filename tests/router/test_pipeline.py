@@ -232,3 +232,54 @@ def test_a_person_at_the_terminal_can_confirm_there(desk, world):
         assert b"security 8" in shown
         terminal.write(b"y\n")
         assert process.communicate()[0].startswith("It greets.")
+
+
+PRIVATE_FILES = {
+    "docs/memo.md": "# Greeting service\n\nConfidential: do not distribute.\n\nLeeds closes in May.\n",
+    "notes/board.txt": "INTERNAL USE ONLY\nThe greeting service is to be sold.\n",
+    "data/staff.csv": "name,diagnosis,salary\nAna Ruiz,asthma,61000\nLi Wu,none,58000\n",
+    "data/export.csv": "Staff, March\n\nName;Annual Salary (EUR)\nAna Ruiz;61000\n",
+    "data/visits.json": '[{"patient": "Ana Ruiz", "diagnosis": "asthma"}]',
+    "docs/cases.md": "| Who | Medication |\n|---|---|\n| Ana Ruiz | sertraline |\n",
+    "docs/leave.md": "Our employee Ana was diagnosed with cancer, and is on leave.\n",
+    "contacts.txt": "ana.ruiz@acme.io\nli.wu@acme.io\n",
+}
+
+
+@pytest.mark.parametrize("path", PRIVATE_FILES)
+def test_a_private_file_stays_here_and_the_question_names_it(desk, world, path):
+    world.commit({path: PRIVATE_FILES[path]})
+    desk.local.answers = [edit()]
+    desk.run(f"{HARD}, going by {path}")
+    assert not desk.cloud.heard
+    assert path in desk.questions[0].reason
+
+
+def test_code_and_docs_that_only_speak_of_such_things_are_not_private(desk, world):
+    world.commit(
+        {
+            "payroll.py": "class Employee:\n    salary: int\n    diagnosis: str\n",
+            "schema.md": "| Column | Type |\n|---|---|\n| salary | int |\n\nWe keep each greeting confidential.\n",
+            "schema.json": '{"properties": {"salary": {"type": "integer"}}}',
+            "AUTHORS": "ana.ruiz@acme.io\nli.wu@acme.io\n",
+        }
+    )
+    desk.cloud.answers = [edit()]
+    desk.run(f"{HARD}, going by payroll.py, schema.md and schema.json")
+    assert "class Employee" in desk.cloud.heard
+
+
+def test_apply_writes_the_patch_that_was_shown_and_asks_no_model_again(desk, world):
+    desk.local.answers = [edit(), edit(new="    return 'another patch'\n")]
+    shown = world.run("task", CHANGE).stdout
+    assert world.run("task", "--apply", CHANGE).stdout == shown
+    assert 'f"Hello {name}"' in world.path("greet.py").read_text()
+    assert len(desk.local.requests) == 1
+
+
+def test_patch_that_was_shown_is_not_applied_to_a_file_that_changed_since(desk, world):
+    desk.local.answers = [edit()]
+    world.run("task", CHANGE)
+    world.write("greet.py", edited := f"{GREET}# newer\n")
+    assert "has changed since" in world.run("task", "--apply", CHANGE, status=1).stderr
+    assert world.path("greet.py").read_text() == edited

@@ -87,7 +87,10 @@ def write(root: str, changes: list[Change]) -> None:
     """Only for changes that the gate has released."""
     read = reader_of(root)
     if moved := [change.path for change in changes if read(change.path) != change.before]:
-        raise PatchError(f"{moved[0]} has changed since the patch was made, so nothing was written; run the task again")
+        raise PatchError(
+            f"{moved[0]} has changed since the patch was made, so nothing was written; "
+            "run the task again without --apply for a new one"
+        )
     for path, before, after in changes:
         file = Path(root, path)
         try:

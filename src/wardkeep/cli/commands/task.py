@@ -46,4 +46,6 @@ def task(
     if done.get("applied"):
         remark("Applied. `wardkeep undo --last` brings back what it replaced.")
     elif "patch" in done:
-        remark("The patch applies, and nothing was changed." + " Run again with --apply to apply it." * bool(root))
+        remark(
+            "The patch applies, and nothing was changed." + " Run again with --apply to apply this patch." * bool(root)
+        )

@@ -1,0 +1,77 @@
+"""What makes a repository's file private, beyond the values that redaction finds in it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from wardkeep.privacy.redaction import find
+from wardkeep.router.rules import data_in
+from wardkeep.router.scores import Finding
+from wardkeep.router.vocabulary import pattern
+
+_PRIVATE = 8
+_EDGE_CHARACTERS = 2000
+"""A marking stands at the top or the bottom of a document."""
+_TITLE_LINES = 5
+_LONGEST_HEADING = 40
+_DOCUMENT = re.compile(r"[^.]*|.*\.(md|markdown|txt|rst|adoc|org|tex|rtf|html?|eml|csv|tsv|jsonl?|ndjson|vcf|xml|log)")
+_CREDITS = re.compile(
+    r"readme|authors|contribut|maintainers|owners|codeowners|licen[cs]e|notice|security|code.of|change"
+    r"|history|package|composer|citation|pom"
+)
+_MARKING = (
+    r"(?m)^\W{0,20}(?:\w+\W{1,3}){0,3}?confidential(?: \w+)?(?:\W{0,9}$|\s?[:(\u2013\u2014-])"
+    r"|(?-i:\bCONFIDENTIAL\b)|\b(?:strictly|highly|company|and) confidential\b|\binternal (?:use )?only\b"
+    r"|\bthis (?:memo|document|note|report|e-?mail|file) is confidential\b"
+    r"|\bnot for (?:\w+ )?(?:distribution|release)\b|\battorney.client privilege|\bunder (?:an )?nda\b"
+    r"|\bdo not (?:distribute|circulate|forward|disclose|share outside)\b"
+)
+_ABOUT_A_PERSON = r"\b(?:patient|employee|client|colleague|he|she)\b(?: \S+){0,6} <condition>\b"
+_PRIVATE_FIELD = (
+    r"(?<![a-z])(?:diagnos[ie]s|icd\w*|medications?|prescriptions?|symptoms?|treatments?|allerg(?:y|ies)|disabilit\w+"
+    r"|salar(?:y|ies)|wages?|compensation|income|bonus|(?:gross|net|base|annual).pay|credit.score"
+    r"|religion|ethnicity|sexual.orientation|criminal.record|performance.rating)(?![a-z])"
+)
+_JSON_FIELD = re.compile(r'"([^"\n]{1,40})"\s*:\s*(?:"[^"]|\d)')
+_RULER = re.compile(r"[|: ]*-{3}[-|: ]*")
+
+
+def private_in(path: str, text: str) -> Iterator[Finding]:
+    """Each reason names the file, and none a value in it."""
+    yield from data_in(f"{path}\n{text}", path)
+    name = posixpath.basename(path).lower()
+    if "confidential" in re.split(r"[\W_]", path.lower()) or _is_marked(text):
+        yield Finding("privacy", _PRIVATE, f"{path} is marked confidential")
+    if not _DOCUMENT.fullmatch(name):
+        return  # Code names such fields and conditions without holding anyone's.
+    if fields := _private_fields(name, text):
+        yield Finding("privacy", _PRIVATE, f"{path} holds records of {', '.join(fields)}")
+    if pattern(_ABOUT_A_PERSON).search(text):
+        yield Finding("privacy", _PRIVATE, f"{path} is about someone's private life")
+    if not _CREDITS.match(name) and len(_mail_addresses(text)) > 1:
+        yield Finding("privacy", _PRIVATE, f"{path} lists mail addresses")
+
+
+def _is_marked(text: str) -> bool:
+    return any(pattern(_MARKING).search(edge) for edge in (text[:_EDGE_CHARACTERS], text[-_EDGE_CHARACTERS:]))
+
+
+def _private_fields(name: str, text: str) -> list[str]:
+    found = (pattern(_PRIVATE_FIELD).search(heading) for heading in _headings(name, text))
+    return sorted({match[0].lower() for match in found if match})
+
+
+def _headings(name: str, text: str) -> list[str]:
+    """The names of a table's columns, or of the fields that hold values in JSON."""
+    if name.endswith((".json", ".jsonl", ".ndjson")):
+        return _JSON_FIELD.findall(text)
+    lines = text.splitlines()
+    rows = [above for above, line in pairwise(lines) if "|" in above and _RULER.fullmatch(line)]
+    if name.endswith((".csv", ".tsv", ".txt")):
+        rows += [line for line in lines[:-1][:_TITLE_LINES] if re.search(r"[,;\t|]", line)]
+    return [cell for row in rows for cell in re.split(r"[,;\t|]", row) if len(cell.strip()) <= _LONGEST_HEADING]
+
+
+def _mail_addresses(text: str) -> set[str]:
+    return {text[span.start : span.end] for span in find(text, frozenset({"email"}))}
