@@ -186,3 +186,24 @@ def test_health_names_unguarded_clients_and_paid_resources_and_checks_the_record
     expect(page.locator(".panel", has_text="Paid resources")).to_contain_text("run-instances")
     button(page, "Verify now").click()
     expect(page.get_by_text("each signed and chained")).to_be_visible()
+
+
+def test_one_press_allows_no_call_that_was_not_shown_and_each_can_be_answered_alone(world, page, person):
+    world.policy("approval: {timeout: 0s}")
+    world.hooked("Read", file_path="a")
+    for name in [*(f"test-{number}" for number in range(28)), "production"]:
+        world.project = world.write(f"~/{'live' if name == 'production' else 'app'}/notes").parent
+        world.hooked("Bash", command=f"kubectl delete namespace {name}")
+    lines = page.locator(".card .one")
+    expect(lines).to_have_count(29)
+    expect(button(page, "Deny").first).to_be_enabled()
+    page.keyboard.press("o")
+    eventually(lambda: len(person.open_questions()) < 29)
+    expect(lines).to_have_count(len(left := person.open_questions()))
+    assert "production" in left[-1].reason
+    expect(page.locator(".card .who")).to_contain_text("2 folders")
+
+    expect(lines.last.locator(".differs")).to_contain_text("production")
+    lines.last.get_by_role("button", name="Deny this call").click()
+    expect(lines).to_have_count(len(left) - 1)
+    assert [question.id for question in person.open_questions()] == [question.id for question in left[:-1]]

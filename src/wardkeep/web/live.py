@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import time
 from collections.abc import AsyncIterator, Callable
 from threading import Thread
@@ -13,16 +14,18 @@ from wardkeep.approvals.bursts import Burst, bursts
 from wardkeep.approvals.desk import MAX_KEPT
 from wardkeep.approvals.questions import Question
 from wardkeep.approvals.switches import Switches
-from wardkeep.approvals.wording import because, deed
+from wardkeep.approvals.wording import because, deed, whole_call
 from wardkeep.doors.link import Link, connect_if_running
 from wardkeep.errors import WardkeepError
 from wardkeep.home import Home
 from wardkeep.record.reader import Reader
 from wardkeep.store import Store
+from wardkeep.visible import shortened
 from wardkeep.web.shown import fields, near_home, shown
 
 _TICK_SECONDS = 1.0
 _MOST_LOSSES = 50
+_MOST_COMPARED = 2000
 
 
 async def snapshots(home: Home, noticed: bool, closing: Callable[[], bool]) -> AsyncIterator[bytes]:
@@ -92,11 +95,28 @@ def _burst(burst: Burst) -> dict[str, Any]:
     losses = (ask.effect.loss for question in burst for ask in question.asks if ask.effect and ask.effect.loss)
     lost = list(dict.fromkeys(name for loss in losses for name in (*loss.only_copies, *loss.refs)))
     return {name: getattr(first, name) for name in ("client", "server", "tool", "rule", "undoable", "is_held")} | {
-        "cwd": near_home(first.cwd),
+        "folders": list(dict.fromkeys(near_home(question.cwd) for question in burst)),
         "because": because(first),
         "asked_at": soonest.asked_at,
         "waits_until": soonest.waits_until,
         "lost": [near_home(name) for name in lost[:_MOST_LOSSES]],
         "lost_count": len(lost),
-        "questions": [{"id": one.id, "deed": deed(one), "fields": fields(one.arguments)} for one in burst],
+        "questions": [_line(question, differs) for question, differs in zip(burst, _differences(burst), strict=True)],
     }
+
+
+def _line(question: Question, differs: str) -> dict[str, Any]:
+    return {
+        "id": question.id,
+        "deed": deed(question),
+        "differs": differs,
+        "cwd": near_home(question.cwd),
+        "fields": fields(question.arguments),
+    }
+
+
+def _differences(burst: Burst) -> list[str]:
+    """For each call, the words that the others do not all have."""
+    words = [dict.fromkeys(re.findall(r'[^\s"{},]+', whole_call(question)[:_MOST_COMPARED])) for question in burst]
+    common = set(words[0]).intersection(*words)
+    return [shortened(" ".join(word for word in own if word not in common), 120) for own in words]

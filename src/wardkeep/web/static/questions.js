@@ -1,4 +1,4 @@
-// The open questions. A card stands for a burst, and its answer names the questions that it listed.
+// The open questions. A card stands for a burst, with a line for each call. A yes covers only the lines that were on screen.
 
 import { get, notifies, post } from "./api.js";
 import { ago, argumentList, badge, duration, empty, fill, h, latest, marked, toast } from "./dom.js";
@@ -25,6 +25,9 @@ let selected;
 let arming;
 let events;
 const announced = new Set();
+// The upper and lower edges of lines that have been on screen. A line was shown once both of its edges were.
+const seen = new Set();
+addEventListener("scroll", () => cards.forEach((each) => each.look()), { passive: true });
 
 export const keys = {
   ...Object.fromEntries(Object.keys(CHOICES).map((choice) => [choice[0], (event) => press(choice, event)])),
@@ -50,7 +53,10 @@ export function onState(state) {
     cards = new Map(state.bursts.map((burst) => [identity(burst), kept(burst)]));
     arrange();
   }
-  for (const each of cards.values()) each.tick(state.now);
+  for (const each of cards.values()) {
+    each.tick(state.now);
+    each.look();
+  }
   if (root.isConnected && !document.hidden && events !== (events = state.events)) showRecent();
 }
 
@@ -93,7 +99,7 @@ function press(choice, event) {
   const { top, bottom } = selected.element.getBoundingClientRect();
   // A key never answers a card that is scrolled out of sight. It shows it.
   if (bottom < SEEN_PIXELS || top > innerHeight - SEEN_PIXELS) selected.element.scrollIntoView();
-  else selected.element.querySelector(`button[value=${choice}]`).click();
+  else selected.element.querySelector(`.answers button[value=${choice}]`).click();
 }
 
 function announce({ questions: [first], client }) {
@@ -117,33 +123,69 @@ function card(burst) {
     h("option", { value: "tool" }, `Remember for all of ${burst.tool}`),
     h("option", { value: "server" }, `Remember for all of ${burst.server}`));
 
-  async function answer(choice) {
-    const remembered = choice === "session" || choice === "always";
-    await post("answer", { questions: questions.map((one) => one.id), choice, width: remembered ? width.value : "shown" });
-    toast(CHOICES[choice][2] + (burst.is_held || choice === "deny" ? "" : " Have the agent try the call again."));
+  const several = questions.length > 1;
+  const lines = questions.map(line);
+  const coverage = h("span.soft");
+
+  function line(one) {
+    const alone = (choice, label) =>
+      h(`button.${choice}`, { value: choice, "aria-label": `${label} this call`, onclick: () => send([one], choice) }, label);
+    return h(".one",
+      several && h(".lead", h("strong.differs", marked(one.differs || `#${one.id}`)),
+        burst.folders.length > 1 && h("span.soft", "in ", marked(one.cwd)), alone("once", "Allow"), alone("deny", "Deny")),
+      deeds.size > 1 && h("p", marked(one.deed)), argumentList(one.fields));
   }
 
+  const wasShown = (one) => !several || (seen.has(`top ${one.id}`) && seen.has(`bottom ${one.id}`));
+
+  function look() {
+    if (!several || !element.isConnected || document.hidden) return;
+    const ceiling = document.querySelector("header").getBoundingClientRect().bottom;
+    lines.forEach((row, index) => {
+      const box = row.getBoundingClientRect();
+      for (const edge of ["top", "bottom"]) {
+        if (box[edge] >= ceiling && box[edge] <= innerHeight) seen.add(`${edge} ${questions[index].id}`);
+      }
+    });
+    const count = questions.filter(wasShown).length;
+    fill(coverage, count < questions.length && `A yes covers the ${count} of ${questions.length} that you have seen.`);
+  }
+
+  async function answer(choice) {
+    look();
+    const covered = choice === "deny" ? questions : questions.filter(wasShown);
+    if (covered.length) await send(covered, choice);
+    else lines[0].scrollIntoView({ block: "center" });
+  }
+
+  async function send(covered, choice) {
+    const remembered = choice === "session" || choice === "always";
+    await post("answer", { questions: covered.map((one) => one.id), choice, width: remembered ? width.value : "shown" });
+    const left = several && covered.length < questions.length ? ` That covers ${covered.length} of ${questions.length} calls.` : "";
+    toast(CHOICES[choice][2] + left + (burst.is_held || choice === "deny" ? "" : " Have the agent try the call again."));
+  }
+
+  const folders = burst.folders.length > 1 ? `${burst.folders.length} folders` : burst.folders[0];
   const element = h(burst.is_held ? "article.card.held" : "article.card", { tabindex: -1, onfocusin: () => select(self) },
     burst.is_held && fuse,
-    h(".who", h("strong", marked(burst.client || "An agent")), h("span.soft", "in ", marked(burst.cwd)),
-      questions.length > 1 && badge("ask", `${questions.length} calls`), clock),
+    h(".who", h("strong", marked(burst.client || "An agent")), h("span.soft", "in ", marked(folders)),
+      several && badge("ask", `${questions.length} calls`), clock),
     h("h2", deeds.size > 1 ? [`${questions.length} similar calls to `, marked(burst.tool)] : marked(questions[0].deed)),
     h("p.why", burst.undoable ? badge("allow", "Can be undone") : badge("deny", "No undo"),
       h("span", marked(burst.because)), h("code.soft", burst.rule)),
-    h(".call", h(".tool", marked([burst.server, burst.tool].filter(Boolean).join(" / "))),
-      questions.map((one) => h(".one", deeds.size > 1 && h("p", marked(one.deed)), argumentList(one.fields)))),
+    h(".call", h(".tool", marked([burst.server, burst.tool].filter(Boolean).join(" / "))), lines),
     lostCount > 3 && h("details", h("summary", `All ${lostCount.toLocaleString()} that exist nowhere else`),
       h("pre", marked(lost.join("\n")), lostCount > lost.length && `\nand ${lostCount - lost.length} more`)),
     h(".row.answers", Object.entries(CHOICES).map(([choice, [label, title]]) =>
       h(`button.${choice}`, { value: choice, title, "aria-keyshortcuts": choice[0], onclick: () => answer(choice) },
-        label, h("kbd", { "aria-hidden": true }, choice[0]))), burst.server && width));
+        label, h("kbd", { "aria-hidden": true }, choice[0]))), burst.server && width, coverage));
 
   function tick(now) {
     const left = Math.max(0, burst.waits_until - now);
     fill(clock, burst.is_held ? `${duration(left)} left` : ago(burst.asked_at));
     fuse.style.width = `${(100 * left) / (burst.waits_until - burst.asked_at)}%`;
   }
-  const self = { burst, element, tick };
+  const self = { burst, element, tick, look };
   return self;
 }
 
