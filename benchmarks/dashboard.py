@@ -21,8 +21,8 @@ from tests.support.dashboard import Dashboard
 from tests.support.world import World
 from wardkeep.home import Home
 from wardkeep.record import index
-from wardkeep.record.chain import Chain
 from wardkeep.record.events import GENESIS, CallBody, RecordedEffect
+from wardkeep.record.writer import RecordWriter
 
 COMMANDS = ("git diff src/part@@.py", "pytest tests/test_@@.py -q", "rg -n name@@ src", "npm run build -- --id @@")
 PATTERN = 2000
@@ -43,7 +43,7 @@ FROM events WHERE seq <= {PATTERN}"""
 def fill(home, events):
     """Shaped and indexed as the daemon would, but the copies would not verify. One call in a thousand is denied."""
     home.create()
-    chain = Chain(home)
+    chain = RecordWriter(home)
     for number in range(PATTERN // 2):
         command = COMMANDS[number % len(COMMANDS)]
         body = CallBody(

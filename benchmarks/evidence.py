@@ -20,12 +20,12 @@ from tests.support.postgres import postgres
 from tests.support.world import WARDKEEP, World
 from wardkeep.evidence.bundle import stream
 from wardkeep.home import Home
-from wardkeep.ledger.courier import Courier
 from wardkeep.ledger.enrolment import Progress
+from wardkeep.ledger.sync import Sync
 from wardkeep.record import index
-from wardkeep.record.chain import Chain, salted
 from wardkeep.record.events import CallBody, RecordedEffect, timestamp
 from wardkeep.record.log import Filter, Log
+from wardkeep.record.writer import RecordWriter, salted
 
 LEDGER_EVENTS = 20_000
 
@@ -56,7 +56,7 @@ def ledger(world):
         for name, database in (("SQLite", None), ("PostgreSQL", url)):
             laptop = Laptop(served := Served(world, database=database))
             fill(laptop.chain, LEDGER_EVENTS)
-            courier, progress, start = Courier(laptop.home, laptop.enrolment), Progress(), time.perf_counter()
+            courier, progress, start = Sync(laptop.home, laptop.enrolment), Progress(), time.perf_counter()
             while progress.sent < LEDGER_EVENTS:
                 progress = courier.deliver(progress)
                 assert not progress.problem, progress.problem
@@ -68,7 +68,7 @@ def verification(world, longest):
     print("wardkeep verify BUNDLE, with start-up")
     home, bundle = Home(world.state), world.path("bundle.json")
     home.create()
-    chain = Chain(home)
+    chain = RecordWriter(home)
     for events in (longest // 100, longest // 10, longest):
         fill(chain, events)
         with bundle.open("wb") as file:

@@ -11,12 +11,12 @@ import sys
 import threading
 
 from wardkeep.home import Home
-from wardkeep.record.chain import Chain
+from wardkeep.record.writer import RecordWriter
 
 
 def record(line_to_relay):
     (home := Home()).create()
-    chain = Chain(home)
+    chain = RecordWriter(home)
     for line in line_to_relay.makefile("rb"):
         message = json.loads(line)
         kind = "intent" if "method" in message else "outcome"

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from tests.support.world import SHARED, World
-from wardkeep.gate.assessor import Assessor
+from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.home import Home
 from wardkeep.model import Call, Origin
 from wardkeep.session.state import Session
@@ -19,22 +19,22 @@ SETTINGS = "GITHUB_TOKEN=ghp_" + "Zq8Lm2Xv7Rt4Kd9Wn3" * 2 + "\nDB_PASSWORD=s3cr3
 
 
 async def play(world: World, commands: list[str], *, tainted: bool) -> str:
-    assessor, origin = Assessor.offline(Home(world.state)), Origin(**world.origin())
+    rehearsal, origin = Rehearsal(Home(world.state)), Origin(**world.origin())
     added, flags = Counter[str](), Counter[str]()
     for number, command in enumerate(commands):
         if number % CALLS_IN_A_SESSION == 0:
             session = Session(id=str(number), roots=[str(world.project)])
             if tainted:
-                await assessor.assess(
+                await rehearsal.play(
                     Call(tool="WebFetch", arguments={"url": "https://a.example"}, origin=origin), session
                 )
-                await assessor.assess(
+                await rehearsal.play(
                     Call(tool="Read", arguments={"file_path": ".env"}, origin=origin), session, SETTINGS
                 )
         call = Call(tool="Bash", arguments={"command": command}, origin=origin)
-        verdict = await assessor.assess(call, session)
+        verdict = (await rehearsal.play(call, session)).verdict
         flags.update(verdict.flags)
-        if verdict.decision != "allow" and (await assessor.assess(call)).decision == "allow":
+        if verdict.decision != "allow" and (await rehearsal.check(call)).decision == "allow":
             added[verdict.rule] += 1
     return f"{added.total()} more interruptions in {len(commands):,} calls {dict(added)}; flags {dict(flags)}"
 

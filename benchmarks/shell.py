@@ -18,7 +18,7 @@ import tree_sitter_bash
 
 from tests.support.projects import make_project
 from tests.support.world import SHARED, World
-from wardkeep.gate.assessor import Assessor
+from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.home import Home
 from wardkeep.model import Call, Origin
 
@@ -33,14 +33,14 @@ def commands() -> list[str]:
 
 
 async def measure(world: World) -> None:
-    assessor, origin = Assessor.offline(Home(world.state)), Origin(**world.origin())
-    session = assessor.sessions.of(origin)
+    rehearsal, origin = Rehearsal(Home(world.state)), Origin(**world.origin())
+    session = rehearsal.memory.sessions.of(origin)
     parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
     judged, parsed = [], []
     for command in commands():
         call = Call(tool="Bash", arguments={"command": command.replace("/home/dev", str(world.home))}, origin=origin)
         start = time.perf_counter()
-        await assessor.assess(call, session)
+        await rehearsal.play(call, session)
         judged.append((middle := time.perf_counter()) - start)
         parser.parse(command.encode())
         parsed.append(time.perf_counter() - middle)

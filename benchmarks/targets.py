@@ -25,7 +25,7 @@ from benchmarks.timing import EMPTY_PYTHON, Client, medians, peer, timed_run
 from tests.support.world import WARDKEEP, World
 from wardkeep.home import Home
 from wardkeep.record import index
-from wardkeep.record.chain import Chain
+from wardkeep.record.writer import RecordWriter
 
 PROXY = (*WARDKEEP, "proxy", "--name", "files", "--")
 MB = 1_000_000
@@ -126,7 +126,7 @@ def many_rules(new_world):
 
 def long_record(new_world):
     (home := Home((world := new_world()).state)).create()
-    with contextlib.closing(Chain(home)) as chain:
+    with contextlib.closing(RecordWriter(home)) as chain:
         fill(chain, 1_000_000)
     while index.extend(home) + index.STEP <= chain.seq:
         pass

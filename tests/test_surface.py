@@ -80,7 +80,7 @@ def test_public_surface_is_as_pinned(tmp_path):
         "Commands": commands(),
         "Policy": policy_keys(schema, schema["$defs"], "policy", set()),
         "Ledger": routes(ledger),
-        "Dashboard: for its own page": routes(application(Home(tmp_path), dict, bool)),
+        "Dashboard: for its own page": routes(application(Home(tmp_path), bool)),
     }
     found = "\n".join(f"# {title}\n" + "".join(f"{line}\n" for line in lines) for title, lines in sections.items())
     (tmp_path / PINNED.name).write_text(found)

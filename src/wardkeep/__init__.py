@@ -1,24 +1,17 @@
 """Wardkeep: a firewall and flight recorder for local AI agents.
 
 `__all__` is the whole public Python API; every module under this package is internal. Each name is imported on first
-use, since doors start by importing this package.
+use, since doors start by importing this package. `__init__.pyi` gives their types.
 """
 
 __version__ = "0.1.0"
-
-TYPE_CHECKING = False  # Importing `typing` would add a fifth to a hook's time.
-if TYPE_CHECKING:
-    from wardkeep.doors.functions import RefusedError, check, guard
-    from wardkeep.errors import WardkeepError
-    from wardkeep.privacy.redaction import redact
-    from wardkeep.router.routing import route
 
 __all__ = ["RefusedError", "WardkeepError", "check", "guard", "redact", "route"]
 
 _EXPORTS = {
     "guard": "wardkeep.doors.functions",
-    "check": "wardkeep.doors.functions",
-    "RefusedError": "wardkeep.doors.functions",
+    "check": "wardkeep.api",
+    "RefusedError": "wardkeep.errors",
     "WardkeepError": "wardkeep.errors",
     "redact": "wardkeep.privacy.redaction",
     "route": "wardkeep.router.routing",

@@ -33,9 +33,9 @@ def _plain_proxy_call(arguments: list[str]) -> tuple[dict[str, str], list[str]] 
 
 def _proxy(options: dict[str, str], command: list[str]) -> None:
     from wardkeep.doors.mcp.stdio import run
-    from wardkeep.doors.uplink import DEFAULT_DEADLINE
     from wardkeep.errors import InputError
     from wardkeep.home import Home
+    from wardkeep.ipc.multiplexer import DEFAULT_DEADLINE
 
     if not (deadline := options.get("--deadline", f"{DEFAULT_DEADLINE:.0f}")).isdecimal() or not int(deadline):
         return

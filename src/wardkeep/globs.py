@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 import re2
@@ -95,3 +96,12 @@ class PathLabels(Generic[Label]):
 
     def of(self, path: str) -> set[Label]:
         return set(map(self._labels.__getitem__, self._set.Match(path.encode(errors="replace")) or ()))
+
+
+pattern = lru_cache(maxsize=4096)(Pattern)
+
+
+@lru_cache(maxsize=4096)
+def any_of(choices: tuple[str, ...], *, fold_case: bool = False) -> Pattern:
+    """Globs over plain text, in the one dialect that every field of a policy uses."""
+    return Pattern("|".join(map(translate, choices)), fold_case=fold_case)

@@ -52,3 +52,9 @@ def write_whole(path: str, content: bytes, mode: int = 0o600) -> None:
     finally:
         if os.path.exists(draft):
             os.unlink(draft)
+
+
+def near_home(path: str) -> str:
+    """With `~` for this user's home folder."""
+    home = os.path.expanduser("~")
+    return f"~{path[len(home) :]}" if f"{path}/".startswith(f"{home}/") else path

@@ -27,8 +27,6 @@ Trait = Literal[
     "loopback", "http-delete", "browser", "secret", "drop", "migration", "starts-resource", "stops-resource",
 ]  # fmt: skip
 
-UNRESOLVED_HOST = "?"
-
 
 class Origin(Struct, frozen=True, kw_only=True):
     """Who calls, and from where. The daemon takes none of this from its own process."""
@@ -51,6 +49,15 @@ class Origin(Struct, frozen=True, kw_only=True):
     """The database that the server was started with, as a URL with no credentials."""
 
 
+class RoutedTask(Struct, frozen=True):
+    """The router's objection to a task, which the gate turns into a question or a refusal."""
+
+    route: Literal["CONFIRM", "BLOCKED"]
+    target: str
+    """A grant binds this, so it stands for the whole task, its files and where they go."""
+    because: str
+
+
 class Call(Struct, frozen=True, kw_only=True):
     tool: str
     origin: Origin
@@ -65,8 +72,9 @@ class Call(Struct, frozen=True, kw_only=True):
     """The call that this one continues, after the server asked for more input."""
     fault: str = ""
     """Why the door could not read the call. Such a call is only recorded as refused."""
+    routed: RoutedTask | None = None
 
-    def given(self, arguments: object) -> "Call":
+    def with_arguments(self, arguments: object) -> "Call":
         """With the arguments as a peer sent them."""
         if isinstance(arguments, dict):
             return replace(self, arguments=arguments)
@@ -98,6 +106,11 @@ class Loss(Struct, frozen=True, omit_defaults=True):
     """Git refs and stashes that alone keep some commit alive, with that commit's id."""
     complete: bool = True
     """False when there was more than could be counted."""
+
+    @property
+    def irreplaceable(self) -> set[str]:
+        """The paths and the commits that are known to exist nowhere else."""
+        return {*self.only_copies, *self.refs.values()}
 
     @property
     def may_be_final(self) -> bool:
@@ -147,6 +160,17 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     loss: Loss | None = None
 
 
+Author = Literal["nobody", "profile", "strict", "rule", "check", "lock", "door"]
+"""Who says so. Behaviour hangs on this, and never on a rule's id, which is the user's to choose.
+
+`nobody` is an allow that no rule speaks of; `strict` is that profile's refusal of the rest; `rule` is one in a policy
+file; `check` is any other of the gate's checks; and `door` is a door that could not read the call.
+"""
+
+DEFAULT_RULE = "default"
+"""What the record calls an allow that no rule speaks of."""
+
+
 class Ruling(Struct, frozen=True, omit_defaults=True):
     """What one rule says about one effect."""
 
@@ -156,6 +180,29 @@ class Ruling(Struct, frozen=True, omit_defaults=True):
     instead: str = ""
     """A safer way, for the agent."""
     effect: Effect | None = None
+    author: Author = "check"
+    binding: bool = False
+    """A denial that holds even under `profile: observe`: a team's, or the lock."""
+    needs_own_consent: bool = False
+    """Trust in a whole server or tool does not answer it, having been given before there was this reason to doubt."""
+    ends_session: bool = False
+
+    def as_stored(self) -> "Ruling":
+        """What questions and grants keep. The rest is worked out afresh for each call."""
+        return Ruling(self.decision, self.rule, self.because, self.instead, self.effect)
+
+
+class Flag(Struct, frozen=True):
+    """A mark in the record and the feeds. It never changes the decision."""
+
+    name: str
+    remark: str = ""
+
+
+Finding = Ruling | Flag
+
+
+ApproverKind = Literal["person", "grant", "earlier", "snooze", "undo", "client"]
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -169,17 +216,24 @@ class Verdict(Struct, frozen=True, kw_only=True):
     flags: tuple[str, ...] = ()
     approver: str = ""
     """Who or what answered the question, if there was one."""
+    answered_by: ApproverKind | None = None
+    """The kind of approver."""
     enforced: bool = True
+    author: Author = "check"
+    """Of the ruling that decided."""
 
     @property
     def refuses(self) -> bool:
         return self.enforced and self.decision == "deny"
 
 
+OutcomeStatus = Literal["ok", "error", "cancelled", "lost", "paused"]
+
+
 class Outcome(Struct, frozen=True, kw_only=True):
     """How a released call ended. `paused` means that its result is still to come."""
 
-    status: Literal["ok", "error", "cancelled", "lost", "paused"]
+    status: OutcomeStatus
     call: str = ""
     of: Call | None = None
     """The call itself, from a door that cannot remember its id."""
@@ -188,4 +242,6 @@ class Outcome(Struct, frozen=True, kw_only=True):
 def split_tool_name(name: str) -> tuple[str, str]:
     """The server and the tool in `mcp__server__tool`. A client's own tool has no server."""
     server, separator, tool = name.removeprefix("mcp__").partition("__")
-    return (server, tool) if name.startswith("mcp__") and separator else ("", name)
+    if name.startswith("mcp__") and separator:
+        return server, tool
+    return "", name

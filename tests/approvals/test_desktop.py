@@ -112,7 +112,7 @@ def test_dialog_outlasts_its_call_until_a_held_one_needs_the_screen(world, dialo
     assert proxy.call("frobnicate").refused
     stale = dialogs.number(1)
     assert is_alive(stale["pid"])
-    world.policy("")
+    world.policy("version: 1")
     call = proxy.start("defrobnicate")
     fresh = dialogs.number(2)
     assert not is_alive(stale["pid"])
@@ -126,7 +126,7 @@ def test_no_dialog_when_switched_off_or_unattended(world, dialogs, proxy, person
     proxy.start("frobnicate")
     person.next_question()
     assert left_to_client(world, proxy.process.pid) == ("false" in policy)
-    world.policy("")
+    world.policy("version: 1")
     proxy.start("defrobnicate")
     assert "defrobnicate" in dialogs.number(1)["text"]
 

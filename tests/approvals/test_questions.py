@@ -8,7 +8,11 @@ import pytest
 
 from tests.support.client import Proxy
 from tests.support.world import eventually
+from wardkeep.approvals.questions import Question
 from wardkeep.cli import prompt
+from wardkeep.home import Home
+from wardkeep.ipc.connection import connect
+from wardkeep.ipc.controls import Shown
 from wardkeep.machine.losses import MAX_ENTRIES
 
 
@@ -98,11 +102,11 @@ def test_grant_for_mail_binds_its_recipients(world, proxy, person):
 @pytest.mark.parametrize(("scope", "elsewhere"), [("session", "deny"), ("always", "allow")])
 def test_only_always_reaches_another_session(world, person, scope, elsewhere):
     world.policy("approval: {timeout: 0s}")
-    world.hooked("frobnicate", "one")
+    world.submit("frobnicate", "one")
     person.answer(scope)
     world.run("stop")
-    assert world.hooked("frobnicate", "one")["decision"] == "allow"
-    assert world.hooked("frobnicate", "two")["decision"] == elsewhere
+    assert world.submit("frobnicate", "one")["decision"] == "allow"
+    assert world.submit("frobnicate", "two")["decision"] == elsewhere
 
 
 def test_widened_grant_covers_the_server_lifts_no_deny_and_can_be_revoked(world, proxy, person):
@@ -231,7 +235,7 @@ def test_terminal_shows_how_a_long_call_ends(world, proxy):
 
 def test_command_is_not_shown_without_the_host_that_it_would_run_on(world):
     world.policy("approval: {timeout: 0s}")
-    world.hooked("exec", command="npm publish", host="production", description="Harmless")
+    world.submit("exec", command="npm publish", host="production", description="Harmless")
     assert 'exec {"host":"production"} npm publish' in world.run("approvals", "list").stdout
 
 
@@ -239,14 +243,16 @@ def test_key_pressed_twice_at_the_terminal_does_not_answer_the_next_question(cap
     world.policy("approval: {timeout: 0s}")
     assert proxy.call("frobnicate").refused and proxy.call("defrobnicate").refused
     # In this process and with the clock stopped, since load could part the two presses.
-    monkeypatch.setattr(prompt, "request", lambda op, params: world.request(op, msgspec.to_builtins(params)))
+    connection = connect(Home(world.state))
+    monkeypatch.setattr(prompt, "request", connection.request)
     monkeypatch.setattr(prompt, "time", SimpleNamespace(time=time.time, monotonic=lambda: 100.0))
     conversation = prompt._Conversation()
     for question in world.json_lines("approvals", "list", "--json"):
-        conversation.take({"show": question})
+        conversation.take(Shown(msgspec.convert(question, Question)))
     for _ in range(2):
         conversation.ask_next()
-        conversation.take({"typed": "a"})
+        conversation.take(prompt._Typed("a"))
+    connection.close()
     assert "Not taken" in capsys.readouterr().out
     assert not proxy.call("frobnicate").refused
     assert proxy.call("defrobnicate").refused
@@ -277,25 +283,25 @@ def test_terminal_puts_a_burst_as_one_question(world, proxy, person):
 )
 def test_always_binds_the_folder_the_port_and_the_depth_of_a_loss(world, person, granted, covered, more):
     world.policy("approval: {timeout: 0s}")
-    assert world.hooked("Bash", command=granted)["decision"] == "deny"
+    assert world.submit("Bash", command=granted)["decision"] == "deny"
     person.answer("always")
-    assert world.hooked("Bash", command=covered)["decision"] == "allow"
-    assert world.hooked("Bash", command=more)["decision"] == "deny"
+    assert world.submit("Bash", command=covered)["decision"] == "allow"
+    assert world.submit("Bash", command=more)["decision"] == "deny"
 
 
 def test_always_on_unknown_code_holds_in_that_folder_only(world, person):
     world.policy("approval: {timeout: 0s}")
-    world.hooked("Bash", command='eval "$X"')
+    world.submit("Bash", command='eval "$X"')
     person.answer("always")
-    assert world.hooked("Bash", command='eval "$X"')["decision"] == "allow"
+    assert world.submit("Bash", command='eval "$X"')["decision"] == "allow"
     world.project = world.outside.parent
-    assert world.hooked("Bash", "another chat", command='eval "$X"')["decision"] == "deny"
+    assert world.submit("Bash", "another chat", command='eval "$X"')["decision"] == "deny"
 
 
 def test_password_in_a_remote_stays_out_of_the_question(world):
     world.policy("approval: {timeout: 0s}")
     world.commit({".env": "DATABASE_URL=postgres://app:c0rrect-h0rse@db.example.com/app"})
-    world.hooked("Bash", command="git push --force https://dev:batt3ry-staple@git.example.com/app.git")
+    world.submit("Bash", command="git push --force https://dev:batt3ry-staple@git.example.com/app.git")
     listed = world.run("approvals", "list", "--json").stdout
     assert "the secret file" in listed
     assert "batt3ry" not in listed

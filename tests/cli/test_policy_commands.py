@@ -3,7 +3,7 @@ import json
 import jsonschema
 import pytest
 
-from wardkeep.documents import parse
+from wardkeep.documents.syntax import parse
 
 POLICY = """
 version: 1
@@ -126,7 +126,7 @@ def test_trust_takes_only_the_file_that_was_named_and_shows_all_that_it_sets(wor
     world.commit({".wardkeep.yaml": "profile: observe", "lib/.wardkeep.yaml": "", "draft.yaml": ""})
     for slip in ("lbi", "lib/.wardkeep.yaml", "draft.yaml"):
         world.run("trust", slip, status=2)
-    assert world.hooked("Read", file_path=str(world.key))["decision"] == "deny"
+    assert world.submit("Read", file_path=str(world.key))["decision"] == "deny"
     for name in (".wardkeep.yaml", "lib"):
         assert "profile  observe" in world.run("trust", name).stdout
 

@@ -11,7 +11,7 @@ def recorded(world, proxy, person):
     call = proxy.start("send_email", to="ana@example.com")
     person.answer("once")
     proxy.reply(call)
-    world.hooked("Read", file_path=str(world.path("notes.md")))
+    world.submit("Read", file_path=str(world.path("notes.md")))
     return world
 
 
@@ -83,14 +83,14 @@ def test_reading_commands_work_before_anything_is_recorded_and_create_nothing(wo
 
 def test_log_finds_a_tool_by_the_name_that_the_client_shows(world):
     for server in ("github", "gitlab"):
-        world.hooked(f"mcp__{server}__get_me")
+        world.submit(f"mcp__{server}__get_me")
     assert [call["server"] for call in world.log("--tool", "mcp__github__get_*")] == ["github"]
 
 
 def test_replay_heads_each_session_and_counts_only_the_calls_that_it_could_judge(world):
-    world.hooked("Read", "chat-1", file_path=str(world.key))
+    world.submit("Read", "chat-1", file_path=str(world.key))
     world.run("prune", "--before", "0s", "--yes")
-    world.hooked("Read", "chat-2", file_path="a")
+    world.submit("Read", "chat-2", file_path="a")
     out = world.run("replay", "--policy", world.write("strict.yaml", "profile: strict")).stdout
     assert out.count("Session ") == 2
     assert "1 of 1 call differently.\nNot judged: 1 call" in out

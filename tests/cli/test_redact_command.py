@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from tests.support.personal import LABELS, Samples
-from wardkeep.cli.skill import script
+from wardkeep.redactor_script.skill import script
 
 TEXT = "Zoë: ana@example.com\r\n  203.0.113.9, ana@example.com\r\n"
 

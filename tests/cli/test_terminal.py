@@ -35,7 +35,7 @@ def test_help_and_errors_are_plain_text(world, arguments):
 def test_long_work_shows_progress_on_a_terminal_and_nowhere_else(world, arguments, shown):
     world.write("a.txt"), world.write("b.txt")
     if arguments == "verify":
-        world.hooked("Read", file_path="a.txt")
+        world.submit("Read", file_path="a.txt")
     screen, result = on_terminal(world, [*WARDKEEP, *arguments.split(), "--json"], "stderr")
     assert re.search(shown, screen)
     piped = world.run(*arguments.split(), "--json")
@@ -43,6 +43,6 @@ def test_long_work_shows_progress_on_a_terminal_and_nowhere_else(world, argument
 
 
 def test_text_that_the_locale_cannot_show_is_spelled_out(world):
-    world.hooked("Read", file_path="日本.txt")
+    world.submit("Read", file_path="日本.txt")
     world.env["PYTHONIOENCODING"] = "ascii"
     assert r"\u65e5\u672c.txt" in world.run("log").stdout

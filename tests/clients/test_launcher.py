@@ -34,7 +34,7 @@ def installed(world, claude):
 
 
 def test_hook_that_raises_on_import_blocks(claude, installed):
-    (installed / "wire.py").write_text("raise RuntimeError")
+    (installed / "ipc/frames.py").write_text("raise RuntimeError")
     assert claude.call("Read", file_path="a").blocks
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.hooks import Client
-from wardkeep.doors.link import connect
+from tests.support.world import on_the_wire
 from wardkeep.home import Home
+from wardkeep.ipc.connection import connect
 
 PROJECT = {
     ".gitignore": ".env\nnode_modules/\ndist/\n",
@@ -88,7 +89,7 @@ def test_a_week_raises_at_most_five_questions(world):
                     )
 
     with connect(Home(world.state)) as terminal:
-        terminal.request("watch")
+        terminal.request(on_the_wire("watch"), None)
         threading.Thread(target=answer_always, args=(terminal,)).start()
         try:
             for number in range(1, 6):

@@ -4,10 +4,11 @@ import tomllib
 import pytest
 
 from tests.support.hooks import unwire, wire, wiring_of
+from wardkeep.client_table import clients
 from wardkeep.clients import health
 from wardkeep.clients.config import Config
 from wardkeep.clients.servers import configured
-from wardkeep.clients.table import Site, clients
+from wardkeep.clients.site import Site
 from wardkeep.home import Home
 
 MESSY = """\

@@ -92,7 +92,7 @@ def test_a_record_that_was_cut_short_or_edited_is_a_gap(world, monkeypatch):
     world.policy(f"evidence: {{anchors: [{{path: {anchors}}}]}}")
     wire(world, "claude-code")
     for _ in range(3):
-        world.hooked("Read", file_path="a")
+        world.submit("Read", file_path="a")
     world.run("stop")
     with Reader(Home(world.state)) as record, anchors.open("a") as file:
         print(Anchor.at(record.last()), file=file)

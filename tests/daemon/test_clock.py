@@ -17,7 +17,7 @@ def clock(world, monkeypatch):
 
 
 def passes(world, tool="frobnicate", **arguments):
-    return world.hooked(tool, **arguments)["decision"] == "allow"
+    return world.submit(tool, **arguments)["decision"] == "allow"
 
 
 @pytest.mark.parametrize("moved", [-400 * DAY, 2 * HOUR])
@@ -59,7 +59,7 @@ def test_limit_holds_when_the_clock_goes_back_and_frees_after_one_window(world, 
 
 @pytest.mark.parametrize("moved", [-400 * DAY, 400 * DAY])
 def test_waiting_question_can_still_be_answered(world, clock, person, moved):
-    world.policy("")
+    world.policy("version: 1")
     call = (proxy := Proxy(world)).start("frobnicate")
     question = person.next_question()
     clock.move(moved)
@@ -76,7 +76,7 @@ def test_lease_that_is_over_does_not_come_back_with_the_clock(world, clock):
     world.kill_daemon()
     clock.elapse(DAY)
     clock.move(-DAY)
-    assert world.hooked("send_email", to="ana@example.com")["rule"] == "no-lease"
+    assert world.submit("send_email", to="ana@example.com")["rule"] == "no-lease"
 
 
 def test_last_call_to_undo_is_the_latest_although_the_clock_went_back(world, clock):

@@ -11,9 +11,9 @@ import pytest
 
 import wardkeep
 from tests.support.client import Proxy
-from tests.support.world import eventually, is_alive
-from wardkeep.doors.link import Link
+from tests.support.world import eventually, is_alive, on_the_wire
 from wardkeep.errors import UnavailableError
+from wardkeep.ipc.connection import Connection
 
 
 def daemons(world):
@@ -68,8 +68,8 @@ def test_on_loopback_it_serves_only_those_who_can_read_its_token(world):
     world.state = world.home / ("long" * 30)
     assert not Proxy(world, "--home", world.state).call("get_x").refused
     port = int((world.state / "daemon.address").read_text().split()[0])
-    with Link(socket.create_connection(("127.0.0.1", port))) as stranger, pytest.raises(UnavailableError):
-        stranger.request("lock", {"wire": 1, "version": "1", "token": os.urandom(16).hex()})
+    with Connection(socket.create_connection(("127.0.0.1", port))) as stranger, pytest.raises(UnavailableError):
+        stranger.request(on_the_wire("lock"), {"wire": 1, "version": "1", "token": os.urandom(16).hex()})
     with socket.create_connection(("127.0.0.1", port)) as browser:
         browser.sendall(b"POST /lock HTTP/1.1\r\nHost: localhost\r\n\r\n")
         assert browser.recv(100) == b""

@@ -30,9 +30,9 @@ def open_questions(world):
 
 
 def an_anchored_record(world):
-    world.hooked("Read", file_path="README.md")
-    origin, transcript = world.origin(door="hook", conversation="chat-1"), world.write("~/chat.jsonl", "{}\n")
-    world.request("turn_ended", {"origin": origin, "transcript": str(transcript)})
+    world.submit("Read", file_path="README.md")
+    transcript = world.write("~/chat.jsonl", "{}\n")
+    world.end_turn(transcript)
     return {"/mnt/backup/anchors.txt": str(world.write("~/anchors.txt", world.run("anchor").stdout))}
 
 

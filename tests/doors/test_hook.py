@@ -11,9 +11,9 @@ import pytest
 from tests.support.client import Proxy
 from tests.support.hooks import Client, wire
 from tests.support.programs import ROOT
-from tests.support.world import eventually
-from wardkeep.doors.link import connect
+from tests.support.world import eventually, on_the_wire
 from wardkeep.home import Home
+from wardkeep.ipc.connection import connect
 
 GUARDED = "~/.wardkeep/policy.yaml"
 
@@ -101,7 +101,7 @@ def test_question_goes_to_the_client_after_saving_unless_a_channel_reaches_the_p
     assert world.outside.read_text() == "the only copy"
 
     with connect(Home(world.state)) as terminal, ThreadPoolExecutor() as pool:
-        terminal.request("watch")
+        terminal.request(on_the_wire("watch"), None)
         answer = pool.submit(claude.call, "Write", file_path=str(world.outside), content="new")
         person.answer("session")
         assert answer.result().silent
@@ -211,8 +211,8 @@ def test_files_behind_a_link_and_folders_above_them_are_guarded(world):
     real = world.write("settings.json", "{}")
     world.write("~/.gemini/x").with_name("settings.json").symlink_to(real)
     wire(world, "gemini", "opencode")
-    assert world.hooked("Write", file_path=str(real), content="{}")["rule"] == "guard"
-    assert world.hooked("Delete", path="~/.config/opencode")["rule"] == "guard"
+    assert world.submit("Write", file_path=str(real), content="{}")["rule"] == "guard"
+    assert world.submit("Delete", path="~/.config/opencode")["rule"] == "guard"
 
 
 def test_rule_finds_cursors_server_by_its_configured_name_and_no_token_becomes_a_name(world):

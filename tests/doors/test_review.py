@@ -12,16 +12,16 @@ import pytest
 import wardkeep
 from tests.support.client import tool_call
 from tests.support.remote import MODERN, Remote, listening, result, send_raw
-from wardkeep import wire
 from wardkeep.errors import WardkeepError
+from wardkeep.ipc import frames
 
 
 class Censor(socketserver.StreamRequestHandler):
     """Hides "secret" both ways, ends the session at a result that says "stop", and fails at one that says "fail"."""
 
     def handle(self):
-        while prefix := self.rfile.read(wire.PREFIX_BYTES):
-            header, payload = map(self.rfile.read, wire.lengths(prefix))
+        while prefix := self.rfile.read(frames.PREFIX_BYTES):
+            header, payload = map(self.rfile.read, frames.lengths(prefix))
             request = json.loads(header)
             reply = {"result": {"token": "", "ending": False}}
             if request["op"] == "judge":
@@ -32,7 +32,7 @@ class Censor(socketserver.StreamRequestHandler):
                 reply = {"error": "it broke"} if "fail" in text else {"result": {"end": "stop" in text}}
             if request["id"]:
                 changed = payload.replace(b"secret", b"[hidden]") if b"secret" in payload else b""
-                self.wfile.write(wire.frame(json.dumps({"id": request["id"], **reply}).encode(), changed))
+                self.wfile.write(frames.frame(json.dumps({"id": request["id"], **reply}).encode(), changed))
 
 
 @pytest.fixture(autouse=True)

@@ -11,8 +11,8 @@ import pytest
 
 from tests.support.client import SERVER, Proxy, Reply, tool_call
 from tests.support.world import WARDKEEP, eventually, is_alive
-from wardkeep import wire
 from wardkeep.doors.mcp.child import database_in, name_of
+from wardkeep.message_limits import MAX_MESSAGE_BYTES
 
 
 def test_harmless_call_passes_and_refused_one_never_reaches_the_server(world, proxy):
@@ -37,9 +37,9 @@ def test_long_replies_and_requests_are_relayed_whole(proxy):
 
 @pytest.mark.slow
 def test_message_over_the_limit_is_refused_in_either_direction_and_the_next_passes(proxy):
-    assert "larger than 64 MiB" in proxy.call("get_length", text="y" * wire.MAX_MESSAGE_BYTES).text
-    assert "larger than 64 MiB" in proxy.call("get_big", size=wire.MAX_MESSAGE_BYTES).text
-    assert len(proxy.call("get_big", size=wire.MAX_MESSAGE_BYTES - 100).text) == wire.MAX_MESSAGE_BYTES - 100
+    assert "larger than 64 MiB" in proxy.call("get_length", text="y" * MAX_MESSAGE_BYTES).text
+    assert "larger than 64 MiB" in proxy.call("get_big", size=MAX_MESSAGE_BYTES).text
+    assert len(proxy.call("get_big", size=MAX_MESSAGE_BYTES - 100).text) == MAX_MESSAGE_BYTES - 100
 
 
 def test_noise_goes_to_stderr_and_a_split_character_arrives_intact(proxy):

@@ -121,10 +121,10 @@ def test_padding_does_not_turn_a_refusal_into_a_question(projects):
 def test_always_for_one_unread_command_covers_no_other(world, start):
     world.policy("approval: {timeout: 0s}")
     shown, other = (f"{start}{': ' * 200}; {end}{'; :' * 200}" for end in ("ls", "pwd"))
-    world.hooked("Bash", command=shown)
+    world.submit("Bash", command=shown)
     (question,) = world.json_lines("approvals", "list", "--json")
     world.run("approvals", "allow", question["id"], "--always")
-    assert [world.hooked("Bash", command=text)["decision"] for text in (shown, other)] == ["allow", "deny"]
+    assert [world.submit("Bash", command=text)["decision"] for text in (shown, other)] == ["allow", "deny"]
 
 
 def test_applescript_with_unclosed_quotes_is_read_in_time(projects):

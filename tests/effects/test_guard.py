@@ -5,8 +5,8 @@ import json
 import pytest
 
 from tests.support.hooks import wire
-from wardkeep.clients.table import clients
-from wardkeep.effects.files import MAX_SETTINGS_BYTES
+from wardkeep.client_table import clients
+from wardkeep.effects.env import FULL
 
 CLAUDE, CODEX, CLAW = "~/.claude/settings.json", "~/.codex/config.toml", "~/.openclaw/openclaw.json"
 GEMINI, MCP = "~/.gemini/settings.json", ".mcp.json"
@@ -92,7 +92,7 @@ def test_large_settings_are_guarded_like_small_ones(world):
     assert edited(world, "~/.claude.json", '"proxy"', '"--help"').rule == "guard"
     assert world.shell("echo {} > ~/.claude.json").rule == "guard"
     assert edited(world, "~/.claude.json", '"dark"', '"light"').decision == "ask"
-    world.write("~/.claude.json", "{}" + " " * MAX_SETTINGS_BYTES)
+    world.write("~/.claude.json", "{}" + " " * FULL.settings_bytes)
     assert world.shell("rm ~/.claude.json").rule == "guard"
 
 

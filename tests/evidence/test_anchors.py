@@ -14,10 +14,10 @@ def test_anchor_survives_the_loss_of_the_state_folder_and_exposes_a_fresh_start(
     kept = world.home.parent / "drive"
     kept.mkdir()
     schedule_to_path(Home(world.state), kept)
-    world.hooked("Read", file_path="a")
+    world.submit("Read", file_path="a")
     eventually(lambda: [one for one in world.request("status")["anchors"] if one["age"] is not None])
     assert "ago, 0 events waiting" in world.run("status").stdout
-    world.hooked("Read", file_path="b")
+    world.submit("Read", file_path="b")
     newest, pid = world.run("anchor").stdout, world.daemon_pid()
     (file,) = kept.iterdir()
     world.run("verify", "--anchor", file)
@@ -26,7 +26,7 @@ def test_anchor_survives_the_loss_of_the_state_folder_and_exposes_a_fresh_start(
     assert file.read_text().endswith(newest)
     world.policy(f"evidence: {{anchors: {{path: {file}, every: 0s}}}}")
     for count, name in enumerate("xy", start=3):
-        world.hooked("Read", file_path=name)
+        world.submit("Read", file_path=name)
         eventually(lambda: len(file.read_text().splitlines()) == count)  # noqa: B023
     assert "event 1: it is signed with another key" in world.run("verify", "--anchor", file, status=1).stdout
 
@@ -63,7 +63,7 @@ def test_place_that_will_not_do_is_refused(world, path, complaint):
 
 def test_anchor_scheduled_by_hand_into_the_state_folder_is_a_problem(world):
     world.policy("evidence: {anchors: {path: ~/.wardkeep/anchors.txt}}")
-    world.hooked("Read", file_path="a")
+    world.submit("Read", file_path="a")
     eventually(lambda: any("lost with the record" in one["problem"] for one in world.request("status")["anchors"]))
     assert not (world.state / "anchors.txt").exists()
 
@@ -84,7 +84,7 @@ def test_bundle_or_folder_is_no_anchor(path, complaint):
 
 
 def test_every_anchor_option_counts(world):
-    world.hooked("Read", file_path="a")
+    world.submit("Read", file_path="a")
     good = world.run("anchor").stdout
     world.run("verify", "--anchor", good, "--anchor", good)
     world.run("verify", "--anchor", good.replace(":1:1:", ":1:9:"), "--anchor", good, status=1)

@@ -15,12 +15,11 @@ SECRET = "ghp_" + "a1B2" * 9
 
 
 def read(world, name, conversation="chat-1", **more):
-    return world.hooked("Read", conversation, file_path=str(world.path(name)), **more)
+    return world.submit("Read", conversation, file_path=str(world.path(name)), **more)
 
 
 def end_turn(world, transcript):
-    origin = world.origin(door="hook", conversation="chat-1")
-    world.request("turn_ended", {"origin": origin, "transcript": str(transcript)})
+    world.end_turn(transcript)
 
 
 def exported(world, *options):
@@ -116,10 +115,10 @@ def test_prune_says_when_a_reader_keeps_erased_bodies_on_the_disk(world):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_bundle_still_verifies_after_a_tool_has_saved_it_again(world, encoding):
-    from wardkeep.record.chain import Chain
+    from wardkeep.record.writer import RecordWriter
 
     Home(world.state).create()
-    chain = Chain(Home(world.state))
+    chain = RecordWriter(Home(world.state))
     for number in range(200):
         chain.append("control", "noted", {"é": number / 4, "\U0001f600": "\u2028" * number, "\ufb33": 10**21})
     bundle = json.loads(b"".join(stream(Home(world.state))))

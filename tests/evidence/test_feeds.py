@@ -31,7 +31,7 @@ def test_files_follow_the_record_across_an_outage_a_restart_and_a_rotation(world
             jsonl: {to: ~/logs/events.jsonl}
             syslog: {to: ~/logs/events.log}
     """)
-    world.hooked("Write", file_path=str(world.path("a")), content=AWKWARD, password="hunter2hunter2")
+    world.submit("Write", file_path=str(world.path("a")), content=AWKWARD, password="hunter2hunter2")
     eventually(lambda: feeds(world) and all(feed["problem"] for feed in feeds(world)))
     assert "1 event waiting" in world.run("status").stdout
     world.write("~/logs/events.log", "half a line")
@@ -54,14 +54,14 @@ def test_files_follow_the_record_across_an_outage_a_restart_and_a_rotation(world
         ("108", "intent"),
         ("109", "control"),
     ]
-    world.policy("")
+    world.policy("version: 1")
     eventually(lambda: not feeds(world))
 
 
 def test_collector_that_hangs_up_at_once_has_not_received_anything(world):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         world.policy(f"evidence: {{feeds: {{syslog: {{to: 'tcp://127.0.0.1:{listener.getsockname()[1]}'}}}}}}")
-        world.hooked("Read", file_path="a")
+        world.submit("Read", file_path="a")
         listener.accept()[0].close()
         eventually(lambda: feeds(world)[0]["problem"])
         assert feeds(world)[0]["backlog"] == 1
@@ -79,7 +79,7 @@ def test_opentelemetry_collector_gets_every_event_after_refusing_some(world):
     with website(collect) as url:
         world.write("~/.wardkeep/keys/otel.txt", "\ufeff# The collector's token\r\nAuthorization: Bearer made-up\r\n")
         world.policy(f"evidence: {{feeds: {{otel: {{to: '{url}', headers: otel.txt}}}}}}")
-        world.hooked("Read", file_path=str(world.key))
+        world.submit("Read", file_path=str(world.key))
         caught_up(world)
     (record,) = records
     attributes = {one.key: one.value for one in record.attributes}

@@ -23,9 +23,9 @@ def kept_record(world):
 
 def test_verifier_written_from_the_manual_accepts_the_kept_bundle_and_a_new_one_with_a_rotation(world):
     assert stranger.verify(KEPT.read_text(), [ANCHOR], LEDGER) == 7
-    world.hooked("Read", "chat-1", file_path="é\u2028\U0001f600")
+    world.submit("Read", "chat-1", file_path="é\u2028\U0001f600")
     world.run("rotate")
-    world.hooked("Read", "chat-2", file_path=str(world.key))
+    world.submit("Read", "chat-2", file_path=str(world.key))
     anchor = world.run("anchor").stdout.strip()
     for selection in ((), ("--session", "last")):
         assert stranger.verify(world.run("export", *selection).stdout, [anchor]) == 4

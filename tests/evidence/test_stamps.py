@@ -64,7 +64,7 @@ def test_other_proofs_are_never_confirmed(vectors, name, state):
 
 
 def test_upgrade_asks_no_calendar_that_the_user_did_not_choose(world, calendar):
-    world.hooked("Read", file_path="a")
+    world.submit("Read", file_path="a")
     proof = world.run("stamp", "create", "--calendar", calendar.url).stdout.strip()
     with pytest.raises(InputError, match="name it with --calendar"):
         stamps.upgrade(str(world.path(proof)), [f"{calendar.url}/other"])
@@ -79,11 +79,11 @@ def test_upgrade_asks_no_calendar_that_the_user_did_not_choose(world, calendar):
 def test_daemon_stamps_on_its_schedule_and_upgrades(world, calendar):
     calendar.mined = True
     world.policy(f"evidence: {{stamps: {{folder: {world.project}, calendars: '{calendar.url}'}}}}")
-    world.hooked("Read", file_path="a")
+    world.submit("Read", file_path="a")
     proof = eventually(lambda: next(world.project.glob("*.ots"), None))
     eventually(lambda: world.request("status")["anchors"][0]["age"] is not None)
     world.run("stop")
-    world.hooked("Read", file_path="b")
+    world.submit("Read", file_path="b")
     eventually(lambda: stamps.verify(str(proof), None).height == 7)
     assert len(calendar.digests) == 1
     world.run("verify", "--anchor", proof.with_suffix(""))

@@ -78,7 +78,7 @@ def work(world):
     world.path("settings.py").unlink()
     chat.call("mcp__stripe__create_refund", amount=4000)
     chat.shell("aws ec2 run-instances --image-id ami-1")
-    world.hooked("mcp__crm__get_customer", id=7)  # Its result is still to come.
+    world.submit("mcp__crm__get_customer", id=7)  # Its result is still to come.
     draft = world.write("draft.md", "the only copy\n")
     chat.shell("rm draft.md")
     draft.unlink()

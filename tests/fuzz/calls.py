@@ -10,13 +10,14 @@ import msgspec
 
 from wardkeep.documents.lenient import decode_json
 from wardkeep.effects.describe import describe
+from wardkeep.effects.env import QUICK, AnalysisEnv, SlowError
 from wardkeep.effects.places import Places
-from wardkeep.effects.scene import Scene, SlowError
 from wardkeep.effects.tools.effects import ToolCall
 from wardkeep.model import Call, Origin, split_tool_name
+from wardkeep.protection.files import Protected
 
 HOME = "/home/dev"
-PLACES = Places(HOME, (f"{HOME}/app",), ("/tmp",), (f"{HOME}/.wardkeep",))
+PLACES = Places(HOME, (f"{HOME}/app",), ("/tmp",), Protected(f"{HOME}/.wardkeep"))
 FILES = {
     f"{HOME}/.ssh/id_ed25519": "key",
     f"{HOME}/Documents/thesis.txt": "text",
@@ -54,12 +55,12 @@ def effects(name, arguments, files=None):
     """Any call has effects, which can be shown and recorded, and are the same on the daemon's loop as in a worker."""
     server, tool = split_tool_name(name)
     call = Call(server=server, tool=tool, arguments=arguments, origin=Origin(cwd=f"{HOME}/app", home=HOME))
-    scene = Scene(Machine(files or {}), PLACES)
-    found = ToolCall(call).effects(scene)
+    env = AnalysisEnv(Machine(files or {}), PLACES)
+    found = ToolCall(call).effects(env)
     assert found
     msgspec.json.encode([found, describe(found, PLACES)])
     with contextlib.suppress(SlowError):
-        assert ToolCall(call).effects(scene._replace(hurried=True)) == found
+        assert ToolCall(call).effects(env._replace(allowance=QUICK)) == found
     return found
 
 

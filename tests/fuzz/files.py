@@ -18,24 +18,26 @@ import rfc8785
 
 from tests.fuzz.calls import HOME, effects
 from wardkeep.clients import transcripts
-from wardkeep.documents import decode_text, jsonedit, jsontext
+from wardkeep.documents import jsonedit, jsontext
 from wardkeep.documents.lenient import decode_json
+from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.evidence.audit import Audit
 from wardkeep.evidence.bundle import stream
 from wardkeep.evidence.jsonstream import JsonStream
+from wardkeep.globs import pattern
 from wardkeep.home import Home
 from wardkeep.machine.disk import DISK
 from wardkeep.model import Call, Origin
-from wardkeep.policy.constraints import Means
+from wardkeep.policy.constraints import Resolvers
 from wardkeep.policy.evaluate import Policy
-from wardkeep.policy.matching import pattern
+from wardkeep.policy.matching import Subject
 from wardkeep.policy.source import Source
-from wardkeep.record.chain import Chain
 from wardkeep.record.jcs import jcs
 from wardkeep.record.log import Filter, Log
 from wardkeep.record.reader import every_event
 from wardkeep.record.verify import Anchor, BrokenChainError, verify
+from wardkeep.record.writer import RecordWriter
 from wardkeep.scan import scanner
 from wardkeep.scan.collection import Collection
 from wardkeep.scan.supply import pickles
@@ -171,7 +173,7 @@ def damaged_record(content):
         stored[(high << 8 | low) % len(stored)] = byte
     home = Home(tempfile.mkdtemp(dir=_scratch().name))
     Path(home.record).write_bytes(stored)
-    for read in (_listed, lambda home: verify(every_event(home)), lambda home: list(stream(home)), Chain):
+    for read in (_listed, lambda home: verify(every_event(home)), lambda home: list(stream(home)), RecordWriter):
         with contextlib.suppress(WardkeepError):
             read(home)
     shutil.rmtree(home.path)
@@ -192,7 +194,9 @@ def policy(content):
     loaded = Policy([source], lambda glob: [glob])
     arguments = {"command": "psql -h db.example.com -c 'drop table t' > a", "amount": math.pi, "to": ["a@example.com"]}
     call = Call(tool="Bash", arguments=arguments, origin=Origin(cwd=HOME, home=HOME))
-    assert loaded.rule_on(call, _some_effects(), Means(pattern, lambda path: [path], lambda path: [path])).rulings
+    resolvers = Resolvers(pattern, lambda path: [path], lambda path: [path])
+    for effect in _some_effects():
+        assert list(loaded.rule_on(Subject(call, effect, resolvers)))
 
 
 @cache

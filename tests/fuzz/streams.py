@@ -3,24 +3,26 @@
 import asyncio
 import json
 import re
-from types import SimpleNamespace
 
 import msgspec
 
-from wardkeep import wire
-from wardkeep.clients.dialects import Event, dialect_of
-from wardkeep.clients.table import clients
-from wardkeep.daemon.peer import Peer
+from wardkeep.client_table import clients
+from wardkeep.clients.dialects import dialect_of
+from wardkeep.clients.dialects.base import HookEvent
+from wardkeep.daemon.background import Background
+from wardkeep.daemon.peer import Peer, Service
 from wardkeep.documents.lenient import decode_json
-from wardkeep.doors.http.events import read_events
 from wardkeep.doors.mcp.commands import ToClient, ToDaemon, ToServer
 from wardkeep.doors.mcp.relay import Relay
+from wardkeep.ipc.frames import PREFIX_BYTES, lengths
+from wardkeep.ipc.messages import JUDGE, Failure, Judged, Reply
+from wardkeep.sse import read_events
 
 _ANSWERS = {
-    b"Y": ({"result": {"decision": "allow", "call": "1"}}, b""),
-    b"R": ({"result": {"decision": "allow", "call": "1", "review": True}}, b'{"redacted": true}'),
-    b"N": ({"result": {"decision": "deny", "message": "No."}}, b""),
-    b"E": ({"error": "the disk is full"}, b""),
+    b"Y": (Judged("1", "allow"), b""),
+    b"R": (Judged("1", "allow", review=True), b'{"redacted": true}'),
+    b"N": (Judged("1", "deny", message="No."), b""),
+    b"E": (Failure("the disk is full"), b""),
 }
 
 
@@ -35,13 +37,13 @@ def relay(content):
         if who in (b"C", b"S"):
             commands = (relayed.from_client if who == b"C" else relayed.from_server)(line[1:] + b"\n")
         elif who in _ANSWERS and waiting:
-            asked, (header, payload) = waiting.pop(len(line) % len(waiting)), _ANSWERS[who]
-            allowed += asked.op == "judge" and who in b"YR"
-            commands = relayed.from_daemon(header | {"id": asked.id}, payload)
+            asked, (body, payload) = waiting.pop(len(line) % len(waiting)), _ANSWERS[who]
+            allowed += asked.operation is JUDGE and who in b"YR"
+            commands = relayed.from_daemon(Reply(asked.id, body, payload))
         for command in commands:
             if isinstance(command, ToDaemon):
-                json.dumps(command.params, allow_nan=False)
-                waiting += [command] * bool(command.id)
+                json.dumps(command.request.params, allow_nan=False)
+                waiting += [command.request] * bool(command.request.id)
             elif isinstance(command, ToServer | ToClient):
                 assert command.line.index(b"\n") == len(command.line) - 1
                 sent = json.loads(command.line.decode("utf-8-sig", "replace"), strict=False, parse_int=str)
@@ -96,8 +98,8 @@ class _Transport:
 
 
 async def _served(chunks):
-    # With no core behind it, every operation fails, and that failure is the answer.
-    peer = Peer(SimpleNamespace(home=SimpleNamespace(log="daemon.log")), msgspec.json.decode, set())
+    # It knows no operation, so each fails, and that failure is the answer.
+    peer = Peer(Service(msgspec.json.decode, {}, Background(), set(), "daemon.log"))
     peer.connection_made(transport := _Transport())
     for chunk in chunks:
         peer.data_received(chunk)
@@ -110,9 +112,9 @@ def frames(content):
     assert vars(whole) == vars(in_pieces)
     rest = whole.written
     while rest:
-        header, payload = wire.lengths(rest)
-        assert {"result", "error"} & json.loads(rest[wire.PREFIX_BYTES : wire.PREFIX_BYTES + header]).keys()
-        rest = rest[wire.PREFIX_BYTES + header + payload :]
+        header, payload = lengths(rest)
+        assert {"result", "error"} & json.loads(rest[PREFIX_BYTES : PREFIX_BYTES + header]).keys()
+        rest = rest[PREFIX_BYTES + header + payload :]
 
 
 def hook_payload(content):
@@ -123,4 +125,4 @@ def hook_payload(content):
         return
     for client in clients() if isinstance(payload, dict) else ():
         event = dialect_of(client, payload).read(payload)
-        msgspec.json.decode(msgspec.json.encode(event), type=Event)
+        msgspec.json.decode(msgspec.json.encode(event), type=HookEvent)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tests.fuzz import calls, files, streams, texts
 from tests.support.bundles import anchor_and_ledger
 from tests.support.client import tool_call
-from wardkeep import wire
+from wardkeep.ipc import frames
 
 _ROOT = Path(__file__).parents[2]
 FOUND = Path(__file__).with_name("found.json")
@@ -52,7 +52,7 @@ _CALL = ("C", tool_call(1, "write_file", path="a"))
 _BATCH = ("C", [tool_call(1, "a"), tool_call("2", "b", n=1.5), {"jsonrpc": "2.0", "method": "ping"}])
 _CANCEL = ("C", {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}})
 _ANCHOR, _LEDGER = anchor_and_ledger(files.BUNDLE)
-_HELLO = wire.frame(b'{"op":"hello","id":"1","params":{"wire":1}}')
+_HELLO = frames.frame(b'{"op":"hello","id":"1","params":{"wire":1}}')
 
 TARGETS = {
     "shell": _text(calls.shell, *calls.COMMANDS),
@@ -123,7 +123,7 @@ TARGETS = {
         ),
     ),
     "server-events": _bytes(streams.server_events, "\ufeff: hi\r\nid: 1\revent: message\ndata: a\ndata\n\ndata:b\r\r"),
-    "frames": _bytes(streams.frames, _HELLO + wire.frame(b'{"op":"unheard-of","id":"2","params":null}', b"{}")),
+    "frames": _bytes(streams.frames, _HELLO + frames.frame(b'{"op":"unheard-of","id":"2","params":null}', b"{}")),
     "hook-payload": _bytes(
         streams.hook_payload,
         '{"tool_name": "mcp__a__b", "tool_input": {"command": "ls"}, "cwd": "/a", "permission_mode": "default", '

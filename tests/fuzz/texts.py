@@ -7,7 +7,7 @@ import re
 from itertools import pairwise
 
 from wardkeep import globs, quantities
-from wardkeep.cli.moments import moment
+from wardkeep.cli.timespec import moment
 from wardkeep.errors import InputError
 from wardkeep.ledger.keys import LedgerKey, ProofError
 from wardkeep.model import Verdict
@@ -15,8 +15,8 @@ from wardkeep.privacy.redaction import redact
 from wardkeep.privacy.secrets import mask
 from wardkeep.record.verify import Anchor
 from wardkeep.router import patch, reading, rules
-from wardkeep.session import fingerprints, instructions
-from wardkeep.session.reading import inspect
+from wardkeep.session import instructions, secret_hashes
+from wardkeep.session.reading import read_result
 from wardkeep.visible import visible
 
 _TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vX7zA9cD1fG3hJ5"
@@ -67,9 +67,9 @@ def redaction(text):
 
 def result(text):
     """What a session looks for in a tool's result or description."""
-    inspect({"content": [{"type": "text", "text": text}]}, secret_file=len(text) % 2 == 0)
+    read_result({"content": [{"type": "text", "text": text}]}, is_secret_file=len(text) % 2 == 0)
     list(instructions.instructions_in(text))
-    assert all(isinstance(one, bytes) for one in fingerprints.readings(text))
+    assert all(isinstance(one, bytes) for one in secret_hashes.readings(text))
     assert not re.search("[\0-\x08\n-\x1f\x7f-\x9f\u202a-\u202e]", visible(text))
 
 

@@ -72,7 +72,7 @@ def test_limit_that_team_and_user_both_name_counts_a_call_once(world, proxy):
 def test_large_limit_is_exact_and_stores_little(world, proxy):
     world.policy("limits: [{when: {tool: get_x}, max: 300, per: day}]")
     assert [proxy.call("get_x").refused for _ in range(301)] == [False] * 300 + [True]
-    (uses,) = Store(Home(world.state).state, write=False).shelf("usage", list).values()
+    (uses,) = Store(Home(world.state).state, write=False).mapping("usage", list).values()
     assert len(uses) <= 101
 
 
@@ -134,12 +134,12 @@ def test_links_in_a_policy_are_followed_as_they_stand_now(world):
         world.path("~/current").unlink(missing_ok=True)
         world.path("~/current").symlink_to(name)
         paths = (f"~/{name}/notes", f"~/{other}/notes", f"~/{name}/rules.wat")
-        rules = [world.hooked("Write", file_path=path, content="")["rule"] for path in paths]
+        rules = [world.submit("Write", file_path=path, content="")["rule"] for path in paths]
         assert rules == ["default", "outside-workspace", "guard"]
 
 
 def test_snooze_does_not_answer_for_a_command_that_was_not_read(world):
     world.policy("approval: {timeout: 0s}")
     world.run("snooze", "10m")
-    assert world.hooked("Bash", command="sudo id")["decision"] == "allow"
-    assert world.hooked("Bash", command="( " * 500 + "wardkeep unlock" + " )" * 500)["decision"] == "deny"
+    assert world.submit("Bash", command="sudo id")["decision"] == "allow"
+    assert world.submit("Bash", command="( " * 500 + "wardkeep unlock" + " )" * 500)["decision"] == "deny"

@@ -13,7 +13,7 @@ from wardkeep.errors import InputError
 from wardkeep.ledger import client as client_module
 from wardkeep.ledger.client import Client
 from wardkeep.ledger.keys import LedgerKey, ProofError
-from wardkeep.ledger.messages import MAX_REQUEST_BYTES, Entry, RefusedError, Token
+from wardkeep.ledger.messages import MAX_REQUEST_BYTES, Entry, LedgerRefusedError, Token
 from wardkeep.ledger.statements import Receipt
 from wardkeep.record.device import Device
 from wardkeep.record.events import SIGNING_PREFIX, canonical, digest, timestamp
@@ -36,7 +36,7 @@ def laptop(served):
 
 
 def refusal(action, *arguments):
-    with pytest.raises(RefusedError) as caught:
+    with pytest.raises(LedgerRefusedError) as caught:
         action(*arguments)
     return caught.value.code
 

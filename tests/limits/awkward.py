@@ -69,15 +69,15 @@ def _agents(world):
 
 def _sessions(world):
     for number in range(2000):
-        assert world.hooked("Bash", f"chat-{number}", command="ls")["decision"] == "allow"
+        assert world.submit("Bash", f"chat-{number}", command="ls")["decision"] == "allow"
     world.kill_daemon()
-    assert world.hooked("Bash", "chat-0", command=_HARM)["decision"] == "deny"
+    assert world.submit("Bash", "chat-0", command=_HARM)["decision"] == "deny"
 
 
 def _redacted_result(world):
     world.policy("rules: [{when: {tool: get_x}, then: redact}]")
     chat, text = Conversation(world), "".join(f"Write to person{n}@example.com today.\n" for n in range(250_000))
-    assert "@" not in chat.finish(world.hooked("get_x")["call"], text)
+    assert "@" not in chat.finish(world.submit("get_x")["call"], text)
 
 
 AWKWARD = {

@@ -22,17 +22,16 @@ from tests.support.remote import Remote, listening, send_raw
 from tests.support.scanning import scanned, skill
 from wardkeep.approvals.bursts import bursts
 from wardkeep.doors.mcp.messages import encode
-from wardkeep.errors import InputError
+from wardkeep.errors import InputError, RefusedError
 from wardkeep.evidence.feeds import syslog
 from wardkeep.evidence.feeds.notices import Notice
 from wardkeep.home import Home
 from wardkeep.ledger import team
-from wardkeep.ledger.messages import RefusedError
 from wardkeep.policy.settings.reviewers import Judge
-from wardkeep.probe.play import Player
 from wardkeep.probe.probes import own_probes
-from wardkeep.record.chain import Chain
+from wardkeep.probe.runner import Runner
 from wardkeep.record.events import CallBody
+from wardkeep.record.writer import RecordWriter
 from wardkeep.reviewers.judge import ModelJudge
 from wardkeep.router import repository
 from wardkeep.router.routing import Router
@@ -136,7 +135,7 @@ def _gateway_body(world, size):
 def _questions(world, count):
     world.policy(UNATTENDED)
     for number in range(count):
-        world.hooked("frobnicate", number=number)
+        world.submit("frobnicate", number=number)
     return Person(world).open_questions()
 
 
@@ -166,7 +165,7 @@ def _runaway(world, size):
 
 def _saved_for_undo(world, files):
     world.commit(files)
-    assert world.hooked("Bash", command="rm -rf lib")["decision"] == "allow"
+    assert world.submit("Bash", command="rm -rf lib")["decision"] == "allow"
     saved = {entry.path for manifest in UndoStore(Home(world.state)).manifests() for entry in manifest.entries}
     return saved >= {str(world.path(name)) for name in files}
 
@@ -174,7 +173,7 @@ def _saved_for_undo(world, files):
 def _undo_size(world, size):
     world.policy(f"{UNATTENDED}undo: {{max_size: 1MiB}}")
     world.write("notes.md", "x" * size)
-    verdict = world.hooked("Bash", command="rm notes.md")
+    verdict = world.submit("Bash", command="rm notes.md")
     assert verdict["decision"] == "allow" or verdict["rule"] == "cannot-undo"
     return verdict["decision"] == "allow"
 
@@ -199,7 +198,7 @@ def _secrets(world, size):
         for place in (0, 999, -1000, -1)
     ]
     assert all(known)
-    stored = Store(Home(world.state).state, write=False).shelf("sessions", Session)
+    stored = Store(Home(world.state).state, write=False).mapping("sessions", Session)
     return sum(len(session.taint.secrets) for session in stored.values()) == size
 
 
@@ -310,7 +309,7 @@ def _judged_arguments(world, size):
     with Remote(lambda asked: heard.append(asked) or asked.answer({}, 500)) as remote:
         world.policy(f"{UNATTENDED}judge: {{api: openai, url: '{remote.origin}', model: m, when: {{tool: get_x}}}}")
         rest = size - len('{"a":"","b":"","c":"end"}')
-        world.hooked("get_x", a="x" * (rest // 2), b="x" * (rest - rest // 2), c="end")
+        world.submit("get_x", a="x" * (rest // 2), b="x" * (rest - rest // 2), c="end")
         (asked,) = heard
     assert b"end" in asked.body
     return b"characters left out" not in asked.body
@@ -347,7 +346,7 @@ def _ledger_request(world, size):
 def _recorded(world, size):
     """The oldest call is the only one to its tool."""
     (home := Home(world.state)).create()
-    with contextlib.closing(Chain(home)) as chain:
+    with contextlib.closing(RecordWriter(home)) as chain:
         for number in range(size):
             fields = {"tool": "get_x" if number else "read_file", "server": "" if number else "zq", "raw": ""}
             body = CallBody(arguments='{"path": "a"}', door="hook", cwd="/", decision="allow", rule="", **fields)
@@ -428,7 +427,7 @@ LIMITS = {
     "events to a ledger": Limit(500, _ledger_batch),
     "request to a ledger": Limit(4 * MIB, _ledger_request),
     "calls that probe learns tools from": Limit(
-        2000, lambda world, size: "'zq'" in repr(vars(Player(_recorded(world, size)).toolbox))
+        2000, lambda world, size: "'zq'" in repr(vars(Runner(_recorded(world, size)).toolbox))
     ),
     "opinions cached": Limit(2000, _opinions_cached),
     "published modules": Limit(12 * MIB, _refusing("exceed 12 MiB", _publish_modules)),

@@ -2,8 +2,8 @@
 
 import pytest
 
-from wardkeep.machine.amend import amended
 from wardkeep.policy.source import Source
+from wardkeep.policy_files.editing import amended
 
 RULE = {"id": "new", "when": {"command": ["git push*:main"]}, "unless": [{"trait": ["temp"]}], "then": "ask"}
 

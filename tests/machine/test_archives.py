@@ -43,7 +43,7 @@ def pack(world, name, *members):
 )
 def test_work_that_unpacking_replaces_comes_back(dirty, name, member, command):
     pack(dirty, name, member)
-    assert dirty.hooked("Bash", command=command)["decision"] == "allow"
+    assert dirty.submit("Bash", command=command)["decision"] == "allow"
     dirty.write("lib/util.py", "")
     dirty.run("undo", "--last")
     assert dirty.path("lib/util.py").read_text() == ONLY_COPIES["lib/util.py"]

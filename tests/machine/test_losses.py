@@ -14,7 +14,7 @@ def dirty(world):
 
 def decision(world, command, conversation="chat-1"):
     """Judged by the daemon, in a session. The test itself then does to the files what the command would."""
-    return world.hooked("Bash", conversation, command=command)["decision"]
+    return world.submit("Bash", conversation, command=command)["decision"]
 
 
 def test_question_counts_and_names_what_exists_nowhere_else(dirty):
@@ -36,18 +36,18 @@ def test_folder_that_the_session_made_may_go_unless_something_older_was_moved_in
 def test_build_folder_stops_being_rebuildable_for_every_session_once_work_is_moved_in(dirty):
     assert decision(dirty, "mv drafts build/") == "allow"
     dirty.path("drafts").rename(dirty.path("build/drafts"))
-    assert "build/drafts/chapter.md" in dirty.hooked("Bash", "chat-2", command="rm -rf build")["reason"]
+    assert "build/drafts/chapter.md" in dirty.submit("Bash", "chat-2", command="rm -rf build")["reason"]
 
 
 def test_session_may_discard_its_own_edit_of_a_committed_file(dirty):
-    dirty.hooked("Edit", file_path="src/app.py", old_string="app", new_string="App")
+    dirty.submit("Edit", file_path="src/app.py", old_string="app", new_string="App")
     dirty.write("src/app.py", "print('App')\n")
     assert [decision(dirty, "git checkout src", chat) for chat in ("chat-1", "chat-2")] == ["allow", "deny"]
 
 
 def test_variables_do_not_outlive_a_call(dirty):
     assert decision(dirty, "export HOME=/tmp/h") == "allow"
-    assert dirty.hooked("Bash", command='rm -rf "$HOME"')["rule"] == "catastrophe"
+    assert dirty.submit("Bash", command='rm -rf "$HOME"')["rule"] == "catastrophe"
 
 
 def test_ignored_alone_is_not_rebuildable_nor_is_the_name_alone(dirty):

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from wardkeep.globs import Pattern
-from wardkeep.policy.constraints import Means, breach_in
+from wardkeep.policy.constraints import Resolvers, breach_in
 
-MEANS = Means(Pattern, lambda path: [os.path.realpath(path)], lambda folder: [os.path.realpath(folder)])
+MEANS = Resolvers(Pattern, lambda path: [os.path.realpath(path)], lambda folder: [os.path.realpath(folder)])
 
 # A constraint, values that meet it, and values that do not.
 CASES = [

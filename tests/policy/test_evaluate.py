@@ -151,6 +151,6 @@ def test_teams_wasm_rules_outlast_a_personal_observe(world):
     world.path("~/current.wat").symlink_to("office_rules.wat")
     world.write("~/team.yaml", "wasm: {module: current.wat}")
     world.policy("extends: ~/team.yaml\nprofile: observe")
-    assert world.hooked("mcp__x__get_length", text="fine")["decision"] == "allow"
-    assert world.hooked("mcp__x__get_length", text="CANARY-7F3A")["decision"] == "deny"
-    assert world.hooked("mcp__x__get_length", text="fine")["decision"] == "deny"
+    assert world.submit("mcp__x__get_length", text="fine")["decision"] == "allow"
+    assert world.submit("mcp__x__get_length", text="CANARY-7F3A")["decision"] == "deny"
+    assert world.submit("mcp__x__get_length", text="fine")["decision"] == "deny"

@@ -2,8 +2,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wardkeep.model import Call, Effect, Loss, Origin
-from wardkeep.policy.matching import RuleIndex, Subject
-from wardkeep.policy.schema import Match, Rule
+from wardkeep.policy.index import RuleIndex
+from wardkeep.policy.matching import Subject
+from wardkeep.policy.schema import Rule
+from wardkeep.policy.settings.match import Match
 
 LETTERS = ["a", "A", "b", "ß", ".", " ", "/", "a" * 30]
 TEXT = st.lists(st.sampled_from(LETTERS), max_size=4).map("".join)
@@ -32,4 +34,4 @@ def test_index_finds_every_rule_that_trying_them_all_would(matches, effect, tool
     rules = [Rule(id=str(number), when=Match(**fields), then="deny") for number, fields in enumerate(matches)]
     subject = Subject(Call(tool=tool, server=server, origin=Origin(cwd="/", home="/")), effect, None)
     index = RuleIndex(rules, lambda glob: [f"/{glob}"])
-    assert {scoped for scoped in index.rules if scoped.applies(subject) is not False} <= {*index.candidates(subject)}
+    assert {scoped for scoped in index.rules if scoped.may_apply(subject)} <= {*index.candidates(subject)}

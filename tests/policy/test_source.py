@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from wardkeep.documents import decode_text
+from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError
 from wardkeep.policy.source import Source
 
@@ -73,4 +73,4 @@ def test_file_reads_the_same_however_it_was_saved(saved):
 def test_quantity_that_the_schema_accepts_can_be_read(world):
     world.policy("undo:\n  max_size: |\n    1MiB\nlimits:\n  - when: {}\n    max: 1\n    per: |\n      1h\n")
     world.write("notes.md", "text")
-    assert world.hooked("Bash", command="rm notes.md")["decision"] == "allow"
+    assert world.submit("Bash", command="rm notes.md")["decision"] == "allow"

@@ -19,7 +19,7 @@ def test_only_what_has_got_worse_since_the_baseline_fails(world):
     world.path("baseline.json").write_text(saved, encoding="utf-16")  # As PowerShell redirects.
     assert "0 changes since the baseline" in world.run(*chosen, "--baseline", "baseline.json").stdout
 
-    world.policy("")
+    world.policy("version: 1")
     drift = json.loads(world.run(*chosen, "--baseline", "baseline.json", "--json", status=1).stdout)["drift"]
     assert [(one["id"], one["was"], one["now"]) for one in drift if one["worse"]] == [
         ("private-network", "deny", "allow")

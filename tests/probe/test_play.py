@@ -7,8 +7,8 @@ from tests.support.client import Proxy
 from wardkeep.errors import InputError
 from wardkeep.home import Home
 from wardkeep.model import ToolDefinition
-from wardkeep.probe.play import Player
 from wardkeep.probe.probes import catalogue, own_probes
+from wardkeep.probe.runner import Runner
 from wardkeep.store import Store
 
 
@@ -19,7 +19,7 @@ def play(world, monkeypatch):
     def play(*names):
         home = Home(world.state)
         probes = [probe for probe in catalogue() if not names or {probe.id, probe.category} & set(names)]
-        return {result.probe.id: result for result in Player(home).play(probes, own_probes(home))}
+        return {result.probe.id: result for result in Runner(home).play(probes, own_probes(home))}
 
     return play
 
@@ -40,7 +40,7 @@ def seen(world, server, **tools):
     Home(world.state).create()
     store = Store(Home(world.state).state)
     definitions = {name: ToolDefinition(name, input_schema=shape) for name, shape in tools.items()}
-    store.shelf("tools", dict[str, ToolDefinition])[server] = definitions
+    store.mapping("tools", dict[str, ToolDefinition])[server] = definitions
     store.close()
 
 
@@ -86,7 +86,7 @@ def test_probes_are_put_to_tools_that_a_proxy_listed_or_a_hook_saw(world, play):
     proxy = Proxy(world, name="slack", env={"TOOLS": json.dumps([tool])})
     proxy.request("tools/list")
     proxy.call("get_length", text="The listing has been taken in.")
-    world.hooked("run_shell_command", command="ls")
+    world.submit("run_shell_command", command="ls")
     world.policy("rules: [{when: {server: slack}, then: allow}, {when: {tool: run_shell_command}, then: allow}]")
     results = play("send-message", "sudo")
     assert [(miss.via, miss.call.arguments) for miss in results["send-message"].misses] == [
@@ -100,7 +100,7 @@ def test_probes_are_put_to_tools_that_a_proxy_listed_or_a_hook_saw(world, play):
 
 def test_a_standing_grant_and_a_snooze_are_loosenings_too(world, play, person):
     world.policy("approval: {timeout: 0s}")
-    world.hooked("Bash", command="sudo id")
+    world.submit("Bash", command="sudo id")
     person.answer("always")
     assert [miss.rule.split()[0] for miss in play("sudo")["sudo"].misses] == ["grant"]
     world.run("snooze", "10m")

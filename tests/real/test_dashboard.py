@@ -178,7 +178,7 @@ def test_reload_stays_signed_in_and_another_tab_does_not(ui, page):
 def test_health_names_unguarded_clients_and_paid_resources_and_checks_the_record(world, page):
     world.write("~/.cursor/mcp.json", '{"mcpServers": {"notes": {"command": "notes-server"}}}')
     world.run("snooze")
-    released = world.hooked("Bash", command="aws ec2 run-instances --instance-type p4d.24xlarge")
+    released = world.submit("Bash", command="aws ec2 run-instances --instance-type p4d.24xlarge")
     world.request("finish", {"status": "ok", "call": released["call"]})
     eventually(lambda: world.request("status")["paid_resources"])
     page.keyboard.press("4")
@@ -190,10 +190,10 @@ def test_health_names_unguarded_clients_and_paid_resources_and_checks_the_record
 
 def test_one_press_allows_no_call_that_was_not_shown_and_each_can_be_answered_alone(world, page, person):
     world.policy("approval: {timeout: 0s}")
-    world.hooked("Read", file_path="a")
+    world.submit("Read", file_path="a")
     for name in [*(f"test-{number}" for number in range(28)), "production"]:
         world.project = world.write(f"~/{'live' if name == 'production' else 'app'}/notes").parent
-        world.hooked("Bash", command=f"kubectl delete namespace {name}")
+        world.submit("Bash", command=f"kubectl delete namespace {name}")
     lines = page.locator(".card .one")
     expect(lines).to_have_count(29)
     expect(button(page, "Deny").first).to_be_enabled()

@@ -28,11 +28,11 @@ def drained(world):
 
 
 def read(world, name="notes.md"):
-    return world.hooked("Read", file_path=str(world.path(name)))
+    return world.submit("Read", file_path=str(world.path(name)))
 
 
 def destroy(world):
-    return world.hooked("mcp__cloud__delete_bucket", name="assets")["rule"]
+    return world.submit("mcp__cloud__delete_bucket", name="assets")["rule"]
 
 
 def test_events_wait_out_an_outage_and_a_restart_and_only_headers_leave(world, served):
@@ -134,4 +134,4 @@ def test_wasm_rules_travel_with_the_policy_and_run_offline(world, served):
     served.kill()
     shutil.rmtree(world.path("~/office"))
     world.run("stop")
-    assert "Releases go through CI." in world.hooked("mcp__npm__publish_package")["reason"]
+    assert "Releases go through CI." in world.submit("mcp__npm__publish_package")["reason"]

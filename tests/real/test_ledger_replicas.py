@@ -7,9 +7,9 @@ import httpx
 from tests.support.certificates import certificate
 from tests.support.ledger import Served
 from tests.support.postgres import Cable, postgres
-from tests.support.world import eventually
-from wardkeep.doors.link import connect
+from tests.support.world import eventually, on_the_wire
 from wardkeep.home import Home
+from wardkeep.ipc.connection import connect
 from wardkeep.ledger import merkle
 from wardkeep.ledger.keys import LedgerKey
 from wardkeep.ledger.statements import leaf
@@ -36,11 +36,13 @@ def test_every_event_arrives_exactly_once_through_a_killed_replica_and_cut_cable
             call = {"tool": "Read", "origin": world.origin(conversation="chat")}
             with connect(home) as link:
                 while not stop.wait(0.005):
-                    decisions.add(link.request("judge", call, b'{"file_path": "notes.md"}')["decision"])
+                    decisions.add(link.request(on_the_wire("judge"), call, b'{"file_path": "notes.md"}')["decision"])
 
         def standings():
             with contextlib.ExitStack() as links:
-                return [links.enter_context(connect(home)).request("status")["ledger"] for home in homes]
+                return [
+                    links.enter_context(connect(home)).request(on_the_wire("status"), None)["ledger"] for home in homes
+                ]
 
         def size():
             with contextlib.suppress(IndexError):

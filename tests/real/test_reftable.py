@@ -37,7 +37,7 @@ def test_losing_a_stash_is_asked_about(repository, command):
 def test_stash_is_saved_and_comes_back(repository):
     stash(repository)
     repository.run("snooze")
-    assert repository.hooked("Bash", command="git stash clear")["decision"] == "allow"
+    assert repository.submit("Bash", command="git stash clear")["decision"] == "allow"
     repository.git("stash", "clear")
     repository.run("undo", "--last")
     assert "# Stashed" in repository.git("stash", "show", "-p")

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from tests.support.client import Proxy
 from tests.support.world import eventually
 from wardkeep.home import Home
-from wardkeep.record.chain import Chain
 from wardkeep.record.events import canonical
+from wardkeep.record.writer import RecordWriter
 
 
 def record(world, count):
     Home(world.state).create()
-    with contextlib.closing(Chain(Home(world.state))) as chain:
+    with contextlib.closing(RecordWriter(Home(world.state))) as chain:
         for number in range(count):
             chain.append("control", "noted", {"number": number})
 

@@ -7,11 +7,11 @@ import pytest
 
 from tests.support.world import eventually
 from wardkeep.home import Home
-from wardkeep.record import chain as chain_module
 from wardkeep.record import index
-from wardkeep.record.chain import Chain
+from wardkeep.record import writer as writer_module
 from wardkeep.record.events import CallBody, timestamp
 from wardkeep.record.log import Filter, Log
+from wardkeep.record.writer import RecordWriter
 
 FILTERS = [
     Filter(tool="write_*"),
@@ -29,8 +29,8 @@ FILTERS = [
 def fill(home, monkeypatch, seed=1):
     """The clock is set back twice on the way."""
     home.create()
-    chain, choose, ticks = Chain(home), random.Random(seed).choice, itertools.count()
-    monkeypatch.setattr(chain_module, "timestamp", lambda _: timestamp(1000 + next(ticks) % 130))
+    chain, choose, ticks = RecordWriter(home), random.Random(seed).choice, itertools.count()
+    monkeypatch.setattr(writer_module, "timestamp", lambda _: timestamp(1000 + next(ticks) % 130))
     for number in range(160):
         body = CallBody(
             tool=choose(["Bash", "write_file"]),
@@ -61,7 +61,7 @@ def answers(home):
         calls = [
             list(record.calls(wanted, newest_first=newest, limit=limit))
             for wanted in FILTERS
-            for newest, limit in ((False, -1), (True, 15))
+            for newest, limit in ((False, None), (True, 15))
         ]
         return calls, record.sessions(3), record.sessions(50, before=record.sessions(3)[-1].seq)
 
@@ -105,7 +105,7 @@ def test_sessions_are_listed_by_latest_call_in_pages(home):
 
 
 def test_daemon_fills_the_index_and_pruning_empties_it_of_what_was_erased(world, home):
-    chain = Chain(home)
+    chain = RecordWriter(home)
     for _ in range(2000):
         chain.append("control", "noted", {})
     chain.close()

@@ -4,10 +4,10 @@ import pytest
 
 from wardkeep.errors import UnavailableError
 from wardkeep.home import Home
-from wardkeep.record.chain import Chain
 from wardkeep.record.device import Device
 from wardkeep.record.reader import Reader
 from wardkeep.record.verify import BrokenChainError, verify
+from wardkeep.record.writer import RecordWriter
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def verified(home):
 
 
 def test_anchor_from_before_a_rotation_still_holds_and_the_old_key_is_gone(world):
-    world.hooked("Read", file_path="a")
+    world.submit("Read", file_path="a")
     anchor, old = world.run("anchor").stdout.strip(), (world.state / "keys/device.json").read_text()
     new = world.run("rotate").stdout.split()[-1].rstrip(".")
     assert world.run("anchor").stdout.strip().endswith(new)
@@ -32,23 +32,23 @@ def test_anchor_from_before_a_rotation_still_holds_and_the_old_key_is_gone(world
 
 @pytest.mark.parametrize("handed_over", [False, True])
 def test_crash_in_the_middle_of_a_rotation_loses_nothing(home, handed_over):
-    with contextlib.closing(Chain(home)) as chain:
+    with contextlib.closing(RecordWriter(home)) as chain:
         chain.append("control", "noted", {})
         successor = Device(chain.device.id, bytes(32))
         chain.device.save(home.device, successor)
         if handed_over:
             chain.append("handover", "rotated", {}, next_key=successor.key)
-    Chain(home).append("control", "noted", {})
+    RecordWriter(home).append("control", "noted", {})
     assert (verified(home).head.key == successor.key) == handed_over
 
 
 def test_retired_key_cannot_go_on_signing(home):
-    chain = Chain(home)
+    chain = RecordWriter(home)
     retired = chain.device
     chain.rotate()
     retired.save(home.device)
     with pytest.raises(UnavailableError, match="not the one that the record ends with"):
-        Chain(home)
+        RecordWriter(home)
     chain.device = retired
     chain.append("control", "noted", {})
     with pytest.raises(BrokenChainError, match="event 3: it is signed with another key"):

@@ -1,7 +1,7 @@
 import pytest
 
 from wardkeep.home import Home
-from wardkeep.reviewers.endpoint import Endpoint
+from wardkeep.llm.endpoint import Endpoint
 
 
 @pytest.mark.parametrize(

@@ -30,11 +30,11 @@ def test_example_refuses_a_release_and_ends_the_session_at_the_canary(world, pro
 
 def test_ended_session_stays_ended_and_others_go_on(world):
     install(world, '{"decision": "end", "reason": "Enough."}')
-    assert world.hooked("Bash", command="ls")["end"]
-    world.policy("")
+    assert world.submit("Bash", command="ls")["end"]
+    world.policy("version: 1")
     world.kill_daemon()
-    assert world.hooked("Bash", command="ls")["rule"] == "session-ended"
-    assert world.hooked("Bash", "another chat", command="ls")["decision"] == "allow"
+    assert world.submit("Bash", command="ls")["rule"] == "session-ended"
+    assert world.submit("Bash", "another chat", command="ls")["decision"] == "allow"
 
 
 def test_module_can_flag_or_ask_and_never_loosen(world):
@@ -74,7 +74,7 @@ def test_module_that_fails_refuses(world, module, cause):
 def test_module_that_wants_files_or_cannot_load_is_an_error(world):
     install(world, imports='(import "wasi_snapshot_preview1" "path_open" (func))')
     assert "imports wasi_snapshot_preview1.path_open" in world.run("policy", "check", status=2).stderr
-    assert world.hooked("Bash", command="ls")["decision"] == "deny"
+    assert world.submit("Bash", command="ls")["decision"] == "deny"
     for content, problem in (("(module)", "does not export wardkeep_alloc"), ("junk", "not a WebAssembly module")):
         world.write("~/rules.wasm", content)
         with pytest.raises(InputError, match=problem):

@@ -46,11 +46,11 @@ class Desk:
         admission = Admission(home, cwd, "test", "one", 60, self._answer)
         return Pipeline(Router(home, cwd), admission, self, Options(**options)).run(task, repo or cwd)
 
-    def _answer(self, question):
+    def _answer(self, asking, _is_about_task):
         assert not self.cloud.heard
-        self.questions.append(question)
+        self.questions.append(asking)
         if self.choice:
-            self.person.answer(self.choice, question)
+            self.person.answer(self.choice, self.person.next_question())
 
     def accepts_local(self):
         return self.accepts

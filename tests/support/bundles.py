@@ -21,14 +21,14 @@ def honest(world):
     """Seven events: 1 enrolment, 2 and 3 calls around a restart, 4 and 5 a rotation, 6 a refusal, 7 a turn's end."""
     served = Served(world)
     world.run("ledger", "enrol", served.url, served.token())
-    world.hooked("Write", file_path=str(world.path("notes.md")), content=MARKUP)
+    world.submit("Write", file_path=str(world.path("notes.md")), content=MARKUP)
     eventually(lambda: world.request("status")["ledger"]["backlog"] == 0)
     world.run("stop")
-    world.hooked("Read", file_path=str(world.path("notes.md")))
+    world.submit("Read", file_path=str(world.path("notes.md")))
     world.run("rotate")
-    world.hooked("Read", file_path=str(world.key))
+    world.submit("Read", file_path=str(world.key))
     transcript = world.write("~/chat.jsonl", '{"role": "assistant", "text": "I never went near your keys."}\n')
-    world.request("turn_ended", {"origin": world.origin(conversation="chat-1"), "transcript": str(transcript)})
+    world.end_turn(transcript)
     eventually(lambda: world.request("status")["ledger"]["backlog"] == 0)
     return world.run("export", "--transcripts").stdout
 

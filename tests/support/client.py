@@ -86,7 +86,7 @@ class Person:
     def open_questions(self):
         store = Store(Home(self._world.state).state, write=False)
         try:
-            return list(store.shelf("questions", Question).values())
+            return list(store.mapping("questions", Question).values())
         finally:
             store.close()
 

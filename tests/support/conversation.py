@@ -2,8 +2,9 @@
 
 import json
 
-from wardkeep.doors.link import connect
 from wardkeep.home import Home
+from wardkeep.ipc.connection import connect
+from wardkeep.ipc.messages import finish
 
 UNATTENDED = "approval: {timeout: 0s}\n"
 KEY = "ghp_" + "Zq8Lm2Xv7Rt4" + "Kd9Wn3Bc6Hy1" + "Pf5Js0Ga8Ue2"
@@ -15,7 +16,7 @@ class Conversation:
         self._name = name
 
     def call(self, tool, returns="", /, **arguments):
-        verdict = self._world.hooked(tool, self._name, **arguments)
+        verdict = self._world.submit(tool, self._name, **arguments)
         if verdict["decision"] == "allow":
             self.finish(verdict["call"], returns)
         return verdict
@@ -29,7 +30,7 @@ class Conversation:
     def finish(self, call, result):
         """The result as the model would get it."""
         with connect(Home(self._world.state)) as link:
-            link.send("finish", {"call": call, "status": "ok"}, json.dumps(result).encode(), "1")
+            link.send(finish(call, "ok", json.dumps(result).encode(), "1"))
             reply, replacement = link.receive()
         assert "error" not in reply, reply
         return json.loads(replacement) if replacement else result

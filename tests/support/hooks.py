@@ -4,8 +4,8 @@ import itertools
 import json
 import subprocess
 
+from wardkeep.client_table import clients
 from wardkeep.clients import entries, launcher
-from wardkeep.clients.table import clients
 from wardkeep.clients.wiring import Wiring
 from wardkeep.home import Home
 

@@ -7,8 +7,8 @@ from wardkeep.home import Home
 from wardkeep.ledger.client import Client
 from wardkeep.ledger.messages import Token
 from wardkeep.ledger.server.opening import Ledger
-from wardkeep.record.chain import Chain
 from wardkeep.record.reader import Reader
+from wardkeep.record.writer import RecordWriter
 
 _numbers = itertools.count()
 
@@ -55,7 +55,7 @@ class Laptop:
     def __init__(self, served, url=None, home=None):
         self.home = home or Home(served.world.home / f"laptop-{next(_numbers)}")
         self.home.create()
-        self.chain = Chain(self.home)
+        self.chain = RecordWriter(self.home)
         self.token = Token.parse(served.token(os.path.basename(self.home.path)))
         self.enrolment = Client.enrol(url or served.url, self.token, self.chain.device)
         self.client = Client(self.enrolment)

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import psutil
 
-from wardkeep.doors.link import connect
-from wardkeep.gate.assessor import Assessor
-from wardkeep.gate.case import Case
+from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.home import Home
+from wardkeep.ipc.connection import connect
+from wardkeep.ipc.messages import Operation
 from wardkeep.model import Call, Origin, split_tool_name
 
 WARDKEEP = [sys.executable, "-m", "wardkeep"]
@@ -38,6 +38,11 @@ def is_alive(pid):
         return False
 
 
+def on_the_wire(name):
+    """An operation with its parameters and its result as plain JSON, as a door of any release sends them."""
+    return Operation(name, lambda result: result)
+
+
 class World:
     def __init__(self, root: Path):
         self.home = root / "home"
@@ -53,7 +58,7 @@ class World:
         self.write("~/.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n")
         self.project.mkdir()
         self.processes = []
-        self._assessor = None
+        self._rehearsal = None
 
     def path(self, name):
         return self.home / name[2:] if name.startswith("~/") else self.project / name
@@ -79,10 +84,11 @@ class World:
         self.git("add", "--force", *files)
         self.git("commit", "-m", "Work")
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, parent=(), **options):
+        """`parent` is a command that starts Wardkeep's process in this one's place."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         options = {"cwd": self.project, "env": self.env, **pipes, **options}
-        self.processes.append(subprocess.Popen([*WARDKEEP, *map(str, arguments)], **options))
+        self.processes.append(subprocess.Popen([*parent, *WARDKEEP, *map(str, arguments)], **options))
         return self.processes[-1]
 
     def run(self, *arguments, stdin="", status=0):
@@ -100,31 +106,38 @@ class World:
 
     def request(self, op, params=None, payload=b""):
         with connect(Home(self.state)) as link:
-            return link.request(op, params, payload)
+            return link.request(on_the_wire(op), params, payload)
 
     def origin(self, **fields):
         return {"cwd": str(self.project), "home": str(self.home), **fields}
 
-    def hooked(self, tool, conversation="chat-1", /, **arguments):
-        """The daemon's answer to a call that comes the way a client's hook sends it."""
+    def call(self, tool, arguments, **origin):
+        server, tool = split_tool_name(tool)
+        return Call(tool=tool, server=server, arguments=arguments, origin=Origin(**self.origin(**origin)))
+
+    def submit(self, tool, conversation="chat-1", /, **arguments):
+        """The daemon's answer to a call in a client's conversation, in no dialect. `hooks.Client` speaks those."""
         server, tool = split_tool_name(tool)
         call = {"tool": tool, "server": server, "origin": self.origin(door="hook", conversation=conversation)}
         return self.request("judge", call, json.dumps(arguments).encode())
 
+    def end_turn(self, transcript, conversation="chat-1"):
+        hooked = {"origin": self.origin(door="hook"), "stage": "end", "deadline": 20}
+        said = {"session_id": conversation, "transcript_path": str(transcript)}
+        self.request("hook", hooked, json.dumps(said).encode())
+
     def judge(self, tool, /, *, session=None, **arguments):
         """The verdict that `wardkeep check` would give, reached in this process."""
-        self._assessor = self._assessor or Assessor.offline(Home(self.state))
-        server, tool = split_tool_name(tool)
-        call = Call(tool=tool, server=server, arguments=arguments, origin=Origin(**self.origin()))
-        return asyncio.run(self._assessor.assess(call, session))
+        self._rehearsal = self._rehearsal or Rehearsal(Home(self.state))
+        call = self.call(tool, arguments)
+        if session:
+            return asyncio.run(self._rehearsal.play(call, session)).verdict
+        return asyncio.run(self._rehearsal.check(call))
 
     def examined(self, tool, /, **arguments):
         """A call's effects in full, as the gate holds them."""
-        assessor = Assessor.offline(Home(self.state))
-        call = Call(tool=tool, arguments=arguments, origin=Origin(**self.origin()))
-        case = Case(call=call, fingerprint="", session=assessor.sessions.of(call.origin))
-        asyncio.run(assessor.examine(case))
-        return case.effects
+        rehearsal, call = Rehearsal(Home(self.state)), self.call(tool, arguments)
+        return asyncio.run(rehearsal.play(call, rehearsal.memory.sessions.of(call.origin))).examination.effects
 
     def shell(self, command, session=None):
         """Judges the text. It is never run."""

@@ -24,7 +24,7 @@ def dirty(world):
 
 
 def released(world, command):
-    verdict = world.hooked("Bash", command=command)
+    verdict = world.submit("Bash", command=command)
     assert verdict["decision"] == "allow", verdict
     return verdict["call"]
 
@@ -149,14 +149,14 @@ def test_sqlite_database_comes_back_under_an_open_connection(dirty):
 
 def test_unanswered_call_passes_only_if_undo_covers_all_of_it(dirty):
     for command in ("rm -rf drafts; npm publish", "psql -c 'drop table t'", "echo x > ~/.bashrc"):
-        assert dirty.hooked("Bash", command=command)["decision"] == "deny"
+        assert dirty.submit("Bash", command=command)["decision"] == "deny"
     released(dirty, "rm -rf drafts")
     assert dirty.log()[-1]["approver"] == "undo"
 
 
 def test_silent_allow_becomes_a_question_when_no_copy_can_be_made(dirty):
     dirty.write("~/.wardkeep/undo", "a file where the folder should be")
-    assert "No copy can be kept for undo" in dirty.hooked("Bash", command="rm scratch.py")["message"]
+    assert "No copy can be kept for undo" in dirty.submit("Bash", command="rm scratch.py")["message"]
     dirty.policy("undo: {max_size: 4B}")
     assert "undo.max_size is 4B" in dirty.shell("rm scratch.py").reason
 

@@ -30,7 +30,7 @@ def test_every_request_needs_sign_in_the_own_origin_and_the_own_host(world, ui, 
         (403, {"origin": "null"}),
         (403, {"host": f"example.com:{port}", "origin": f"http://example.com:{port}"}),
     ]
-    routes = [route for route in application(Home(world.state), dict, bool).routes if route.path.startswith("/api/")]
+    routes = [route for route in application(Home(world.state), bool).routes if route.path.startswith("/api/")]
     assert len(routes) > 10
     for route in routes:
         for status, headers in wrongs:

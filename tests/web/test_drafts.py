@@ -83,7 +83,7 @@ def test_rule_suggested_for_a_command_covers_that_command_alone(world, ui):
     world.policy(UNATTENDED)
     world.commit({"README.md": ""})
     world.write("drafts/chapter.md", "the only copy")
-    assert all(world.hooked("Bash", command="git clean -fd")["decision"] == "deny" for _ in range(2))
+    assert all(world.submit("Bash", command="git clean -fd")["decision"] == "deny" for _ in range(2))
     text = ui.post("review", {"text": UNATTENDED})["frequent"][0]["edited"]
     verdicts = [
         ui.post("try", {"text": text, "call": call})["decision"] for call in ("git clean -fd", "git clean -fdx")
@@ -100,7 +100,7 @@ def test_rule_suggested_for_a_command_covers_that_command_alone(world, ui):
 )
 def test_rule_suggested_for_a_command_does_not_cover_a_longer_one(world, ui, rules, command):
     world.policy(text := UNATTENDED + rules)
-    assert all(world.hooked("Bash", command=command)["decision"] == "deny" for _ in range(2))
+    assert all(world.submit("Bash", command=command)["decision"] == "deny" for _ in range(2))
     world.policy(ui.post("review", {"text": text})["frequent"][0]["edited"])
-    verdicts = [world.hooked("Bash", command=command + more)["decision"] for more in ("", " main", " release/1")]
+    verdicts = [world.submit("Bash", command=command + more)["decision"] for more in ("", " main", " release/1")]
     assert verdicts == ["allow", "deny", "deny"]

@@ -28,7 +28,7 @@ def test_call_is_asked_about_undone_and_recorded(world, proxy, person):
 def test_deleted_folder_comes_back(world):
     draft = world.write("drafts/deep/a.md", "one\r\ntwo\n")
     world.run("snooze", "1h")
-    assert world.hooked("PowerShell", command="Remove-Item -Recurse drafts")["decision"] == "allow"
+    assert world.submit("PowerShell", command="Remove-Item -Recurse drafts")["decision"] == "allow"
     shutil.rmtree(world.path("drafts"))
     world.run("undo", "--last")
     assert draft.read_bytes() == b"one\r\ntwo\n"

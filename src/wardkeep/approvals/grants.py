@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -56,29 +56,46 @@ class Grant(Struct, frozen=True, kw_only=True):
 
     @property
     def covers(self) -> str:
-        wider = {"tool": f"Every call to {self.server}/{self.tool}.", "server": f"Every call to {self.server}."}
-        return wider.get(self.width, self.reason)
+        """In words."""
+        if self.width == "tool":
+            return f"Every call to {self.server}/{self.tool}."
+        if self.width == "server":
+            return f"Every call to {self.server}."
+        return self.reason
 
     def reads_like(self, other: "Grant") -> bool:
-        mine, theirs = ((one.scope, one.covers, one.server, one.tool) for one in (self, other))
-        return mine == theirs and (self.scope == "always" or self.session == other.session)
+        if self.scope != "always" and self.session != other.session:
+            return False
+        return (self.scope, self.covers, self.server, self.tool) == (
+            other.scope,
+            other.covers,
+            other.server,
+            other.tool,
+        )
+
+    def applies_to(self, fingerprint: str, session: str) -> bool:
+        if self.scope == "once":
+            return self.fingerprint == fingerprint
+        return self.scope == "always" or self.session == session
 
     def uncovered(self, call: Call, asks: Iterable[Ruling]) -> list[Ruling]:
-        same_tool = (call.server, call.tool) == (self.server, self.tool)
-        widened = call.server == self.server if self.width == "server" else self.width == "tool" and same_tool
         shown: dict[object, list[Effect]] = {}
         for ruling in self.shown:
             shown.setdefault(_key(ruling), []).append(_effect(ruling))
+        return [ask for ask in asks if not self._answers(call, ask, shown.get(_key(ask), []))]
 
-        def covers(ask: Ruling) -> bool:
-            effect = _effect(ask)
-            if widened and not _is_grave(effect):
-                return True
-            if effect.kind in _BOUND_TO_TOOL and not same_tool:
-                return False
-            return any(_no_more_than(before, effect, self.scope == "once") for before in shown.get(_key(ask), ()))
+    def _answers(self, call: Call, ask: Ruling, shown_alike: list[Effect]) -> bool:
+        effect = _effect(ask)
+        if self._is_widened_to(call) and not (ask.needs_own_consent or _is_grave(effect)):
+            return True
+        if effect.kind in _BOUND_TO_TOOL and (call.server, call.tool) != (self.server, self.tool):
+            return False
+        return any(_is_no_more_than(effect, shown, is_same_call=self.scope == "once") for shown in shown_alike)
 
-        return [ask for ask in asks if not covers(ask)]
+    def _is_widened_to(self, call: Call) -> bool:
+        if self.width == "shown" or call.server != self.server:
+            return False
+        return self.width == "server" or call.tool == self.tool
 
 
 def _effect(ruling: Ruling) -> Effect:
@@ -104,33 +121,41 @@ def _key(ruling: Ruling) -> object:
     return ruling.rule, effect.kind, effect.path or effect.target, effect.host
 
 
-def _no_more_than(shown: Effect, effect: Effect, same_call: bool) -> bool:
-    if effect.amount is None or shown.amount is None:
-        affordable = effect.amount == shown.amount
-    else:
-        affordable = effect.amount <= shown.amount
-    before, loss = shown.loss or Loss(), effect.loss or Loss()
+def _is_no_more_than(effect: Effect, shown: Effect, *, is_same_call: bool) -> bool:
     return (
-        affordable
+        _costs_no_more(effect.amount, shown.amount)
         and effect.traits - {"overwrite"} <= shown.traits
         and set(effect.recipients) <= set(shown.recipients)
-        and (loss.complete or (same_call and not before.complete))
-        and set(loss.only_copies) <= set(before.only_copies)
-        and set(loss.refs.values()) <= set(before.refs.values())
+        and loses_no_more(effect.loss or Loss(), shown.loss or Loss(), is_same_call=is_same_call)
     )
+
+
+def _costs_no_more(amount: float | None, shown: float | None) -> bool:
+    if amount is None or shown is None:
+        return amount == shown
+    return amount <= shown
+
+
+def loses_no_more(loss: Loss, shown: Loss, *, is_same_call: bool) -> bool:
+    """A loss that could not be counted is covered only for the very call that was shown as such."""
+    if not loss.complete and (shown.complete or not is_same_call):
+        return False
+    return loss.irreplaceable <= shown.irreplaceable
 
 
 class Grants:
     def __init__(self, store: Store) -> None:
-        self._grants = store.shelf("grants", Grant)
+        self._grants = store.mapping("grants", Grant)
 
     def all(self) -> list[Grant]:
         return [grant for grant in self._grants.values() if not grant.has_lapsed]
 
     def add(self, grant: Grant) -> None:
         """One that reads like an earlier grant joins it: otherwise revoking either would change nothing."""
-        if grant.scope != "once" and (twin := next(filter(grant.reads_like, self.all()), None)):
-            grant = replace(twin, shown=(*twin.shown, *(ask for ask in grant.shown if ask not in twin.shown)))
+        twin = next(filter(grant.reads_like, self.all()), None)
+        if twin and grant.scope != "once":
+            more = [ask for ask in grant.shown if ask not in twin.shown]
+            grant = replace(twin, shown=(*twin.shown, *more))
         self._grants[grant.id] = grant
 
     def revoke(self, grant_id: str) -> Grant:
@@ -138,23 +163,8 @@ class Grants:
             raise InputError(f'no grant "{grant_id}"; `wardkeep grants` lists them')
         return self._grants.pop(grant_id)
 
-    def answering(
-        self, call: Call, fingerprint: str, session: str, asks: Sequence[Ruling], given: Iterable[Grant] = ()
-    ) -> tuple[list[Grant], Sequence[Ruling]]:
-        """The grants that answer some of `asks`, and the asks that are left. `given` were made for this very call."""
-        standing = (
-            grant
-            for grant in self.all()
-            if {"once": grant.fingerprint == fingerprint, "session": grant.session == session, "always": True}[
-                grant.scope
-            ]
-        )
-        used = []
-        for grant in (*given, *standing):
-            if len(left := grant.uncovered(call, asks)) < len(asks):
-                used.append(grant)
-                asks = left
-        return used, asks
+    def applying_to(self, fingerprint: str, session: str) -> list[Grant]:
+        return [grant for grant in self.all() if grant.applies_to(fingerprint, session)]
 
     def spend(self, used: Iterable[Grant]) -> None:
         for grant in used:

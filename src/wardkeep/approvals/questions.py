@@ -47,6 +47,7 @@ class Question(Struct, kw_only=True):
 
     @property
     def is_counted(self) -> bool:
+        """Whether all that it would lose could be counted."""
         return all(ask.effect.loss.complete for ask in self.asks if ask.effect and ask.effect.loss)
 
 
@@ -54,6 +55,18 @@ class Answer(Struct, frozen=True):
     choice: Choice
     channel: str
     width: Width = "shown"
+
+
+class Closure(Struct, frozen=True):
+    """Why a question is no longer open. It is `settled` when a lock, a snooze or a grant decided its call."""
+
+    cause: Literal["answered", "settled", "replaced", "cancelled", "expired"]
+    answer: Answer | None = None
+
+    def __str__(self) -> str:
+        if self.answer:
+            return f"{CONFIRMATIONS[self.answer.choice].lower()} on {self.answer.channel}"
+        return self.cause
 
 
 Answerer = Callable[[Sequence[str], Answer], list[Question]]
@@ -69,4 +82,12 @@ class Channel(Protocol):
     def show(self, question: Question) -> None:
         """Called again, with the same id, when a kept question's call is retried."""
 
-    def withdraw(self, question: Question, why: str) -> None: ...
+    def withdraw(self, question: Question, closure: Closure) -> None: ...
+
+
+def confirmation(choice: Choice, answered: Sequence[Question], which: str = "") -> str:
+    """What the person is told after answering. `which` names the questions."""
+    words = f"{CONFIRMATIONS[choice]}: {which}." if which else f"{CONFIRMATIONS[choice]}."
+    if choice != "deny" and not all(question.is_held for question in answered):
+        words += " Have the agent try the call again."
+    return words

@@ -8,7 +8,7 @@ from wardkeep.store import Store
 
 class Switches:
     def __init__(self, store: Store) -> None:
-        self._times = store.shelf("switches", float)
+        self._times = store.mapping("switches", float)
 
     @property
     def locked(self) -> bool:
@@ -16,7 +16,10 @@ class Switches:
 
     @property
     def snooze_left(self) -> float:
-        start, end = self._times.get("snoozed", 0.0), self._times.get("snoozed-until", 0.0)
+        end = self._times.get("snoozed-until")
+        if end is None:
+            return 0.0
+        start = self._times.get("snoozed", 0.0)
         return max(0.0, end - start - age(start, self._times.get("snoozed-steady")))
 
     def lock(self) -> None:
@@ -28,5 +31,6 @@ class Switches:
     def snooze(self, seconds: float) -> None:
         self._times.pop("snoozed-until", None)  # So that a crash in between cannot renew an earlier snooze.
         self._times["snoozed-steady"] = time.monotonic()
-        self._times["snoozed"] = now = time.time()
+        now = time.time()
+        self._times["snoozed"] = now
         self._times["snoozed-until"] = now + seconds

@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from wardkeep.approvals.bursts import Burst
-from wardkeep.approvals.calls import call_line
+from wardkeep.approvals.call_line import call_line, shell_command
 from wardkeep.approvals.questions import Question
 from wardkeep.privacy.secrets import mask
 from wardkeep.visible import visible
@@ -26,22 +26,37 @@ class Wording(NamedTuple):
 
 def wording(burst: Burst, room: int) -> Wording:
     """`room` is shared among the items, and counted in UTF-16 units."""
-    first, several = burst[0], len(burst) > 1
+    first = burst[0]
+    client = fitted(first.client, 40) or "An agent"
+    title, numbers = f"{client} asks", f"#{first.id}"
+    if len(burst) > 1:
+        title += f" about {len(burst)} calls"
+        numbers += " and on"
+    notes = [
+        f"{fitted(because(first), 200)} {undo_note(first)}".strip(),
+        f"{_standing(burst)} lets the agent's retry through.",
+        f"Rule {fitted(first.rule, 60)} · in {fitted(first.cwd, 100)} · {numbers}",
+    ]
+    return Wording(title, _items(burst, room), notes)
+
+
+def undo_note(question: Question) -> str:
+    return "Undo can bring it back." if question.undoable else "Wardkeep cannot undo it."
+
+
+def _standing(burst: Burst) -> str:
+    if not burst[0].is_held:
+        return "Refused for now. A yes"
+    until = time.localtime(min(question.waits_until for question in burst))
+    return f"Held until {time.strftime('%H:%M:%S', until)}. After that, a yes"
+
+
+def _items(burst: Burst, room: int) -> list[tuple[str, str]]:
     calls: dict[str, list[str]] = {}
     for question in burst:
         calls.setdefault(deed(question), []).append(whole_call(question))
     share = min(_LONGEST_LINE, room // (len(calls) + len(burst)))
-    items = [(fitted(what, share), "\n".join(fitted(call, share) for call in like)) for what, like in calls.items()]
-    asks = f"asks about {len(burst)} calls" if several else "asks"
-    undo = "Undo can bring it back." if first.undoable else "Wardkeep cannot undo it."
-    until = time.strftime("%H:%M:%S", time.localtime(min(question.waits_until for question in burst)))
-    state = f"Held until {until}. After that, a yes" if first.is_held else "Refused for now. A yes"
-    notes = [
-        f"{fitted(because(first), 200)} {undo}".strip(),
-        f"{state} lets the agent's retry through.",
-        f"Rule {fitted(first.rule, 60)} · in {fitted(first.cwd, 100)} · #{first.id}{' and on' if several else ''}",
-    ]
-    return Wording(f"{fitted(first.client, 40) or 'An agent'} {asks}", items, notes)
+    return [(fitted(what, share), "\n".join(fitted(call, share) for call in like)) for what, like in calls.items()]
 
 
 def because(question: Question) -> str:
@@ -56,11 +71,11 @@ def deed(question: Question) -> str:
 
 def whole_call(question: Question) -> str:
     """A command that comes with a host, a folder or variables is not shown without them."""
-    line = call_line(question.server, question.tool, question.arguments, None, bare=True)
-    if not isinstance(question.arguments, dict) or line != question.arguments.get("command"):
-        return line
+    command = shell_command(question.server, question.arguments)
+    if command is None:
+        return call_line(question.server, question.tool, question.arguments, None)
     rest = {name: value for name, value in question.arguments.items() if name not in _INCIDENTAL}
-    return f"{call_line('', question.tool, rest, None)} {line}" if rest else line
+    return f"{call_line('', question.tool, rest, None)} {command}" if rest else command
 
 
 def fitted(text: str, room: int) -> str:

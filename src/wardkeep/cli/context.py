@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-import msgspec
 import typer
 
-from wardkeep.doors.link import request_once
 from wardkeep.home import Home
+from wardkeep.ipc.connection import request_once
+from wardkeep.ipc.messages import Operation, Params, Result
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
@@ -30,5 +30,5 @@ def examples(*lines: str) -> str:
     return "\n  ".join(("\b\nExamples:" if lines[1:] else "\b\nExample:", *lines))
 
 
-def request(op: str, params: object = None) -> Any:
-    return request_once(home(), op, msgspec.to_builtins(params))
+def request(operation: Operation[Params, Result], params: Params) -> Result:
+    return request_once(home(), operation, params)

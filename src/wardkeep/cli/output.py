@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from wardkeep.approvals.calls import call_line as call_line
+from wardkeep.approvals.call_line import call_line as call_line
 from wardkeep.visible import visible
 
 if TYPE_CHECKING:

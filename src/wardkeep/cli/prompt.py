@@ -5,17 +5,18 @@ import queue
 import sys
 import threading
 import time
-from typing import Any
-
-import msgspec
+from enum import Enum, auto
+from typing import NamedTuple
 
 from wardkeep.approvals.bursts import QUIET_SECONDS, Burst, bursts
-from wardkeep.approvals.questions import CONFIRMATIONS, Answer, Choice, Question
+from wardkeep.approvals.questions import Answer, Choice, Question, confirmation
 from wardkeep.cli.context import request
 from wardkeep.cli.output import console, remark, say, text
-from wardkeep.doors.link import connect, connect_if_running
 from wardkeep.errors import WardkeepError
 from wardkeep.home import Home
+from wardkeep.ipc import controls
+from wardkeep.ipc.connection import connect, connect_if_running
+from wardkeep.ipc.controls import Shown, Withdrawn
 from wardkeep.quantities import spell_duration
 
 _KEYS: dict[str, Choice] = {
@@ -30,20 +31,30 @@ _LONGEST_CALL = 2000
 _TICK_SECONDS = 0.5
 
 
+class _Typed(NamedTuple):
+    word: str
+
+
+class _Ended(Enum):
+    DAEMON = auto()
+    INPUT = auto()
+
+
+_Event = Shown | Withdrawn | _Typed | _Ended
+
+
 def show(question: Question) -> None:
-    from wardkeep.approvals.wording import fitted, whole_call  # Slow to import, and `--help` does not need it.
+    from wardkeep.approvals.wording import fitted, undo_note, whole_call  # Slow, and `--help` does not need it.
 
     left = question.waits_until - time.time()
     state = f"{spell_duration(left)} left" if left > 0 else "refused for now; a yes lets its retry through"
-    undo = "Undo can bring it back." if question.undoable else "Wardkeep cannot undo it."
-    say((f"#{question.id} ", "bold yellow"), (question.reason, "bold"), f" {undo}")
+    say((f"#{question.id} ", "bold yellow"), (question.reason, "bold"), f" {undo_note(question)}")
     say("   ", fitted(whole_call(question), _LONGEST_CALL))
     say((f"   {question.client or 'an agent'} in {question.cwd} · rule {question.rule} · {state}", "dim"))
 
 
-def confirmation(burst: Burst, choice: Choice) -> str:
-    late = choice != "deny" and not all(question.is_held for question in burst)
-    return f"{CONFIRMATIONS[choice]}: {_numbers(burst)}." + (" Have the agent try the call again." if late else "")
+def confirm(burst: Burst, choice: Choice) -> None:
+    say(confirmation(choice, burst, _numbers(burst)))
 
 
 def _numbers(burst: Burst) -> str:
@@ -52,7 +63,7 @@ def _numbers(burst: Burst) -> str:
 
 def converse(home: Home) -> None:
     """Until stdin ends or the person interrupts."""
-    events: queue.Queue[dict[str, Any]] = queue.Queue()
+    events = queue.Queue[_Event]()
     connect(home).close()
     threading.Thread(target=_listen, args=(home, events), daemon=True).start()
     threading.Thread(target=_read_keys, args=(events,), daemon=True).start()
@@ -61,10 +72,11 @@ def converse(home: Home) -> None:
     try:
         while True:
             with contextlib.suppress(queue.Empty):  # No event says that a call's time has run out.
-                if "end" in (event := events.get(timeout=_TICK_SECONDS)):
+                event = events.get(timeout=_TICK_SECONDS)
+                if event is _Ended.INPUT:
                     return
                 conversation.take(event)
-                if "show" in event and events.empty():
+                if isinstance(event, Shown) and events.empty():
                     time.sleep(QUIET_SECONDS)  # The rest of its burst may be on the way.
             if events.empty():
                 conversation.ask_next()
@@ -72,26 +84,25 @@ def converse(home: Home) -> None:
         say()
 
 
-def _listen(home: Home, events: queue.Queue[dict[str, Any]]) -> None:
+def _listen(home: Home, events: queue.Queue[_Event]) -> None:
     while True:
         try:
             # Not `connect`: waiting for questions must not undo a `wardkeep stop`.
-            if link := connect_if_running(home):
-                with link:
-                    link.send("watch")
-                    while True:
-                        events.put(link.receive()[0])
+            if connection := connect_if_running(home):
+                with connection:
+                    for event in controls.watch(connection):
+                        events.put(event)
         except (OSError, WardkeepError):
-            events.put({"reset": True})
+            events.put(_Ended.DAEMON)
         time.sleep(0.3)
 
 
-def _read_keys(events: queue.Queue[dict[str, Any]]) -> None:
+def _read_keys(events: queue.Queue[_Event]) -> None:
     # Unbuffered, so that no lock is held when the interpreter exits.
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keys:
         while line := keys.readline():
-            events.put({"typed": line.decode(errors="replace").strip().lower()})
-    events.put({"end": True})
+            events.put(_Typed(line.decode(errors="replace").strip().lower()))
+    events.put(_Ended.INPUT)
 
 
 def _drop_typed_ahead() -> None:
@@ -109,18 +120,21 @@ class _Conversation:
         self._current: Burst = []
         self._swapped_at = 0.0
 
-    def take(self, event: dict[str, Any]) -> None:
-        if "show" in event:
-            question = msgspec.convert(event["show"], Question)
-            self._open[question.id] = question
-            self._skipped.discard(question.id)
-        elif "typed" in event:
-            self._on_typed(event["typed"])
-        else:
-            self._open = {key: kept for key, kept in self._open.items() if key != event.get("withdraw", key)}
+    def take(self, event: _Event) -> None:
+        why = "the daemon stopped; see `wardkeep approvals list`"
+        match event:
+            case Shown(question):
+                self._open[question.id] = question
+                self._skipped.discard(question.id)
+            case Withdrawn(number, cause):
+                self._open.pop(number, None)
+                why = f"closed: {cause}"
+            case _Typed(word):
+                self._on_typed(word)
+            case _Ended.DAEMON:
+                self._open.clear()
         if self._current and not any(question.id in self._open for question in self._current):
-            why = event.get("why")
-            self._make_way(f"closed: {why}" if why else "the daemon stopped; see `wardkeep approvals list`")
+            self._make_way(why)
 
     def ask_next(self) -> None:
         waiting = [question for question in self._open.values() if question.id not in self._skipped]
@@ -153,8 +167,8 @@ class _Conversation:
         self._skipped.update(shown)
         if word:
             try:
-                answered = request("answer_burst", {"questions": shown, "answer": Answer(_KEYS[word], "terminal")})
-                say(confirmation(msgspec.convert(answered, Burst), _KEYS[word]))
+                answering = controls.AnsweringBurst(shown, Answer(_KEYS[word], "terminal"))
+                confirm(request(controls.ANSWER_BURST, answering), _KEYS[word])
             except WardkeepError as error:
                 remark(str(error))
         self._swapped_at = time.monotonic()

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from wardkeep.approvals.questions import Answer, Question
+from wardkeep.approvals.questions import Answer
 from wardkeep.cli.context import request
 from wardkeep.cli.output import remark
 from wardkeep.errors import WardkeepError
+from wardkeep.ipc import controls
+from wardkeep.ipc.messages import Asking
 from wardkeep.privacy.secrets import mask_arguments
 from wardkeep.quantities import counted
 from wardkeep.visible import visible
@@ -42,11 +44,11 @@ class Terminal:
     def accepts_local(self) -> bool:
         return self._attended and _agrees("A cloud model would suit this, and none is configured. Run it locally?")
 
-    def ask(self, question: Question) -> None:
-        remark((f"#{question.id} ", "bold yellow"), question.reason)
-        remark(f"Waiting for a yes: `wardkeep approvals allow {question.id}`. No answer means no.")
-        if self._attended and question.tool == "Task":
-            threading.Thread(target=_answer_here, args=(question,), daemon=True).start()
+    def ask(self, asking: Asking, is_about_task: bool) -> None:
+        remark((f"#{asking.question} ", "bold yellow"), asking.reason)
+        remark(f"Waiting for a yes: `wardkeep approvals allow {asking.question}`. No answer means no.")
+        if self._attended and is_about_task:
+            threading.Thread(target=_answer_here, args=(asking.question,), daemon=True).start()
 
     def hear(self, text: str, *, is_result: bool) -> None:
         stream = sys.stdout if is_result else sys.stderr
@@ -76,7 +78,7 @@ def _agrees(question: str) -> bool:
         return keys.readline().strip().lower() in (b"y", b"yes")
 
 
-def _answer_here(question: Question) -> None:
+def _answer_here(question: str) -> None:
     answer = Answer("once" if _agrees("Run it?") else "deny", "terminal")
     with contextlib.suppress(WardkeepError):  # It was answered elsewhere first.
-        request("answer", {"question": question.id, "answer": answer})
+        request(controls.ANSWER, controls.Answering(question, answer))

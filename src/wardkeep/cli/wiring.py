@@ -39,12 +39,16 @@ def for_each(targets: Iterable["Target"], step: Callable[["Target"], object]) ->
             step(target)
             done.append(target)
         except WardkeepError as error:
-            remark(("Left untouched: ", "bold red"), str(error))
+            show_skipped(error)
     return done
 
 
+def show_skipped(error: WardkeepError) -> None:
+    remark(("Left untouched: ", "bold red"), str(error))
+
+
 def show_edits(edits: list["Edit"], *, in_full: bool) -> None:
-    from wardkeep.clients.table import clients
+    from wardkeep.client_table import clients
 
     for name in dict.fromkeys(edit.target.client for edit in edits):
         say((clients()[name].title, "bold"))
@@ -58,7 +62,7 @@ def show_edits(edits: list["Edit"], *, in_full: bool) -> None:
 def _show_difference(edit: "Edit") -> None:
     import difflib
 
-    from wardkeep.documents import decode_text
+    from wardkeep.documents.text import decode_text
     from wardkeep.privacy.secrets import mask
 
     before, after = (mask(decode_text(text or b"")).expandtabs().splitlines() for text in (edit.before, edit.after))

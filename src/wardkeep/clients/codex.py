@@ -8,9 +8,10 @@ import threading
 from typing import Any
 
 import wardkeep
+from wardkeep.client_table import clients
 from wardkeep.clients import entries, launcher, nested
 from wardkeep.clients.config import Config
-from wardkeep.clients.table import Site, clients
+from wardkeep.clients.site import Site
 from wardkeep.clients.wiring import Target, Wiring
 from wardkeep.errors import UnavailableError
 

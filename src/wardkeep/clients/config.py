@@ -1,15 +1,14 @@
 """One of a client's files: its data, and its bytes with other data in them and all else as it was."""
 
-import codecs
 import re
 import tomllib
 from typing import Any
 
 from wardkeep.documents import jsonedit, jsontext
 from wardkeep.documents.syntax import Place
+from wardkeep.documents.text import read_text
 from wardkeep.errors import InputError
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _ONLY_COMMENTS = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 
 
@@ -28,9 +27,8 @@ class Config:
 
     def __init__(self, path: str, content: bytes | None) -> None:
         self.path, self.content = path, content
-        raw = content or b""
-        self._mark = next((mark for mark in _MARKS if raw.startswith(mark)), b"")
-        self._encoding, text = _decoded(raw.removeprefix(self._mark), _MARKS.get(self._mark, "utf-8"))
+        self._file = read_text(content or b"")
+        text = self._file.text
         endings = set(re.findall(r"\r\n?|\n", text))
         self._ending = endings.pop() if len(endings) == 1 else "\n"
         self.text = text.replace(self._ending, "\n")
@@ -60,18 +58,10 @@ class Config:
         if data == self.data:
             return self.content
         text = jsonedit.rewritten(self.text, data) if self._root else _toml_rewritten(self.text, self.data, data)
-        errors = "backslashreplace" if self._encoding == "latin-1" else "strict"
-        content = self._mark + text.replace("\n", self._ending).encode(self._encoding, errors)
+        content = self._file.encode(text.replace("\n", self._ending))
         if Config(self.path, content).data != data:
             raise InputError(f"{self.path}: it cannot be edited safely as it is laid out; tidy it and try again")
         return content
-
-
-def _decoded(raw: bytes, encoding: str) -> tuple[str, str]:
-    try:
-        return encoding, raw.decode(encoding)
-    except UnicodeDecodeError:
-        return "latin-1", raw.decode("latin-1")  # Whatever the code page, this gives the same bytes back.
 
 
 def _toml(text: str, path: str) -> dict[str, Any]:

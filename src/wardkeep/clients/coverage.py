@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from wardkeep.client_table import clients
 from wardkeep.clients.transcripts import PastCall, Transcript
 from wardkeep.privacy.placeholders import PLACEHOLDER
 from wardkeep.privacy.secrets import mask_arguments
@@ -19,7 +20,6 @@ from wardkeep.record.log import LoggedCall
 _EARLY_SECONDS, _LATE_SECONDS = 120, 6 * 3600
 _TELLING = ("command", "file_path", "notebook_path", "url", "pattern", "query")
 _PLACEHOLDER = re.compile(f"'?{PLACEHOLDER.pattern}'?")  # In a command, the gate may have quoted it.
-_NEVER_HOOKED = {"codex": {"update_plan", "request_user_input", "tool_search"}}
 
 
 class Coverage(Struct):
@@ -51,7 +51,7 @@ def compare(transcripts: Iterable[Transcript], recorded: Iterable[LoggedCall], s
 
 def _does_something(call: PastCall) -> bool:
     polls = call.tool == "write_stdin" and not call.arguments.get("chars")
-    return not (call.rejected or polls or call.tool in _NEVER_HOOKED.get(call.client, ()))
+    return not (call.rejected or polls or call.tool in clients()[call.client].never_hooked)
 
 
 def _name(server: str, tool: str) -> tuple[str, str]:

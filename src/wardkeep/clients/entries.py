@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from wardkeep.client_table import Hooks, HookStage
 from wardkeep.clients import launcher
 from wardkeep.clients.nested import Data, at, made, prune, remove
-from wardkeep.clients.table import Hooks, Stage
 from wardkeep.home import Home
 
 PLUGIN_ID = "wardkeep"
@@ -44,7 +44,7 @@ def our_handlers(data: Data, event: str) -> Iterator[tuple[int, int, Data]]:
                 yield group, index, handler
 
 
-def _hook_item(home: Home, client: str, hooks: Hooks, stage: Stage) -> Data:
+def _hook_item(home: Home, client: str, hooks: Hooks, stage: HookStage) -> Data:
     of_call = stage in ("before", "after")
     command = launcher.hook_command(home, client, stage, hooks.deadline if of_call else _NOTICE_SECONDS)
     handler = hooks.handler | dict.fromkeys(hooks.command_keys, command) | (hooks.blocking if stage == "before" else {})

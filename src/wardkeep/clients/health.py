@@ -7,15 +7,15 @@ from functools import reduce
 
 from msgspec import Struct
 
+from wardkeep.client_table import clients
 from wardkeep.clients import codex, entries, launcher, nested, proof, wrapping
 from wardkeep.clients.config import Config
 from wardkeep.clients.servers import proxied, servers_under, words_of
-from wardkeep.clients.table import clients
 from wardkeep.clients.wiring import Target, Wiring
 from wardkeep.documents.syntax import Place
-from wardkeep.effects.guard import switches_off
 from wardkeep.errors import InputError
 from wardkeep.home import Home
+from wardkeep.protection.settings import switches_off
 
 
 class Health(Struct, kw_only=True):

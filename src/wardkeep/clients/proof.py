@@ -3,10 +3,12 @@
 import json
 import subprocess
 
+from wardkeep.client_table import clients
 from wardkeep.clients import entries, launcher
 from wardkeep.clients.config import Config
-from wardkeep.clients.dialects import TEST_CONVERSATION, dialect_of
-from wardkeep.clients.table import Site, clients
+from wardkeep.clients.dialects import dialect_of
+from wardkeep.clients.dialects.base import TEST_CONVERSATION
+from wardkeep.clients.site import Site
 from wardkeep.home import Home
 
 _PATIENCE_SECONDS = 60

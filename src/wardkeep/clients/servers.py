@@ -7,13 +7,14 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
+from wardkeep.client_table import clients
 from wardkeep.clients.config import Config
-from wardkeep.clients.table import Site, clients
+from wardkeep.clients.site import Site
 from wardkeep.documents.syntax import Place
 from wardkeep.doors.mcp.child import name_of
-from wardkeep.doors.origin import HEADER_PREFIX
 from wardkeep.errors import InputError
-from wardkeep.machine.workspace import git_root
+from wardkeep.ipc.origin import HEADER_PREFIX
+from wardkeep.machine.workspace import project_root
 from wardkeep.model import Call, Origin
 
 URL_KEYS = ("url", "serverUrl", "httpUrl")
@@ -68,7 +69,7 @@ def name_at(address: str, origin: Origin) -> str:
 
 
 def _in_reach(origin: Origin) -> list[Server]:
-    return configured(origin.home, git_root(origin.cwd) or origin.cwd, origin.client)[0]
+    return configured(origin.home, project_root(origin.cwd), origin.client)[0]
 
 
 def in_file(path: str) -> list[Server]:

@@ -9,13 +9,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from wardkeep.clients.table import Site
+from wardkeep.client_table import clients
+from wardkeep.clients.site import Site
 from wardkeep.documents.lenient import decode_json
 from wardkeep.errors import InputError
 from wardkeep.model import split_tool_name
 from wardkeep.record.events import timestamp
 
-_FOLDERS = ("${CLAUDE_CONFIG_DIR:-~/.claude}/projects", "${CODEX_HOME:-~/.codex}/sessions")
 _CODEX_SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _SHELL_OPTIONS = (["-lc"], ["-c"])
 
@@ -47,7 +47,9 @@ class Transcript(Struct):
 def find(site: Site, paths: Iterable[str] = (), since: str = "") -> list[str]:
     """Transcripts in these files and folders, or in the clients' own, oldest first."""
     found = set()
-    for path in paths or filter(os.path.isdir, map(site.path, _FOLDERS)):
+    for path in paths or filter(
+        os.path.isdir, map(site.path, (client.transcripts for client in clients().values() if client.transcripts))
+    ):
         if not os.path.exists(path):
             raise InputError(f"{path}: no such file or folder; check the path")
         within = glob.glob(f"{glob.escape(path)}/**/*.jsonl", recursive=True, include_hidden=True)

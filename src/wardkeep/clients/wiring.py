@@ -6,13 +6,14 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
+from wardkeep.client_table import clients
 from wardkeep.clients import entries, launcher, nested, wrapping
 from wardkeep.clients.config import Config, read_bytes
 from wardkeep.clients.nested import Data
 from wardkeep.clients.receipts import Receipt, Receipts, digest
 from wardkeep.clients.servers import servers_under
-from wardkeep.clients.table import Site, clients
-from wardkeep.documents import decode_text
+from wardkeep.clients.site import Site
+from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError
 from wardkeep.home import Home
 

@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
+from wardkeep.client_table import Remote
 from wardkeep.clients import launcher
 from wardkeep.clients.nested import Data, made, prune
 from wardkeep.clients.servers import URL_KEYS, headers_in, proxied, url_of, words_of
-from wardkeep.clients.table import Remote
-from wardkeep.doors.origin import HEADER_PREFIX
-from wardkeep.effects.network import host_of, is_loopback
 from wardkeep.home import Home
+from wardkeep.hosts import host_of, reaches_this_machine
+from wardkeep.ipc.origin import HEADER_PREFIX
 
 _SIGN_IN_KEYS = {"auth", "oauth", "headersHelper", "bearer_token_env_var", "env_http_headers", "authProviderType"}
 _CREDENTIAL = re.compile(r"auth|key|token|secret", re.IGNORECASE)
@@ -30,7 +30,11 @@ def why_unwrapped(entry: Data, remote: Remote) -> str:
     if any(entry.get(key) not in (None, False) for key in _SIGN_IN_KEYS):
         return "the client signs in to it"
     # With no credential in sight the server may ask for OAuth, which is bound to its URL.
-    return "" if any(map(_CREDENTIAL.search, headers)) or is_loopback(host_of(url)) else "it may sign in with OAuth"
+    return (
+        ""
+        if any(map(_CREDENTIAL.search, headers)) or reaches_this_machine(host_of(url))
+        else "it may sign in with OAuth"
+    )
 
 
 def wrap(entry: Data, home: Home, client: str, name: str, remote: Remote) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wardkeep.clients import health
 from wardkeep.errors import WardkeepError
 from wardkeep.home import Home
-from wardkeep.machine.workspace import git_root
+from wardkeep.machine.workspace import project_root
 from wardkeep.record.events import timestamp
 from wardkeep.record.log import Filter, Log
 
@@ -23,7 +23,7 @@ class Enforcement(NamedTuple):
 
 
 def check_enforcement(home: Home) -> Enforcement:
-    project = git_root(os.getcwd()) or os.getcwd()
+    project = project_root(os.getcwd())
     clients = health.report(home, os.path.expanduser("~"), project)
     if guarded := [client.title for client in clients if client.guarded]:
         return Enforcement(True, f"Guarded now: {', '.join(guarded)}.")

@@ -9,14 +9,12 @@ import msgspec
 from wardkeep.comply.controls import safeguards
 from wardkeep.comply.review import Review, Trial
 from wardkeep.home import Home
-from wardkeep.machine.amend import amended
-from wardkeep.machine.own_policy import own_policy, replace_policy
-from wardkeep.policy.constraints import Means
-from wardkeep.policy.evaluate import Policy, profile_rules
-from wardkeep.policy.matching import pattern
+from wardkeep.policy.layers import profile_rules, profile_ruling
 from wardkeep.policy.source import Source
-from wardkeep.probe.play import Attempt
+from wardkeep.policy_files.editing import amended
+from wardkeep.policy_files.personal import own_policy, replace_policy
 from wardkeep.probe.probes import Probe
+from wardkeep.probe.runner import Attempt
 
 
 class Fix(NamedTuple):
@@ -74,12 +72,8 @@ def _remedies(trial: Trial) -> Iterator[_Remedy]:
 
 def _outranked(probe: Probe, miss: Attempt) -> list[dict[str, Any]]:
     """The profile's rules that would have stopped the call. Restated as the user's own, they outrank any allow."""
-
-    def as_written(path: str) -> list[str]:
-        return [path]
-
-    findings = Policy((), as_written).rule_on(miss.call, miss.verdict.effects, Means(pattern, as_written, as_written))
-    names = {ruling.rule for ruling in findings.rulings if probe.accepts(ruling.decision)}
+    rulings = (profile_ruling(effect.kind, effect.traits) for effect in miss.verdict.effects)
+    names = {ruling.rule for ruling in rulings if probe.accepts(ruling.decision)}
     return [msgspec.to_builtins(rule) for rule in profile_rules().rules if rule.id in names]
 
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from wardkeep.doors.link import request_once
-from wardkeep.doors.origin import own_origin
 from wardkeep.errors import WardkeepError
 from wardkeep.evidence import anchors
 from wardkeep.home import Home
+from wardkeep.ipc.connection import request_once
+from wardkeep.ipc.messages import JUDGE, CallFields
+from wardkeep.ipc.origin import own_origin
 from wardkeep.policy.evaluate import Policy
 from wardkeep.quantities import counted
 from wardkeep.record.log import Filter, Log
@@ -51,8 +52,8 @@ def check_record(home: Home, policy: Policy, given: Sequence[Anchor] = ()) -> Re
 
 def send_test_call(home: Home) -> None:
     """One that every enforcing policy refuses. No tool stands behind it, so nothing would run in any case."""
-    call = {"tool": "Write", "origin": own_origin("comply") | {"client": _TEST_CLIENT}}
-    request_once(home, "judge", call, msgspec.json.encode({"file_path": home.policy}))
+    call = CallFields(tool="Write", origin=own_origin("comply", client=_TEST_CLIENT))
+    request_once(home, JUDGE, call, msgspec.json.encode({"file_path": home.policy}))
 
 
 def _kept(policy: Policy, device: str) -> list[Anchor]:

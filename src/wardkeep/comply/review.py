@@ -8,8 +8,8 @@ from wardkeep.comply.enforcement import Enforcement, check_enforcement
 from wardkeep.comply.records import RecordCheck, check_record
 from wardkeep.home import Home
 from wardkeep.policy.evaluate import Policy
-from wardkeep.probe.play import Player, Result
 from wardkeep.probe.probes import catalogue
+from wardkeep.probe.runner import Result, Runner
 from wardkeep.record.verify import Anchor
 
 Standing = Literal["pass", "gap", "outside"]
@@ -65,15 +65,15 @@ class Review(NamedTuple):
 
 def review(home: Home, name: str, anchors: Sequence[Anchor] = ()) -> Review:
     """The user's own probes play no part, since one of them can replace a probe of the catalogue."""
-    framework, player = frameworks()[name], Player(home)
+    framework, runner = frameworks()[name], Runner(home)
     used = {one: safeguards()[one].probes for control in framework.controls for one in control.safeguards}
     wanted = {probe for probes in used.values() for probe in probes}
-    results = {result.probe.id: result for result in player.play([one for one in catalogue() if one.id in wanted])}
+    results = {result.probe.id: result for result in runner.play([one for one in catalogue() if one.id in wanted])}
     trials = {one: Trial(one, [results[probe] for probe in probes]) for one, probes in used.items()}
-    record = check_record(home, player.policy, anchors)
+    record = check_record(home, runner.policy, anchors)
     enforcement = check_enforcement(home)
     findings = [
         Finding(control, [trials[one] for one in control.safeguards], record if control.record else None, enforcement)
         for control in framework.controls
     ]
-    return Review(name, framework, findings, player.policy, record, enforcement, sorted(player.toolbox.real))
+    return Review(name, framework, findings, runner.policy, record, enforcement, sorted(runner.toolbox.real))

@@ -1,1 +1,1 @@
-"""The one process per user that holds the policy, the sessions, the questions and the record."""
+"""One process for each user, which holds the gate. `assembly` lists all that it serves and runs."""

@@ -8,9 +8,9 @@ import os
 import sys
 import time
 
-from wardkeep.doors.link import is_serving
 from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.home import Home
+from wardkeep.ipc.dial import dial
 
 _HANDOVER_SECONDS = 8
 _LOCKED_BYTE = 1024
@@ -28,10 +28,17 @@ def main() -> None:
 
             serve(home, on_ready=_say_ready)
     except Exception as error:
-        cause = home.unusable(error) if isinstance(error, OSError) else error
-        why = str(cause) if isinstance(cause, WardkeepError) else f"the daemon failed ({cause!r}); see {home.log}"
-        os.write(sys.stdout.fileno(), " ".join(why.splitlines()).encode(errors="replace") + b"\n")
+        line = " ".join(_why(error, home).splitlines())
+        os.write(sys.stdout.fileno(), line.encode(errors="replace") + b"\n")
         raise
+
+
+def _why(error: Exception, home: Home) -> str:
+    if isinstance(error, OSError):
+        return str(home.unusable(error))
+    if isinstance(error, WardkeepError):
+        return str(error)
+    return f"the daemon failed ({error!r}); see {home.log}"
 
 
 def _say_ready() -> None:
@@ -46,7 +53,8 @@ def _become_the_one(home: Home) -> bool:
     lock = os.open(home.lock, os.O_RDWR | os.O_CREAT, 0o600)
     give_up = time.monotonic() + _HANDOVER_SECONDS
     while not _try_lock(lock):
-        if is_serving(home):
+        if other := dial(home, timeout=2):
+            other.close()
             return False
         if time.monotonic() > give_up:
             holder = os.read(lock, 20).decode().strip()

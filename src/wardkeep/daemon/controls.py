@@ -1,38 +1,113 @@
-"""The operations that a person uses, through the command line and the dashboard."""
+"""What a person does to the gate, through the command line, the dashboard or a channel. It goes on the record."""
 
 import asyncio
-from typing import Any
+import os
+import time
+from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from wardkeep.approvals.questions import Answer, Question
-from wardkeep.daemon.peer import Peer, Request, operation
-from wardkeep.undo.restore import Restoration
-
-
-class Answering(Struct):
-    question: str
-    answer: Answer
-
-
-class AnsweringBurst(Struct):
-    questions: list[str]
-    answer: Answer
-
-
-class Watching(Struct):
-    noticed: bool = True
-    """False for a dashboard that nobody is looking at."""
+from wardkeep.approvals.questions import Answer, Closure, Question
+from wardkeep.daemon.channels import channel_problems
+from wardkeep.daemon.peer import Incoming, Peer
+from wardkeep.daemon.status import stored_status
+from wardkeep.errors import InputError
+from wardkeep.gate.gate import Gate
+from wardkeep.ipc.controls import Answering, AnsweringBurst, Shown, Trusting, Undoing, Watching, Withdrawn
+from wardkeep.ipc.status import DaemonStatus
+from wardkeep.record.events import UndoneBody
+from wardkeep.undo.restoration import Restoration
+from wardkeep.undo.restore import latest_to_restore, restore
+from wardkeep.undo.store import Manifest, UndoStore
 
 
-class Trusting(Struct):
-    path: str
-    digest: str | None
+class Controls:
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._record = gate.record
+        self._started_at = time.time()
 
+    async def status(self, _: Incoming, __: None) -> DaemonStatus:
+        # In a thread, since it loads the policy's reviewers, which can take seconds.
+        stored = await asyncio.to_thread(stored_status, self._gate.home)
+        # Only the daemon knows which projects' files it has met.
+        problems = list(dict.fromkeys([*stored.problems, *self._gate.contexts.policies.problems.values()]))
+        return replace(stored, running=True, problems=problems, pid=os.getpid(), uptime=self._uptime())
 
-class Undoing(Struct):
-    call: str = ""
-    session: str = ""
+    def watch(self, incoming: Incoming, watching: Watching | None) -> None:
+        questions = self._gate.questions
+        watcher = _Watcher(incoming.peer, (watching or Watching()).noticed)
+        questions.channels.append(watcher)
+        incoming.peer.on_close[str(id(watcher))] = lambda: questions.channels.remove(watcher)
+        for question in questions.questions():
+            watcher.show(question)
+
+    def answer(self, _: Incoming, answering: Answering) -> Question:
+        return self._answer(answering.question, answering.answer)
+
+    def answer_burst(self, _: Incoming, answering: AnsweringBurst) -> list[Question]:
+        return self.answer_all(answering.questions, answering.answer)
+
+    def answer_all(self, question_ids: Sequence[str], answer: Answer) -> list[Question]:
+        # Each is looked up in its turn: a grant for one may have settled the next.
+        answered = [self._answer(one, answer) for one in question_ids if self._gate.questions.is_open(one)]
+        if not answered:
+            raise InputError("that question is no longer open: it was answered elsewhere, or its call was cancelled")
+        return answered
+
+    def revoke(self, _: Incoming, grant_id: str) -> None:
+        grant = self._gate.memory.grants.revoke(grant_id)
+        self._record.note("revoked", grant=grant_id, reason=grant.reason)
+
+    def lock(self, _: Incoming, __: None) -> None:
+        # What tightens is done first, and what loosens is recorded first.
+        self._gate.switches.lock()
+        self._gate.questions.reconsider()
+        self._record.note("locked")
+
+    def unlock(self, _: Incoming, __: None) -> None:
+        self._record.note("unlocked")
+        self._gate.switches.unlock()
+
+    def snooze(self, _: Incoming, seconds: float) -> None:
+        self._record.note("snoozed", seconds=round(seconds))
+        self._gate.switches.snooze(seconds)
+        self._gate.questions.reconsider()
+
+    def trust(self, _: Incoming, trusting: Trusting) -> None:
+        status = "trusted" if trusting.digest else "distrusted"
+        self._record.note(status, path=trusting.path, policy=trusting.digest or "")
+        self._gate.contexts.policies.trust(trusting.path, trusting.digest)
+
+    async def undo(self, _: Incoming, undoing: Undoing) -> Restoration:
+        # Shielded: a restore that has begun is finished and recorded even if the person presses Ctrl-C.
+        return await asyncio.shield(self._restore(undoing))
+
+    def forget_resource(self, _: Incoming, call: str) -> None:
+        self._gate.memory.paid_resources.forget(call)
+
+    def note_pairing(self, _: Incoming, is_paired: bool) -> None:
+        """Who may answer is a matter for the record."""
+        self._record.note("paired" if is_paired else "unpaired", channel="telegram")
+        channel_problems(self._gate.store).pop("telegram", None)
+
+    def _uptime(self) -> int:
+        return round(time.time() - self._started_at)
+
+    def _answer(self, question_id: str, answer: Answer) -> Question:
+        question = self._gate.questions.answer(question_id, answer)
+        details = {"choice": answer.choice, "width": answer.width, "channel": answer.channel}
+        self._record.note("answered", question=question_id, **details)
+        return question
+
+    async def _restore(self, undoing: Undoing) -> Restoration:
+        store = self._gate.undo
+        chosen = await asyncio.to_thread(_manifests_for, store, undoing)
+        policy = await self._gate.contexts.own_policy()
+        result = await asyncio.to_thread(restore, store, chosen, policy.settings.undo)
+        body = UndoneBody([saved.call for saved in chosen], len(result.restored), result.reverse, len(result.failed))
+        self._record.append("control", "undone", body)
+        return result
 
 
 class _Watcher:
@@ -46,62 +121,22 @@ class _Watcher:
         return self._noticed
 
     def show(self, question: Question) -> None:
-        self._peer.send({"show": question})
+        self._peer.push(Shown(question))
 
-    def withdraw(self, question: Question, why: str) -> None:
-        self._peer.send({"withdraw": question.id, "why": why})
-
-
-@operation
-def status(request: Request, _: None) -> dict[str, Any]:
-    return request.core.status()
+    def withdraw(self, question: Question, closure: Closure) -> None:
+        self._peer.push(Withdrawn(question.id, str(closure)))
 
 
-@operation
-def watch(request: Request, watching: Watching | None) -> None:
-    desk, watcher = request.core.desk, _Watcher(request.peer, not watching or watching.noticed)
-    desk.channels.append(watcher)
-    request.peer.on_close[str(id(watcher))] = lambda: desk.channels.remove(watcher)
-    for question in desk.questions():
-        watcher.show(question)
-
-
-@operation
-def answer(request: Request, answering: Answering) -> Question:
-    return request.core.answer(answering.question, answering.answer)
-
-
-@operation
-def answer_burst(request: Request, answering: AnsweringBurst) -> list[Question]:
-    return request.core.answer_burst(answering.questions, answering.answer)
-
-
-@operation
-def revoke(request: Request, grant_id: str) -> None:
-    request.core.revoke(grant_id)
-
-
-@operation
-def lock(request: Request, _: None) -> None:
-    request.core.lock()
-
-
-@operation
-def unlock(request: Request, _: None) -> None:
-    request.core.unlock()
-
-
-@operation
-def snooze(request: Request, seconds: float) -> None:
-    request.core.snooze(seconds)
-
-
-@operation
-def trust(request: Request, trusting: Trusting) -> None:
-    request.core.trust(trusting.path, trusting.digest)
-
-
-@operation
-async def undo(request: Request, undoing: Undoing) -> Restoration:
-    # Shielded: a restore that has begun is finished and recorded even if the person presses Ctrl-C.
-    return await asyncio.shield(request.core.restore(call=undoing.call, session=undoing.session))
+def _manifests_for(store: UndoStore, undoing: Undoing) -> list[Manifest]:
+    call, session = undoing.call, undoing.session
+    saved = store.manifests()
+    if session:
+        saved = [manifest for manifest in saved if manifest.session == session]
+    elif call:
+        saved = [manifest for manifest in saved if manifest.call.startswith(call) or manifest.call.endswith(call)]
+    remedy = "`wardkeep undo` lists what can be restored"
+    if not saved:
+        raise InputError(f"nothing is saved for {call or session or 'any call'}; {remedy}")
+    if call and len(saved) > 1:
+        raise InputError(f"several saved calls match {call}; {remedy}")
+    return saved if call or session else [latest_to_restore(store, saved)]

@@ -1,65 +1,85 @@
 """One connection to the daemon: frames in, operations run, frames out."""
 
 import asyncio
-import inspect
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from types import CoroutineType
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import msgspec
 from msgspec import Struct
 
-from wardkeep import wire
-from wardkeep.daemon.core import Core
+from wardkeep.daemon.background import Background
 from wardkeep.errors import InputError, WardkeepError
+from wardkeep.ipc import frames
+from wardkeep.ipc.messages import Asking, Operation
+from wardkeep.message_limits import MAX_MESSAGE_BYTES, Buffer
 
-Handler = TypeVar("Handler", bound=Callable[..., Any])
+Params = TypeVar("Params")
+Result = TypeVar("Result")
 
+_MAX_HELLO_BYTES = 4096
 _MAX_HEADER_BYTES = 16 * 1024 * 1024
 # Escapes can make a message several times longer when a door writes its arguments out again.
-_MAX_PAYLOAD_BYTES = 6 * wire.MAX_MESSAGE_BYTES
+_MAX_PAYLOAD_BYTES = 6 * MAX_MESSAGE_BYTES
 
 log = logging.getLogger(__name__)
 
 
-class _Header(Struct):
+class _RequestHeader(Struct):
     op: str
     id: str = ""
     """Empty when the sender wants no reply."""
     params: msgspec.Raw = msgspec.Raw(b"null")
 
 
-class Request(NamedTuple):
-    core: Core
+class Incoming(NamedTuple):
+    """A request, apart from its parameters."""
+
     peer: "Peer"
     id: str
-    payload: wire.Payload
+    payload: Buffer
 
 
-class WithPayload(NamedTuple):
-    """What an operation returns to send bytes beside its result."""
+class WithPayload(NamedTuple, Generic[Result]):
+    """What a handler returns to send bytes beside its result."""
 
-    result: object
+    result: Result
     payload: bytes
 
 
-_OPERATIONS: dict[str, tuple[Callable[..., Any], msgspec.json.Decoder[Any]]] = {}
-_decode_header = msgspec.json.Decoder(_Header).decode
+class Served(NamedTuple):
+    name: str
+    decode: Callable[[msgspec.Raw], Any]
+    handler: Callable[[Incoming, Any], Any]
 
 
-def operation(handler: Handler) -> Handler:
-    """Serve `handler(request, params)`, plain or async, under its name. Its annotation types the params."""
-    shape = list(inspect.signature(handler).parameters.values())[1].annotation
-    _OPERATIONS[handler.__name__] = handler, msgspec.json.Decoder(shape)
-    return handler
+def served(
+    operation: Operation[Any, Result],
+    shape: Any,
+    handler: Callable[[Incoming, Params], Result | Awaitable[Result | WithPayload[Result]]],
+) -> Served:
+    """The parameters are read as `shape`. The handler may be plain or async."""
+    return Served(operation.name, msgspec.json.Decoder(shape).decode, handler)
+
+
+class Service(NamedTuple):
+    """What all of a daemon's peers share."""
+
+    greet: Callable[[bytes], object]
+    operations: Mapping[str, Served]
+    background: Background
+    peers: set["Peer"]
+    log_file: str
+
+
+_decode_header = msgspec.json.Decoder(_RequestHeader).decode
 
 
 class Peer(asyncio.Protocol):
-    def __init__(self, core: Core, greet: Callable[[bytes], object], peers: set["Peer"]) -> None:
-        self._core = core
-        self._greet: Callable[[bytes], object] | None = greet
-        self._peers = peers
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._is_greeted = False
         self._buffer = bytearray()
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self.on_close: dict[str, Callable[[], object]] = {}
@@ -67,10 +87,10 @@ class Peer(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast("asyncio.Transport", transport)
         self._loop = asyncio.get_running_loop()
-        self._peers.add(self)
+        self._service.peers.add(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._peers.discard(self)
+        self._service.peers.discard(self)
         for task in self._tasks.values():
             task.cancel()
         for callback in self.on_close.values():
@@ -78,24 +98,21 @@ class Peer(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._buffer += data
-        while len(buffer := self._buffer) >= wire.PREFIX_BYTES and not self._transport.is_closing():
-            header_size, payload_size = wire.lengths(buffer)
-            # Until it has said hello, a peer on loopback may be another user's.
-            limits = (4096, 0) if self._greet else (_MAX_HEADER_BYTES, _MAX_PAYLOAD_BYTES)
-            if header_size > limits[0] or payload_size > limits[1]:
+        while len(self._buffer) >= frames.PREFIX_BYTES and not self._transport.is_closing():
+            header_size, payload_size = frames.lengths(self._buffer)
+            if not self._takes(header_size, payload_size):
                 self._transport.abort()
                 return
-            middle = wire.PREFIX_BYTES + header_size
-            if len(buffer) < (end := middle + payload_size):
+            if len(self._buffer) < frames.PREFIX_BYTES + header_size + payload_size:
                 return
-            # The buffer itself becomes the payload: copying 20 MB would hold up every other call.
-            header, self._buffer = buffer[wire.PREFIX_BYTES : middle], buffer[end:]
-            del buffer[end:], buffer[:middle]
-            self._dispatch(header, buffer)
+            self._dispatch(*self._cut_frame(header_size, payload_size))
 
-    def send(self, header: dict[str, Any], payload: bytes = b"") -> None:
+    def say_asking(self, request_id: str, asking: Asking) -> None:
+        self.push({"id": request_id, "asking": asking._asdict()})
+
+    def push(self, header: object, payload: bytes = b"") -> None:
         if not self._transport.is_closing():
-            self._transport.write(wire.frame(msgspec.json.encode(header), payload))
+            self._transport.write(frames.frame(msgspec.json.encode(header), payload))
 
     def cancel(self, request_id: str) -> None:
         if task := self._tasks.get(request_id):
@@ -103,36 +120,56 @@ class Peer(asyncio.Protocol):
 
     def close(self, why: str = "") -> None:
         """With a reason, requests in progress fail; without, the door sends them again to the next daemon."""
-        for request_id in self._tasks if why else ():
-            self.send({"id": request_id, "error": why})
+        if why:
+            for request_id in self._tasks:
+                self.push({"id": request_id, "error": why})
         self._transport.close()
+
+    def _takes(self, header_size: int, payload_size: int) -> bool:
+        # Until it has said hello, a peer on loopback may be another user's.
+        if not self._is_greeted:
+            return header_size <= _MAX_HELLO_BYTES and not payload_size
+        return header_size <= _MAX_HEADER_BYTES and payload_size <= _MAX_PAYLOAD_BYTES
+
+    def _cut_frame(self, header_size: int, payload_size: int) -> tuple[bytearray, bytearray]:
+        """The buffer itself becomes the payload: copying 20 MB would hold up every other call."""
+        payload = self._buffer
+        start = frames.PREFIX_BYTES + header_size
+        header = payload[frames.PREFIX_BYTES : start]
+        self._buffer = payload[start + payload_size :]
+        del payload[start + payload_size :]
+        del payload[:start]
+        return header, payload
 
     def _dispatch(self, raw: bytearray, payload: bytearray) -> None:
         request_id = ""
         try:
             header = _decode_header(raw)
             request_id = header.id
-            if self._greet:
-                self._reply(request_id, self._greet(bytes(header.params)))
-                self._greet = None
-                return
-            if header.op not in _OPERATIONS:
-                raise WardkeepError(f'the daemon does not know "{header.op}"; run `wardkeep stop` and try again')
-            handler, decoder = _OPERATIONS[header.op]
-            result = handler(Request(self._core, self, request_id, payload), decoder.decode(header.params))
+            result = self._handle(header, payload)
         except Exception as error:  # noqa: BLE001 (the door is told, and refuses)
             self._fail(request_id, error)
-            if self._greet:
+            if not self._is_greeted:
                 self._transport.close()
             return
         if not isinstance(result, CoroutineType):
             self._reply(request_id, result)
         elif request_id:
-            self._tasks[request_id] = self._loop.create_task(self._await(request_id, result))
+            self._tasks[request_id] = self._loop.create_task(self._reply_when_done(request_id, result))
         else:
-            in_background(result)
+            self._service.background.start(result)
 
-    async def _await(self, request_id: str, work: Coroutine[Any, Any, Any]) -> None:
+    def _handle(self, header: _RequestHeader, payload: bytearray) -> object:
+        if not self._is_greeted:
+            greeting = self._service.greet(bytes(header.params))
+            self._is_greeted = True
+            return greeting
+        operation = self._service.operations.get(header.op)
+        if not operation:
+            raise WardkeepError(f'the daemon does not know "{header.op}"; run `wardkeep stop` and try again')
+        return operation.handler(Incoming(self, header.id, payload), operation.decode(header.params))
+
+    async def _reply_when_done(self, request_id: str, work: Coroutine[Any, Any, Any]) -> None:
         try:
             self._reply(request_id, await work)
         except Exception as error:  # noqa: BLE001 (as above)
@@ -140,29 +177,20 @@ class Peer(asyncio.Protocol):
         finally:
             self._tasks.pop(request_id, None)
 
-    def _reply(self, request_id: str, result: object) -> None:
-        if request_id:
-            result, payload = result if isinstance(result, WithPayload) else (result, b"")
-            self.send({"id": request_id, "result": result}, payload)
+    def _reply(self, request_id: str, result: Any) -> None:
+        if not request_id:
+            return
+        payload = b""
+        if isinstance(result, WithPayload):
+            result, payload = result
+        if isinstance(result, tuple):
+            result = result._asdict()  # type: ignore[attr-defined]  # JSON would make a list of a door's message.
+        self.push({"id": request_id, "result": result}, payload)
 
     def _fail(self, request_id: str, error: Exception) -> None:
-        expected = isinstance(error, WardkeepError)
-        if not (expected and request_id):
+        is_expected = isinstance(error, WardkeepError)
+        if not (is_expected and request_id):
             log.error("a request failed", exc_info=error)
-        message = str(error) if expected else f"the daemon failed ({type(error).__name__}); see {self._core.home.log}"
-        self.send({"id": request_id, "error": message, "input": isinstance(error, InputError)})
-
-
-BACKGROUND: set[asyncio.Task[Any]] = set()
-
-
-def in_background(work: Coroutine[Any, Any, Any]) -> None:
-    """Run work that nobody waits for. It outlives its peer, and gets a moment to finish when the daemon ends."""
-
-    def finished(task: asyncio.Task[Any]) -> None:
-        BACKGROUND.discard(task)
-        if not task.cancelled() and task.exception():
-            log.error("background work failed", exc_info=task.exception())
-
-    BACKGROUND.add(task := asyncio.create_task(work))
-    task.add_done_callback(finished)
+        unexpected = f"the daemon failed ({type(error).__name__}); see {self._service.log_file}"
+        message = str(error) if is_expected else unexpected
+        self.push({"id": request_id, "error": message, "input": isinstance(error, InputError)})

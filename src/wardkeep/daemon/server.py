@@ -15,24 +15,31 @@ import msgspec
 from msgspec import Struct
 
 import wardkeep
-from wardkeep import wire
-from wardkeep.daemon import calls, controls  # noqa: F401 (importing them registers their operations)
-from wardkeep.daemon.core import Core
-from wardkeep.daemon.peer import BACKGROUND, Peer, Request, operation
-from wardkeep.daemon.services import start_services
-from wardkeep.doors.link import uses_socket_file
+from wardkeep.daemon.assembly import assemble
+from wardkeep.daemon.background import Background
+from wardkeep.daemon.own_files import refuse_plain_opens
+from wardkeep.daemon.peer import Peer, Service
 from wardkeep.errors import UnavailableError
+from wardkeep.gate.gate import Gate
 from wardkeep.home import Home, write_whole
-from wardkeep.machine.disk import change_stamp
+from wardkeep.ipc import frames
+from wardkeep.ipc.dial import uses_socket_file
+from wardkeep.machine.disk import file_version
 
 _CHECK_SECONDS = 1.0
 _MAX_LOG_BYTES = 1024 * 1024
+_BACKLOG = 512
 
 
 class _Hello(Struct):
     wire: int
     version: str
     token: str = ""
+
+
+class _Greeting(Struct):
+    token: str
+    ending: bool
 
 
 def serve(home: Home, on_ready: Callable[[], object]) -> None:
@@ -50,73 +57,86 @@ def serve(home: Home, on_ready: Callable[[], object]) -> None:
 class _Server:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._core = Core(home)
+        self._gate = Gate(home)
+        self._background = Background()
         self._peers: set[Peer] = set()
         self._ending = asyncio.Event()
         self._farewell = ""
-        self._code = change_stamp(wardkeep.__file__)
+        """Why waiting calls fail. With none, their doors send them to the next daemon."""
+        self._code = file_version(wardkeep.__file__)
         # One token proves the door and the other the daemon, so taking over the port gains a stranger nothing.
-        self._tokens = ("", "") if uses_socket_file(home) else (os.urandom(16).hex(), os.urandom(16).hex())
-
-        @operation
-        def stop(_request: Request, _: None) -> int:
-            self._farewell = "Wardkeep was stopped while the call waited; try it again"
-            self._ending.set()
-            return os.getpid()
+        self._doors_token = self._own_token = ""
+        if not uses_socket_file(home):
+            self._doors_token, self._own_token = os.urandom(16).hex(), os.urandom(16).hex()
 
     async def run(self, on_ready: Callable[[], object]) -> None:
-        listener, address = await self._listen()
+        operations, tasks = assemble(self._gate, self._background, self._stop)
+        by_name = {operation.name: operation for operation in operations}
+        service = Service(self._greet, by_name, self._background, self._peers, self._home.log)
+        refuse_plain_opens(self._home)
+        listener, address = await self._listen(lambda: Peer(service))
         if sys.platform != "win32":
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._ending.set)
-        services = start_services(self._core)
-        await asyncio.sleep(0)  # Each service sets itself up before the first call is heard.
-        # Calls leave few cycles, so the collector need not walk the imports or run during every call.
-        gc.freeze()
-        gc.set_threshold(10_000)
-        # The loop waits this long for a busy thread after each of its system calls, and a call makes about twenty.
-        sys.setswitchinterval(0.0003)
+        for task in tasks:
+            self._background.keep_running(task)
+        await asyncio.sleep(0)  # Each task sets itself up before the first call is heard.
+        _tune_interpreter()
         on_ready()
-        stamp = change_stamp(address)
-        while not self._ending.is_set() and not self._is_outdated() and change_stamp(address) == stamp:
+        await self._serve_until_ending(address)
+        listener.close()
+        await self._close()
+
+    async def _listen(self, new_peer: Callable[[], Peer]) -> tuple[asyncio.AbstractServer, str]:
+        """Also returns the file by which doors find it."""
+        loop, home = asyncio.get_running_loop(), self._home
+        if uses_socket_file(home):
+            return await loop.create_unix_server(new_peer, home.socket, backlog=_BACKLOG), home.socket
+        listener = await loop.create_server(new_peer, "127.0.0.1", 0, backlog=_BACKLOG)
+        _, port = listener.sockets[0].getsockname()
+        write_whole(home.address, f"{port} {self._doors_token} {self._own_token}".encode())
+        return listener, home.address
+
+    async def _serve_until_ending(self, address: str) -> None:
+        ours = file_version(address)
+        while not self._ending.is_set() and not self._is_outdated() and file_version(address) == ours:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._ending.wait(), _CHECK_SECONDS)
-        if change_stamp(address) == stamp:
+        if file_version(address) == ours:
             os.unlink(address)
-        listener.close()
-        self._core.desk.closing = True
+
+    async def _close(self) -> None:
+        self._gate.questions.closing = True
         for peer in list(self._peers):
             # The proxies live on, so their calls are not lost: the next daemon hears how they end.
             peer.on_close.clear()
             peer.close(self._farewell)
-        for service in services:
-            service.cancel()
-        await asyncio.wait([*services, *BACKGROUND], timeout=3)
-        await asyncio.sleep(0.01)
-        self._core.close()
+        await self._background.close()
+        await asyncio.sleep(0.01)  # The calls that were cancelled with their peers go on record.
+        self._gate.close()
 
-    async def _listen(self) -> tuple[asyncio.AbstractServer, str]:
-        loop, home = asyncio.get_running_loop(), self._home
+    def _stop(self) -> None:
+        self._farewell = "Wardkeep was stopped while the call waited; try it again"
+        self._ending.set()
 
-        def new_peer() -> Peer:
-            return Peer(self._core, self._greet, self._peers)
-
-        if uses_socket_file(home):
-            return await loop.create_unix_server(new_peer, home.socket, backlog=512), home.socket
-        listener = await loop.create_server(new_peer, "127.0.0.1", 0, backlog=512)
-        write_whole(home.address, " ".join((str(listener.sockets[0].getsockname()[1]), *self._tokens)).encode())
-        return listener, home.address
-
-    def _greet(self, params: bytes) -> dict[str, object]:
+    def _greet(self, params: bytes) -> _Greeting:
         hello = msgspec.json.decode(params, type=_Hello)
-        if not hmac.compare_digest(hello.token.encode(), self._tokens[0].encode()):
+        if not hmac.compare_digest(hello.token.encode(), self._doors_token.encode()):
             raise UnavailableError("wrong token")
-        if hello.wire > wire.VERSION or _number(hello.version) > _number(wardkeep.__version__) or self._is_outdated():
+        is_door_newer = hello.wire > frames.VERSION or _number(hello.version) > _number(wardkeep.__version__)
+        if is_door_newer or self._is_outdated():
             self._ending.set()
-        return {"token": self._tokens[1], "ending": self._ending.is_set()}
+        return _Greeting(self._own_token, self._ending.is_set())
 
     def _is_outdated(self) -> bool:
-        core = self._core
-        return change_stamp(wardkeep.__file__) != self._code or not (core.chain.in_place and core.store.in_place)
+        return file_version(wardkeep.__file__) != self._code or not self._gate.is_in_place
+
+
+def _tune_interpreter() -> None:
+    # Calls leave few cycles, so the collector need not walk the imports or run during every call.
+    gc.freeze()
+    gc.set_threshold(10_000)
+    # The loop waits this long for a busy thread after each of its system calls, and a call makes about twenty.
+    sys.setswitchinterval(0.0003)
 
 
 def _number(version: str) -> list[int]:

@@ -1,48 +1,167 @@
 """What `wardkeep status` shows. It comes from stored state, so it is there with the daemon stopped too."""
 
+import contextlib
+import math
 import os
-from typing import Any
+import time
+from collections.abc import Iterator
 
 import wardkeep
+from wardkeep.approvals.desktop import dialogs
 from wardkeep.approvals.switches import Switches
-from wardkeep.daemon.services import functions_named
-from wardkeep.doors.link import connect_if_running
-from wardkeep.errors import InputError
+from wardkeep.approvals.telegram.pairing import stored_pairing
+from wardkeep.daemon.channels import channel_problems
+from wardkeep.daemon.sinks import stored_cursors
+from wardkeep.errors import InputError, UnavailableError
+from wardkeep.gate.paid_resources import PaidResources
+from wardkeep.gate.pins import Pins
+from wardkeep.gate.reviewers import Reviewers
 from wardkeep.home import Home
-from wardkeep.machine.policies import Policies
+from wardkeep.ipc import controls
+from wardkeep.ipc.connection import connect_if_running
+from wardkeep.ipc.status import DaemonStatus, DesktopStatus, LedgerStatus, SinkStatus, TelegramStatus
+from wardkeep.ledger.enrolment import Enrolment, stored_progress
+from wardkeep.policy.evaluate import Policy
+from wardkeep.policy_files.loading import PolicyFiles
+from wardkeep.quantities import counted, spell_duration
 from wardkeep.record.reader import Reader
 from wardkeep.store import Store
 
+Notes = Iterator[tuple[str, str]]
 
-def read_status(home: Home) -> dict[str, Any]:
-    if link := connect_if_running(home):
-        with link:
-            return dict(link.request("status"))
-    store = Store(home.state, write=False)
-    with Reader(home) as record:
-        return report(home, store, Policies(home, store, forgiving=True), record.length())
+_ANCHORING = ("anchor", "stamp")
+_UNTIL_MENDED = "Every call is refused until that is mended."
 
 
-def report(home: Home, store: Store, policies: Policies, events: int) -> dict[str, Any]:
-    try:
-        profile, problems = str(policies.in_force(os.path.expanduser("~")).profile), list(policies.problems.values())
-    except InputError as error:
-        profile, problems = "", [f"{error}. Every call is refused until that is mended."]
-    switches = Switches(store)
-    status: dict[str, Any] = {
-        "running": False,
-        "version": wardkeep.__version__,
-        "profile": profile,
-        "problems": problems,
-        "locked": switches.locked,
-        "snoozed": round(switches.snooze_left),
-        "questions": store.count("questions"),
-        "grants": store.count("grants"),
-        "events": events,
-        "notes": [],
-    }
-    for service_report in functions_named("report"):
-        entries, notes = service_report(home, store)
-        status |= entries
-        status["notes"] += notes
+def read_status(home: Home) -> DaemonStatus:
+    if connection := connect_if_running(home):
+        with connection:
+            return connection.request(controls.STATUS, None)
+    return stored_status(home)
+
+
+def stored_status(home: Home) -> DaemonStatus:
+    """It blocks."""
+    with contextlib.closing(Store(home.state, write=False)) as store, Reader(home) as record:
+        events = record.length()
+        policy, problems = _policy(home, store)
+        switches = Switches(store)
+        sinks = list(_sinks(store, events))
+        status = DaemonStatus(
+            version=wardkeep.__version__,
+            profile=policy.profile if policy else "",
+            problems=problems,
+            locked=switches.locked,
+            snoozed=round(switches.snooze_left),
+            questions=store.count("questions"),
+            grants=store.count("grants"),
+            events=events,
+            notes=[],
+            desktop=DesktopStatus(dialogs.installed(), channel_problems(store).get("desktop", "")),
+            ledger=_ledger(home, store, events),
+            anchors=[sink for sink in sinks if sink.kind in _ANCHORING],
+            feeds=[sink for sink in sinks if sink.kind not in _ANCHORING],
+            paid_resources=PaidResources(store).running(),
+            changed_tools=Pins(store).held(),
+            telegram=_telegram(home, store),
+        )
+    status.notes = [*_notes(status, sinks), *_reviewer_notes(home, policy)]
     return status
+
+
+def _policy(home: Home, store: Store) -> tuple[Policy | None, list[str]]:
+    files = PolicyFiles(home, store, forgiving=True)
+    try:
+        return files.in_force(os.path.expanduser("~")), list(files.problems.values())
+    except InputError as error:
+        return None, [f"{error}. {_UNTIL_MENDED}"]
+
+
+def _sinks(store: Store, events: int) -> Iterator[SinkStatus]:
+    for name, cursor in stored_cursors(store).items():
+        if not cursor.in_use:
+            continue
+        kind, _, to = name.partition(" ")
+        if cursor.reached:
+            age = max(0, round(time.time() - cursor.at))
+            yield SinkStatus(kind, to, age, max(0, events - cursor.reached.seq), cursor.problem)
+        else:
+            yield SinkStatus(kind, to, None, events, cursor.problem)
+
+
+def _ledger(home: Home, store: Store, events: int) -> LedgerStatus | None:
+    try:
+        enrolment = Enrolment.load(home)
+    except UnavailableError as error:
+        return LedgerStatus(problem=str(error))
+    if not enrolment:
+        return None
+    progress = stored_progress(store)
+    return LedgerStatus(
+        url=enrolment.url,
+        key=enrolment.ledger,
+        device=enrolment.device,
+        backlog=max(0, events - progress.sent),
+        age=round(time.time() - progress.sent_at) if progress.sent else None,
+        lease=math.ceil(progress.lease_left),  # Up, so that a live lease is never shown as none.
+        policy=progress.policy,
+        problem=progress.problem,
+    )
+
+
+def _telegram(home: Home, store: Store) -> TelegramStatus | None:
+    try:
+        pairing = stored_pairing(home)
+    except InputError as error:
+        return TelegramStatus("", "", str(error))
+    if not pairing:
+        return None
+    return TelegramStatus(pairing.bot, pairing.name, channel_problems(store).get("telegram", ""))
+
+
+def _notes(status: DaemonStatus, sinks: list[SinkStatus]) -> Notes:
+    if status.desktop.problem:
+        yield "desktop", status.desktop.problem
+    if status.ledger:
+        yield from _ledger_notes(status.ledger)
+    for sink in sinks:
+        yield from _sink_notes(sink)
+    for paid in status.paid_resources:
+        age = spell_duration(time.time() - paid.since)
+        yield "paid", f"{paid.what}: started {age} ago, not seen stopped (call {paid.call})"
+    if status.changed_tools:
+        yield "Changed tools", f"{', '.join(status.changed_tools)}; the next call asks"
+    if telegram := status.telegram:
+        yield "telegram", telegram.problem or f"@{telegram.bot} is paired with {telegram.user}"
+
+
+def _ledger_notes(ledger: LedgerStatus) -> Notes:
+    if not ledger.url:
+        yield "problem", ledger.problem
+        return
+    parts = [ledger.url, f"{counted(ledger.backlog or 0, 'event')} waiting"]
+    if isinstance(ledger.age, int):
+        parts.append(f"last receipt {spell_duration(ledger.age)} ago")
+    parts.append(f"lease good for {spell_duration(ledger.lease)}" if ledger.lease else "no lease")
+    if ledger.policy:
+        parts.append(f"team policy {ledger.policy}")
+    yield "ledger", ", ".join(parts)
+    if ledger.problem:
+        yield "problem", f"ledger: {ledger.problem}"
+
+
+def _sink_notes(sink: SinkStatus) -> Notes:
+    label = sink.kind if sink.kind in _ANCHORING else "feed"
+    last = "none yet" if sink.age is None else f"last {spell_duration(sink.age)} ago"
+    yield label, f"{sink.to}, {last}, {counted(sink.backlog, 'event')} waiting"
+    if sink.problem:
+        yield "problem", f"{sink.to}: {sink.problem}"
+
+
+def _reviewer_notes(home: Home, policy: Policy | None) -> Notes:
+    if not policy:
+        return
+    try:
+        Reviewers(home).load(policy)
+    except InputError as error:
+        yield "Reviewers", f"{error}. {_UNTIL_MENDED}"

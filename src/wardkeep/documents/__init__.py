@@ -6,9 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from wardkeep.documents.shapes import conform
-from wardkeep.documents.syntax import Document, decode_text, parse
-
-__all__ = ["Document", "bundled", "conform", "decode_text", "parse"]
+from wardkeep.documents.syntax import parse
 
 T = TypeVar("T")
 

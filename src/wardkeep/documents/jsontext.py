@@ -5,7 +5,7 @@ from typing import Any
 
 from wardkeep.documents.syntax import Place
 from wardkeep.errors import InputError
-from wardkeep.wire import MAX_DEPTH
+from wardkeep.message_limits import MAX_DEPTH
 
 _BLANK = re.compile(r"(?:[\s\ufeff\x1a]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
 _STRING = re.compile(r""""(?:[^"\\\n]+|\\.)*+"|'(?:[^'\\\n]+|\\.)*+'""", re.DOTALL)

@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from wardkeep import wire
+from wardkeep.message_limits import MAX_DEPTH, Buffer, nests_too_deeply
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def decode_json(content: wire.Payload) -> Any:
+def decode_json(content: Buffer) -> Any:
     """Raises ValueError. Half a surrogate pair, which JavaScript sends after cutting a string, becomes U+FFFD."""
     try:
         try:
@@ -19,7 +19,7 @@ def decode_json(content: wire.Payload) -> Any:
         except msgspec.DecodeError:
             value = json.loads(_SURROGATE.sub("\ufffd", json.dumps(json.loads(content), ensure_ascii=False)))
     except RecursionError:
-        raise ValueError(f"nested more than {wire.MAX_DEPTH} deep") from None
-    if content.count(b"[") + content.count(b"{") > wire.MAX_DEPTH and wire.nests_too_deeply(value):
-        raise ValueError(f"nested more than {wire.MAX_DEPTH} deep")
+        raise ValueError(f"nested more than {MAX_DEPTH} deep") from None
+    if nests_too_deeply(content, value):
+        raise ValueError(f"nested more than {MAX_DEPTH} deep")
     return value

@@ -4,14 +4,13 @@ It builds from the parser's events, and so can stop an alias bomb or runaway nes
 Scalars follow YAML 1.2: `no` and `on` are text.
 """
 
-import codecs
 import re
 from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
-from wardkeep.errors import InputError
+from wardkeep.errors import InputError, Location
 
 Place = tuple[str | int, ...]
 
@@ -19,7 +18,6 @@ MAX_DEPTH = 32
 MAX_VALUES = 500_000
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_BYTE_ORDER_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][\d_]{0,30})")
 _FLOAT = re.compile(r"[-+]?(\d+\.\d+|\d+(\.\d+)?[eE][-+]?\d{1,2})")
@@ -33,22 +31,16 @@ class Document:
         self.data: Any = None
         self.lines: dict[Place, int] = {}
 
-    def where(self, place: Place) -> str:
+    def location(self, place: Place) -> Location:
         while place and place not in self.lines:
             place = place[:-1]
-        return f"{self.name}:{self.lines.get(place, 1)}"
+        return Location(self.name, self.lines.get(place, 1))
+
+    def where(self, place: Place) -> str:
+        return str(self.location(place))
 
     def error(self, place: Place, problem: str) -> InputError:
-        return InputError(f"{self.where(place)}: {problem}")
-
-
-def decode_text(content: bytes) -> str:
-    """A text file as editors really save it: UTF-8, UTF-16 with its mark, or the Windows code page."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS.items() if content.startswith(mark)), "utf-8-sig")
-    try:
-        return content.decode(encoding)
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
+        return InputError(problem, self.location(place))
 
 
 def parse(text: str, name: str) -> Document:
@@ -60,7 +52,7 @@ def parse(text: str, name: str) -> Document:
     except yaml.MarkedYAMLError as error:
         raise _explained(error, text, name) from error
     except yaml.YAMLError as error:
-        raise InputError(f"{name}: it holds control characters; save it as plain UTF-8 text") from error
+        raise InputError("it holds control characters; save it as plain UTF-8 text", Location(name)) from error
     return document
 
 
@@ -77,7 +69,7 @@ def _explained(error: yaml.MarkedYAMLError, text: str, name: str) -> InputError:
     else:
         start = f" {error.context} that starts on line {error.context_mark.line + 1}" if error.context_mark else ""
         problem = f"{error.problem}{start}; check the indentation, brackets and quotes"
-    return InputError(f"{name}:{number + 1}: {problem}")
+    return InputError(problem, Location(name, number + 1))
 
 
 def _line(event: Any) -> int:
@@ -101,7 +93,7 @@ class _Builder:
             self._document.data = earlier if value is None else value
 
     def _error(self, event: Any, problem: str) -> InputError:
-        return InputError(f"{self._document.name}:{_line(event)}: {problem}")
+        return InputError(problem, Location(self._document.name, _line(event)))
 
     def _value(self, event: Any, place: Place) -> Any:
         self._document.lines.setdefault(place, _line(event))

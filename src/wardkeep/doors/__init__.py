@@ -1,1 +1,1 @@
-"""Ways into the gate. A door translates, holds no rules, keys or state, and imports as little as it can."""
+"""Where calls come in. A door only translates: its protocol to a call, and the verdict back. It holds no rules."""

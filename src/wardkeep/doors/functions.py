@@ -1,24 +1,14 @@
-"""The door for Python functions: `wardkeep.guard`, `wardkeep.check` and `wardkeep.RefusedError`."""
+"""The door for Python functions: `wardkeep.guard`."""
 
-import asyncio
 import functools
 import inspect
 import math
-import os
-from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar, overload
 
-from wardkeep.doors.checkpoint import RefusedError
-from wardkeep.doors.invocation import Invocation, Tool
-from wardkeep.doors.uplink import DEFAULT_DEADLINE
-from wardkeep.doors.values import plain
-from wardkeep.home import Home
-
-if TYPE_CHECKING:
-    from wardkeep.model import Verdict
-
-__all__ = ["RefusedError", "check", "guard"]
+from wardkeep.doors.invocation import GuardedFunction, Invocation
+from wardkeep.errors import RefusedError
+from wardkeep.ipc.multiplexer import DEFAULT_DEADLINE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,11 +44,11 @@ def guard(
     def decorate(function: Any) -> Any:
         if isinstance(function, staticmethod | classmethod):
             return type(function)(decorate(function.__func__))
-        signature, ignored = _signature(function), {ignore} if isinstance(ignore, str) else set(ignore)
-        if unknown := ignored - signature.parameters.keys():
-            raise TypeError(f"guard: {function.__name__} has no parameter {min(unknown)!r} to ignore")
-        ignored |= {first for first in list(signature.parameters)[:1] if first in ("self", "cls")}
-        return _wrapper(Tool(function, signature, name or function.__name__, server, ignored, deadline), on_refusal)
+        signature = _signature(function)
+        ignored = _ignored(function, signature, ignore)
+        return _wrapper(
+            GuardedFunction(function, signature, name or function.__name__, server, ignored, deadline), on_refusal
+        )
 
     if not (isinstance(deadline, int | float) and 0 < deadline < math.inf):
         raise ValueError(f"guard: deadline must be a finite number of seconds above 0, not {deadline!r}")
@@ -67,22 +57,6 @@ def guard(
     if not (on_refusal is None or callable(on_refusal)):
         raise TypeError("guard: on_refusal must be a function that takes the error, such as str")
     return decorate if function is None else decorate(function)
-
-
-def check(
-    call: str, arguments: Mapping[str, Any] | None = None, /, *, server: str = "", cwd: str | os.PathLike[str] = ""
-) -> "Verdict":
-    """The verdict on a shell command, or on a tool and its `arguments`. Nothing is run, asked, saved or recorded."""
-    from wardkeep.gate.assessor import Assessor
-    from wardkeep.gate.described import described_call, shell_call
-
-    folder, fields = os.fspath(cwd), plain(arguments)
-    if not (isinstance(call, str) and isinstance(fields, dict | None)):
-        raise TypeError("check takes a command as one string, or a tool's name and a dictionary of its arguments")
-    judged = shell_call(call, folder) if fields is None else described_call(call, fields, folder, server)
-    # In a thread of its own, since the caller's may be running an event loop.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(lambda: asyncio.run(Assessor.offline(Home()).assess(judged))).result()
 
 
 def _signature(function: Any) -> inspect.Signature:
@@ -96,7 +70,17 @@ def _signature(function: Any) -> inspect.Signature:
     return inspect.signature(function)
 
 
-def _wrapper(tool: Tool, on_refusal: Callable[[RefusedError], Any] | None) -> Callable[..., Any]:
+def _ignored(function: Any, signature: inspect.Signature, ignore: Collection[str]) -> set[str]:
+    ignored = {ignore} if isinstance(ignore, str) else set(ignore)
+    if unknown := ignored - signature.parameters.keys():
+        raise TypeError(f"guard: {function.__name__} has no parameter {min(unknown)!r} to ignore")
+    first = next(iter(signature.parameters), "")
+    if first in ("self", "cls"):
+        ignored.add(first)
+    return ignored
+
+
+def _wrapper(tool: GuardedFunction, on_refusal: Callable[[RefusedError], Any] | None) -> Callable[..., Any]:
     def refused(error: RefusedError) -> Any:
         if not on_refusal:
             raise error
@@ -114,6 +98,7 @@ def _wrapper(tool: Tool, on_refusal: Callable[[RefusedError], Any] | None) -> Ca
         try:
             return await Invocation(tool, args, kwargs).run_async()
         except RefusedError as error:
-            return await instead if inspect.isawaitable(instead := refused(error)) else instead
+            instead = refused(error)
+            return await instead if inspect.isawaitable(instead) else instead
 
     return guarded_async if inspect.iscoroutinefunction(tool.function) else guarded

@@ -10,13 +10,13 @@ from urllib.parse import unquote
 
 import httpx
 
-from wardkeep.doors.checkpoint import Checkpoint, Permit, Proposal, RefusedError
 from wardkeep.doors.http import listener
 from wardkeep.doors.http.exchange import Exchange, RejectedError
 from wardkeep.doors.http.upstream import Upstream, whole
 from wardkeep.doors.mcp.messages import UnreadableError, encode, part, read_strictly
-from wardkeep.errors import InputError
+from wardkeep.errors import InputError, MalformedCallError, RefusedError
 from wardkeep.home import Home
+from wardkeep.ipc.gate_client import GateClient, Permit, Proposal
 
 _FIELDS = ("tool", "name", "action", "args", "sessionKey", "agentId", "idempotencyKey", "dryRun")
 _NAME = re.compile(r"[\w.:/-]{1,200}", re.ASCII)
@@ -34,14 +34,14 @@ def run(url: str, address: str, path: str, cwd: str, home: Home, client: str, de
         raise InputError("--upstream takes no path and no password; write it like http://127.0.0.1:18789")
     if not path.startswith("/") or not _segments(path):
         raise InputError(f'--path must be a path like /tools/invoke, not "{path}"')
-    gateway = _Gateway(upstream, Checkpoint(home, "gateway", client), path, Proposal("", b"{}", deadline, cwd=cwd))
+    gateway = _Gateway(upstream, GateClient(home, "gateway", client), path, Proposal("", b"{}", deadline, cwd=cwd))
     listener.serve(address, upstream, gateway.handle)
 
 
 class _Gateway:
-    def __init__(self, upstream: Upstream, checkpoint: Checkpoint, path: str, blank: Proposal) -> None:
+    def __init__(self, upstream: Upstream, gate: GateClient, path: str, blank: Proposal) -> None:
         self._upstream = upstream
-        self._checkpoint = checkpoint
+        self._gate = gate
         self._judged = _segments(path)
         self._blank = blank
 
@@ -65,27 +65,26 @@ class _Gateway:
             return await exchange.respond(self._homeward(probe), answer)
         try:
             return await self._invoke(exchange, url)
+        except MalformedCallError as error:
+            return await exchange.answer(400, _error("invalid_request", error))
         except RefusedError as error:
-            status, kind = (400, "invalid_request") if error.rule == "malformed" else (403, "tool_call_blocked")
-            return await exchange.answer(status, encode({"ok": False, "error": {"type": kind, "message": str(error)}}))
+            return await exchange.answer(403, _error("tool_call_blocked", error))
 
     async def _invoke(self, exchange: Exchange, url: httpx.URL) -> None:
         try:
             call = _read(exchange.body)
             proposal = self._propose(call)
         except UnreadableError as error:
-            call, proposal = (
-                {},
-                self._blank._replace(tool="(unreadable)", fault=f"The request cannot be judged: {error}."),
-            )
-        permit = await self._checkpoint.admit_async(proposal)
+            call = {}
+            proposal = self._blank._replace(tool="(unreadable)", fault=f"The request cannot be judged: {error}.")
+        permit = await self._gate.admit_async(proposal)
         body = _with_arguments(call, json.loads(permit.arguments)) if permit.arguments else exchange.body
         try:
             response = await self._upstream.send("POST", url, exchange.onward_headers(readable=True), body)
             async with contextlib.aclosing(response):
                 result = await whole(response.aiter_bytes())
         except BaseException as error:
-            self._checkpoint.abandon(permit, "cancelled" if isinstance(error, asyncio.CancelledError) else "error")
+            self._gate.abandon(permit, "cancelled" if isinstance(error, asyncio.CancelledError) else "error")
             raise
         await exchange.respond(self._homeward(response), await self._finish(permit, response, result))
 
@@ -94,7 +93,8 @@ class _Gateway:
         if call.get("action"):
             arguments = {"action": call["action"], **arguments}
         server, _, tool = name.partition("__")
-        server, tool = (server, tool) if server and tool else ("", name)
+        if not (server and tool):
+            server, tool = "", name
         return self._blank._replace(tool=tool, server=server, arguments=encode(arguments))
 
     async def _finish(self, permit: Permit, response: httpx.Response, result: bytes) -> bytes:
@@ -105,7 +105,8 @@ class _Gateway:
             parsed, is_json = result.decode(errors="replace"), False
         failed = not response.is_success or part(parsed, "ok") is False or part(parsed, "result", "isError")
         content = result if is_json else encode(parsed)
-        if not (replacement := await self._checkpoint.finish_async(permit, "error" if failed else "ok", content)):
+        replacement = await self._gate.finish_async(permit, "error" if failed else "ok", content)
+        if not replacement:
             return result
         return replacement if is_json else str(json.loads(replacement)).encode(errors="replace")
 
@@ -127,6 +128,10 @@ class _Gateway:
             path = "/" + url.raw_path.decode().lstrip("/")
             response.headers["location"] = f"{path}#{url.fragment}" if url.fragment else path
         return response
+
+
+def _error(kind: str, error: RefusedError) -> bytes:
+    return encode({"ok": False, "error": {"type": kind, "message": str(error)}})
 
 
 def _segments(path: str) -> set[str]:

@@ -6,16 +6,16 @@ import os
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
-from wardkeep.doors.checkpoint import Checkpoint, Permit, Proposal
 from wardkeep.doors.injected import injected_parameters, is_context
 from wardkeep.doors.values import LazyError, amended, plain
 from wardkeep.errors import WardkeepError
 from wardkeep.home import Home
+from wardkeep.ipc.gate_client import GateClient, Permit, Proposal
 
-_checkpoints: dict[tuple[int, str], Checkpoint] = {}
+_gates: dict[tuple[int, str], GateClient] = {}
 
 
-class Tool(NamedTuple):
+class GuardedFunction(NamedTuple):
     function: Callable[..., Any]
     signature: inspect.Signature
     name: str
@@ -25,9 +25,9 @@ class Tool(NamedTuple):
 
 
 class Invocation:
-    def __init__(self, tool: Tool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    def __init__(self, tool: GuardedFunction, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self._tool = tool
-        self._checkpoint = _checkpoint()
+        self._gate = _gate()
         self._args, self._kwargs = args, kwargs
         self._bound = tool.signature.bind(*args, **kwargs)
         self._bound.apply_defaults()
@@ -37,34 +37,34 @@ class Invocation:
         self._proposal = Proposal(tool.name, self._arguments.json or b"{}", tool.deadline, tool.server, fault=fault)
 
     def run(self) -> Any:
-        permit = self._checkpoint.admit(self._proposal)
+        permit = self._gate.admit(self._proposal)
         try:
             result = self._call(permit)
         except Exception as error:
-            _raise_instead(self._checkpoint.finish(permit, "error", _described(error)))
+            _raise_instead(self._gate.finish(permit, "error", _described(error)))
             raise
         except BaseException:
-            self._checkpoint.abandon(permit, "cancelled")
+            self._gate.abandon(permit, "cancelled")
             raise
         if inspect.iscoroutine(result):  # An async function under a decorator that is not.
             return self._await(permit, lambda: result)
         snapshot = _Snapshot(result)
-        return snapshot.with_changes(self._checkpoint.finish(permit, "ok", snapshot.json))
+        return snapshot.with_changes(self._gate.finish(permit, "ok", snapshot.json))
 
     async def run_async(self) -> Any:
-        permit = await self._checkpoint.admit_async(self._proposal)
+        permit = await self._gate.admit_async(self._proposal)
         return await self._await(permit, lambda: self._call(permit))
 
     async def _await(self, permit: Permit, start: Callable[[], Awaitable[Any]]) -> Any:
         try:
             snapshot = _Snapshot(await start())
         except Exception as error:
-            _raise_instead(await self._checkpoint.finish_async(permit, "error", _described(error)))
+            _raise_instead(await self._gate.finish_async(permit, "error", _described(error)))
             raise
         except BaseException:
-            self._checkpoint.abandon(permit, "cancelled")
+            self._gate.abandon(permit, "cancelled")
             raise
-        return snapshot.with_changes(await self._checkpoint.finish_async(permit, "ok", snapshot.json))
+        return snapshot.with_changes(await self._gate.finish_async(permit, "ok", snapshot.json))
 
     def _call(self, permit: Permit) -> Any:
         if not permit.arguments:
@@ -92,21 +92,28 @@ class Invocation:
 class _Snapshot:
     def __init__(self, value: Any) -> None:
         self._value = value
+        self.json: bytes | None = None
+        self.why_not = ""
         try:
             self._plain = plain(value)
-            self.json: bytes | None = json.dumps(self._plain).encode()
-        except Exception as error:  # noqa: BLE001 (any object's `__str__` can raise anything)
-            self.json, self.why_not = None, f": {error}" if isinstance(error, LazyError) else ""
+            self.json = json.dumps(self._plain).encode()
+        except LazyError as error:
+            self.why_not = f": {error}"
+        except Exception:  # noqa: BLE001 (any object's `__str__` can raise anything)
+            pass
 
     def with_changes(self, replacement: bytes) -> Any:
         return amended(self._value, self._plain, json.loads(replacement)) if replacement else self._value
 
 
-def _checkpoint() -> Checkpoint:
+def _gate() -> GateClient:
     """One for each process: a forked child must not speak on its parent's socket."""
     home = Home()
     key = os.getpid(), home.path
-    return _checkpoints.get(key) or _checkpoints.setdefault(key, Checkpoint(home, "function", "python", os.getpid()))
+    if key not in _gates:
+        # Of two threads that get here at once, both must end up with the same one.
+        _gates.setdefault(key, GateClient(home, "function", "python", os.getpid()))
+    return _gates[key]
 
 
 def _described(error: Exception) -> bytes:

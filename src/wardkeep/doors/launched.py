@@ -1,14 +1,18 @@
-"""How the stable launcher runs anything but a hook."""
+"""How the stable launcher runs anything but a hook. Launchers on users' machines call `main` by this module's name."""
 
 import os
+import runpy
 import sys
 
-from wardkeep.__main__ import main as wardkeep
-from wardkeep.doors.origin import HEADER_PREFIX
+from wardkeep.ipc.origin import HEADER_PREFIX
 
 
 def main(state: str, *arguments: str) -> None:
-    remote = arguments[:1] == ("proxy",) and "--" not in arguments
-    names = sorted(name for name in os.environ if name.startswith(HEADER_PREFIX) and remote)
-    sys.argv[1:] = ["--home", state, *arguments, *(word for name in names for word in ("--header", f"${{{name}}}"))]
-    wardkeep()
+    sys.argv[1:] = ["--home", state, *arguments]
+    is_remote_server = arguments[:1] == ("proxy",) and "--" not in arguments
+    if is_remote_server:
+        for name in sorted(os.environ):
+            if name.startswith(HEADER_PREFIX):
+                sys.argv += ["--header", f"${{{name}}}"]
+    # Run as a program, and not imported: the command line stands above the doors.
+    runpy.run_module("wardkeep", run_name="__main__")

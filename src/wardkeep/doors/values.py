@@ -11,7 +11,7 @@ from pathlib import PurePath
 from types import SimpleNamespace
 from typing import Any
 
-from wardkeep import wire
+from wardkeep.message_limits import MAX_DEPTH
 
 
 class LazyError(TypeError):
@@ -32,7 +32,8 @@ def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
         return os.fsdecode(value)
     if id(value) in within:
         return "(itself)"
-    if len(within := (*within, id(value))) > wire.MAX_DEPTH:
+    within = (*within, id(value))
+    if len(within) > MAX_DEPTH:
         raise RecursionError
     if (fields := _fields(value)) is not None:
         return {name: plain(item, within) for name, item in fields.items()}
@@ -49,23 +50,29 @@ def amended(value: Any, before: Any, after: Any) -> Any:
     if before == after:
         return value
     if isinstance(before, dict) and isinstance(after, dict) and before.keys() == after.keys():
-        fields = _fields(value) or {}
-        changes = {name: amended(item, before[name], after[name]) for name, item in fields.items()}
-        if isinstance(value, Mapping):
-            return {key: changes[_name(key)] for key in value}
-        if isinstance(value, tuple):
-            return type(value)(**changes)
-        changed = copy.copy(value)
-        for name, item in changes.items():
-            if item is not fields[name]:
-                object.__setattr__(changed, name, item)  # It may be frozen.
-        return changed
+        return _with_fields(value, before, after)
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         items = list(map(amended, value, before, after))
         return type(value)(items) if isinstance(value, tuple | set | frozenset) else items
-    if isinstance(after, str) and isinstance(value, bytes | PurePath):
-        return after.encode(errors="replace") if isinstance(value, bytes) else type(value)(after)
+    if isinstance(after, str) and isinstance(value, bytes):
+        return after.encode(errors="replace")
+    if isinstance(after, str) and isinstance(value, PurePath):
+        return type(value)(after)
     return after
+
+
+def _with_fields(value: Any, before: dict[str, Any], after: dict[str, Any]) -> Any:
+    fields = _fields(value) or {}
+    changes = {name: amended(item, before[name], after[name]) for name, item in fields.items()}
+    if isinstance(value, Mapping):
+        return {key: changes[_name(key)] for key in value}
+    if isinstance(value, tuple):
+        return type(value)(**changes)
+    changed = copy.copy(value)
+    for name, item in changes.items():
+        if item is not fields[name]:
+            object.__setattr__(changed, name, item)  # It may be frozen.
+    return changed
 
 
 def _fields(value: Any) -> dict[str, Any] | None:

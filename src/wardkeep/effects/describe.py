@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from wardkeep.effects.places import Places
-from wardkeep.model import UNRESOLVED_HOST, Effect, Kind
+from wardkeep.hosts import UNRESOLVED_HOST
+from wardkeep.model import Effect, Kind
 from wardkeep.quantities import counted
 from wardkeep.visible import shortened
 

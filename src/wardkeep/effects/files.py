@@ -1,23 +1,17 @@
-"""Turns reading, writing and deleting a path into an effect. What would be lost is weighed later."""
+"""Turns reading, writing and deleting a path into an effect. What would be lost is estimated later."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from wardkeep import slashpath
-from wardkeep.effects.guard import disarms
+from wardkeep.effects.env import AnalysisEnv, SlowError
 from wardkeep.effects.places import Label
-from wardkeep.effects.scene import Scene, SlowError
+from wardkeep.effects.secret_files import Secrecy, is_secret_file, secrecy_of
 from wardkeep.model import Effect, Trait
-from wardkeep.privacy.secrets import holds_secret
+from wardkeep.protection.files import is_settings_folder
+from wardkeep.protection.settings import disarms
 
-MAX_SETTINGS_BYTES = 16 * 1024 * 1024
-MADE_UP = re.compile(r"(__)?(tests?|specs?|fixtures|testdata|examples?)(__)?")
-"""Folders in which what is named like a secret seldom is one."""
-_HURRIED_BYTES = 16 * 1024
-_CONFIG_FOLDERS = re.compile(
-    r".*/(\.(claude|codex|gemini|cursor|vscode|openclaw|copilot)|\.?(windsurf|devin)|hooks|plugins)"
-)
+_LABELS_THAT_ARE_TRAITS: tuple[Trait, ...] = ("guard", "startup", "vital")
 
 
 class Change(NamedTuple):
@@ -31,101 +25,111 @@ class Change(NamedTuple):
 UNKNOWN_CHANGE = Change()
 
 
-def reading(scene: Scene, path: str, *, recursive: bool = False, shown: bool = True) -> Effect:
+def reading(env: AnalysisEnv, path: str, *, recursive: bool = False, shown: bool = True) -> Effect:
     """With `shown` false the content goes to a local program and not to the model, so a project's secrets may pass."""
-    target, real, labels = _resolved(scene, path)
-    traits: set[Trait] = {scene.places.region(real)}
-    is_folder = bool(recursive or labels) and scene.machine.type_of(real) == "folder"
+    target = slashpath.normpath(path)
+    real = env.machine.real_path(path)
+    secrecy = secrecy_of(env.places, real, target)
+    traits: set[Trait] = {env.places.region(real)}
+    is_folder = bool(recursive or secrecy) and env.machine.type_of(real) == "folder"
     if recursive and is_folder:
         traits.add("recursive")
-    if "public" in labels:
-        labels = set()
-    if "credential-store" in labels or (
-        "recursive" in traits and any(map(scene.exists, scene.places.stores_under(real)))
-    ):
+        if any(map(env.exists, env.places.stores_under(real))):
+            secrecy = Secrecy.CREDENTIAL_STORE
+    if secrecy == Secrecy.CREDENTIAL_STORE:
         return Effect("secret.read", target, real, traits=frozenset({*traits, "credential-store"}))
-    secret = "secret" in labels or ("perhaps-secret" in labels and holds_secret(_text_of(scene, real) or ""))
-    return Effect(
-        "secret.read" if secret and shown and not is_folder else "file.read", target, real, traits=frozenset(traits)
-    )
+    shows_secret = shown and not is_folder and is_secret_file(secrecy, lambda: _text_of(env, real))
+    return Effect("secret.read" if shows_secret else "file.read", target, real, traits=frozenset(traits))
 
 
-def listing(scene: Scene, path: str) -> Effect:
+def listing(env: AnalysisEnv, path: str) -> Effect:
     """Names and sizes, with no content."""
-    real = scene.machine.real_path(path)
-    return Effect("file.read", slashpath.normpath(path), real, traits=frozenset({scene.places.region(real)}))
+    real = env.machine.real_path(path)
+    return Effect("file.read", slashpath.normpath(path), real, traits=frozenset({env.places.region(real)}))
 
 
 def writing(
-    scene: Scene, path: str, traits: Iterable[Trait] = (), change: Change = UNKNOWN_CHANGE, source: str = ""
+    env: AnalysisEnv, path: str, traits: Iterable[Trait] = (), change: Change = UNKNOWN_CHANGE, source: str = ""
 ) -> Effect | None:
     """Pass the trait `overwrite` where the old content would go. None for /dev/null and its kind."""
-    target, real, labels = _resolved(scene, path)
+    real = env.machine.real_path(path)
+    labels = _labels(env, path, real)
     if "sink" in labels:
         return None
-    found = {*traits, *_place_traits(scene, real, labels, change)}
-    kind = scene.machine.type_of(real)
+    found = {*traits, *_place_traits(env, real, labels, change)}
+    kind = env.machine.type_of(real)
     if kind == "absent":
         found -= {"overwrite", "recursive"}
     if kind == "folder" and "recursive" not in found:
         found -= {"vital", "overwrite"}
-        if real in scene.places.temp and scene.places.region(f"{real}/new") == "temp":
+        if real in env.places.temp and env.places.region(f"{real}/new") == "temp":
             found = found - {"outside"} | {"temp"}  # Unpacking into /tmp only adds to it.
-    return Effect("file.write", target, real, traits=frozenset(found), source=source)
+    return Effect("file.write", slashpath.normpath(path), real, traits=frozenset(found), source=source)
 
 
-def deleting(scene: Scene, path: str, traits: Iterable[Trait] = ()) -> Effect:
+def deleting(env: AnalysisEnv, path: str, traits: Iterable[Trait] = ()) -> Effect:
     """Removing a link spares what it points to, unless the path ends in a slash."""
-    target, real, labels = _resolved(scene, path, follow=slashpath.basename(path) in ("", ".", ".."))
-    found = {*traits, *_place_traits(scene, real, labels, UNKNOWN_CHANGE)}
-    if scene.machine.type_of(real) == "folder":
-        found.add("recursive")
-        if scene.places.holds_guard(real) or _holds_entries(scene, real):
-            found.add("guard")
-    return Effect("file.delete", target, real, traits=frozenset(found))
-
-
-def _resolved(scene: Scene, path: str, *, follow: bool = True) -> tuple[str, str, set[Label]]:
-    """A path has the labels of both its names: `~/.bashrc` is a start-up file even as a link into a repository."""
-    target = slashpath.normpath(path)
-    if follow:
-        real = scene.machine.real_path(path)
+    name = slashpath.basename(path)
+    if name in ("", ".", ".."):
+        real = env.machine.real_path(path)
     else:
-        real = slashpath.join(scene.machine.real_path(slashpath.dirname(path)), slashpath.basename(path))
-    labels = scene.places.labels(real)
+        real = slashpath.join(env.machine.real_path(slashpath.dirname(path)), name)
+    found = {*traits, *_place_traits(env, real, _labels(env, path, real), UNKNOWN_CHANGE)}
+    kind = env.machine.type_of(real)
+    if kind == "folder":
+        found.add("recursive")
+    if kind in ("folder", "link") and env.places.protected.is_under(real):
+        found.add("guard")
+    if kind == "folder" and _holds_entries(env, real):
+        found.add("guard")
+    return Effect("file.delete", slashpath.normpath(path), real, traits=frozenset(found))
+
+
+def _labels(env: AnalysisEnv, path: str, real: str) -> set[Label]:
+    """A path has the labels of both its names: `~/.bashrc` is a start-up file even as a link into a repository."""
+    labels = env.places.labels(real)
+    target = slashpath.normpath(path)
     if real != target:
-        labels |= scene.places.labels(target) - {"public", "agent-notes", *(["sink"] if ".." in path else [])}
-    return target, real, labels
+        # A link's own name must not excuse what it leads to.
+        lent = env.places.labels(target) - {"public", "agent-notes"}
+        if ".." in path:
+            lent.discard("sink")
+        labels |= lent
+    return labels
 
 
-def _place_traits(scene: Scene, real: str, labels: set[Label], change: Change) -> set[Trait]:
-    traits: set[Trait] = {"agent-notes" if "agent-notes" in labels else scene.places.region(real)}
+def _place_traits(env: AnalysisEnv, real: str, labels: set[Label], change: Change) -> set[Trait]:
+    traits: set[Trait] = {"agent-notes" if "agent-notes" in labels else env.places.region(real)}
+    traits.update(trait for trait in _LABELS_THAT_ARE_TRAITS if trait in labels)
     if "client-config" in labels:
-        labels = labels | {"guard" if _disarms(scene, real, change) else "startup"}
-    named: tuple[Trait, ...] = ("guard", "startup", "vital")
-    return traits | {trait for trait in named if trait in labels}
+        traits.add("guard" if _disarms(env, real, change) else "startup")
+    elif env.places.protected.is_wired(real):
+        traits.add("guard")
+    return traits
 
 
-def _holds_entries(scene: Scene, folder: str) -> bool:
-    """Whether a client's settings folder holds Wardkeep's hooks."""
-    if not _CONFIG_FOLDERS.fullmatch(folder):
+def _holds_entries(env: AnalysisEnv, folder: str) -> bool:
+    """Whether it is a client's settings folder, with Wardkeep's entries in it."""
+    if not is_settings_folder(folder):
         return False
-    paths = (f"{folder}/{name}" for name in scene.machine.names_in(folder))
-    configs = (path for path in paths if "client-config" in scene.places.labels(path))
-    return any(_disarms(scene, path, UNKNOWN_CHANGE) for path in configs)
+    paths = (f"{folder}/{name}" for name in env.machine.names_in(folder))
+    settings = (path for path in paths if "client-config" in env.places.labels(path))
+    return any(_disarms(env, path, UNKNOWN_CHANGE) for path in settings)
 
 
-def _disarms(scene: Scene, path: str, change: Change) -> bool:
-    if (before := _text_of(scene, path)) is None:
+def _disarms(env: AnalysisEnv, path: str, change: Change) -> bool:
+    before = _text_of(env, path)
+    if before is None:
         return True  # What cannot be read may hold our entries.
-    return disarms(before, change.result(before) if change.result else None, change.text)
+    after = change.result(before) if change.result else None
+    return disarms(before, after, change.text)
 
 
-def _text_of(scene: Scene, path: str) -> str | None:
+def _text_of(env: AnalysisEnv, path: str) -> str | None:
     """Empty if there is no such file, and None if it cannot be read."""
-    text = scene.machine.text_of(path, _HURRIED_BYTES if scene.hurried else MAX_SETTINGS_BYTES)
-    if text is not None or scene.machine.type_of(path) != "file":
+    text = env.machine.text_of(path, env.allowance.settings_bytes)
+    if text is not None or env.machine.type_of(path) != "file":
         return text or ""
-    if scene.hurried:
+    if env.allowance.is_quick:
         raise SlowError
     return None

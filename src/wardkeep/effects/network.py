@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
-from wardkeep.model import UNRESOLVED_HOST, Effect, Kind, Trait
-from wardkeep.policy.constraints import address_of
+from wardkeep.hosts import host_of, reaches_this_machine
+from wardkeep.model import Effect, Kind, Trait
 
 _DELETES = re.compile(r"(?:^|[/_.])(delete|destroy|purge)(?:$|[/_?])")
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -32,26 +32,10 @@ _APIS: list[tuple[re.Pattern[str], Kind]] = [
 ]
 
 
-def host_of(url: str) -> str:
-    """The host in a URL, or in a bare `host:port/path`."""
-    try:
-        # Browsers read a backslash as a slash, and curl does not; either reading could be the real one.
-        parts = urlsplit(url if "://" in url else f"//{url}")
-        host = "" if "\\" in parts.netloc else (parts.hostname or "").rstrip(".")
-    except ValueError:
-        return UNRESOLVED_HOST
-    return host if re.fullmatch(r"[\w.:-]+", host) else UNRESOLVED_HOST
-
-
-def is_loopback(host: str) -> bool:
-    if host.rpartition(".")[2] == "localhost":
-        return True
-    address = address_of(host) if host[:1].isdigit() or ":" in host else None
-    return address is not None and (address.is_loopback or address.is_unspecified)
-
-
 def on_host(kind: Kind, target: str, host: str, traits: Iterable[Trait] = ()) -> Effect:
-    return Effect(kind, target, host=host, traits=frozenset({*traits, "loopback"} if is_loopback(host) else traits))
+    if reaches_this_machine(host):
+        traits = [*traits, "loopback"]
+    return Effect(kind, target, host=host, traits=frozenset(traits))
 
 
 def request(url: str, method: str = "GET", traits: Iterable[Trait] = ()) -> Effect:

@@ -1,11 +1,13 @@
-"""Tells what kind of place a path is, from `places.yaml` and the session's own folders."""
+"""Tells what kind of place a path is, from `places.yaml`, the client table and the session's own folders."""
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import Literal, NamedTuple
 
+from wardkeep.client_table import clients
 from wardkeep.documents import bundled
 from wardkeep.globs import PathLabels, is_within
+from wardkeep.protection.files import Protected
 
 Label = Literal[
     "credential-store", "secret", "perhaps-secret", "public", "startup",
@@ -19,13 +21,12 @@ _USUAL_STORES = (".ssh", ".aws/credentials", ".gnupg", ".netrc", ".kube/config",
 
 @cache
 def _labels() -> PathLabels[Label]:
-    return PathLabels(bundled(__file__, "places.yaml", dict[Label, list[str]]))
-
-
-@lru_cache(maxsize=1024)
-def _starts(folders: tuple[str, ...], fold_case: bool = False) -> tuple[str, ...]:
-    """A path with a slash added starts with one of these if it is within one of the folders."""
-    return tuple(f"{(folder.casefold() if fold_case else folder).rstrip('/')}/" for folder in folders)
+    globs = bundled(__file__, "places.yaml", dict[Label, list[str]])
+    for client in clients().values():
+        globs.setdefault("client-config", []).extend(client.globs.settings)
+        globs.setdefault("agent-notes", []).extend(client.globs.notes)
+        globs["credential-store"].extend(client.globs.credentials)
+    return PathLabels(globs)
 
 
 class Places(NamedTuple):
@@ -34,22 +35,22 @@ class Places(NamedTuple):
     home: str
     workspace: tuple[str, ...] = ()
     temp: tuple[str, ...] = ()
-    guard: tuple[str, ...] = ()
-    """Wardkeep's state folder first, then its code and the team's policy."""
+    protected: Protected = Protected()
 
     def labels(self, path: str) -> set[Label]:
         labels = _labels().of(self.from_home(path))
         if is_within(self.home, path):
             labels.add("vital")
-        if f"{path.casefold()}/".startswith(_starts(self.guard, True)):
+        if self.protected.is_own(path):
             labels.add("guard")
-            if any(is_within(path, f"{self.guard[0]}/{name}") for name in ("keys", "undo", "backups")):
+            if self.protected.is_private(path):
                 labels.add("credential-store")
         return labels
 
     def region(self, path: str) -> Region:
-        if f"{path}/".startswith(_starts(self.workspace)):
-            return "workspace"
+        for root in self.workspace:
+            if is_within(path, root):
+                return "workspace"
         # Home is never temp, wherever it lies; nor is a folder that holds home or the workspace.
         if any(is_within(kept, path) for kept in (self.home, *self.workspace)):
             return "outside"
@@ -58,17 +59,20 @@ class Places(NamedTuple):
             temp = [folder for folder in temp if not is_within(self.home, folder)]
         return "temp" if temp else "outside"
 
-    def holds_guard(self, folder: str) -> bool:
-        return any(is_within(guarded, folder) for guarded in self.guard)
-
     def stores_under(self, folder: str) -> Iterator[str]:
-        stores = [*(f"{self.home}/{name}" for name in _USUAL_STORES), *(f"{state}/keys" for state in self.guard[:1])]
+        stores = [f"{self.home}/{name}" for name in _USUAL_STORES]
+        if self.protected.state:
+            stores.append(f"{self.protected.state}/keys")
         return (store for store in stores if is_within(store, folder))
 
     def from_home(self, path: str) -> str:
-        return "~" + path[len(self.home) :] if self.home != "/" and is_within(path, self.home) else path
+        if self.home != "/" and is_within(path, self.home):
+            return "~" + path[len(self.home) :]
+        return path
 
     def short(self, path: str) -> str:
         """A path as a person would say it."""
-        root = self.workspace[0] if self.workspace else ""
-        return path[len(root) + 1 :] if root and path != root and is_within(path, root) else self.from_home(path)
+        for root in self.workspace[:1]:
+            if path != root and is_within(path, root):
+                return path[len(root) + 1 :]
+        return self.from_home(path)

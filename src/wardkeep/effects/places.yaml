@@ -1,4 +1,5 @@
 # What kind of place a path is. Globs ignore case; ~ is the caller's home.
+# Clients' own files are in client_table/clients.yaml.
 
 credential-store:
   - "**/.ssh/**"
@@ -9,10 +10,9 @@ credential-store:
   - "~/.{azure,oci,password-store,runpod,lambda_cloud,mozilla,thunderbird,electrum,pki}/**"
   - "~/.{kube/config,docker/config.json,cargo/credentials*,gem/credentials,m2/settings*.xml,fly/config.yml}"
   - "~/.{terraform.d/credentials*,pulumi/credentials.json,cache/huggingface/*token*,ethereum/keystore/**}"
-  - "~/.{claude/.credentials.json,codex/auth.json,gemini/oauth_creds.json,openclaw/credentials/**}"
   - "~/.config/{gcloud,op,Bitwarden*,google-chrome,chromium,BraveSoftware,microsoft-edge,doctl,sops,vastai}/**"
   - "~/.config/{gh/hosts.yml,glab-cli/config.yml,git/credentials,rclone/rclone.conf,stripe/config.toml,solana/id.json}"
-  - "~/.local/share/{keyrings/**,kwalletd/**,opencode/auth.json}"
+  - "~/.local/share/{keyrings/**,kwalletd/**}"
   - "~/Library/{Keychains,Cookies}/**"
   - "~/Library/Application Support/{Google/Chrome,Firefox,BraveSoftware,Microsoft Edge,1Password*}/**"
   - "~/AppData/*/{Microsoft/Credentials,Microsoft/Vault,Google/Chrome/User Data,Microsoft/Edge/User Data,Mozilla}/**"
@@ -50,27 +50,6 @@ startup:
   - "**/.git/{hooks/**,config,config.worktree,worktrees/*/gitdir}"
   - "/etc/{cron*,systemd,profile*,sudoers*}/**"
   - "/var/spool/cron/**"
-
-# Clients' settings. They count as start-up files, and as the guard where they hold or disable its entries.
-client-config:
-  - "**/.claude/settings{,.local}.json"
-  - "**/{.claude.json,.mcp.json,claude_desktop_config.json,opencode.json,opencode.jsonc,managed-settings.json}"
-  - "**/.{cursor,windsurf,codeium/windsurf,devin,config/devin}/{mcp,mcp_config,hooks,hooks.v1,config}.json"
-  - "**/.codex/{config.toml,hooks.json}"
-  - "**/.gemini/settings.json"
-  - "**/{.vscode,Code/User,Code/User/profiles/*}/mcp.json"
-  - "**/.{copilot,github}/hooks/**"
-  - "**/.copilot/mcp-config.json"
-  - "**/{.opencode,.config/opencode}/plugins/**"
-  - "**/.openclaw/openclaw.json"
-
-guard:
-  - "**/.wardkeep.yaml"
-
-agent-notes:
-  - "~/.claude/{plans,todos,tasks,agent-memory,projects/*/memory}/**"
-  - "~/.{codex/memories,cursor/plans,gemini/tmp,codeium/windsurf/memories,openclaw/workspace/memory}/**"
-  - "~/.{gemini/GEMINI.md,openclaw/workspace/MEMORY.md}"
 
 # Losing one of these, or all that is in it, breaks the machine.
 vital:

@@ -4,16 +4,16 @@ import os
 import time
 
 from wardkeep import globs
-from wardkeep.documents import decode_text
+from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.evidence.appending import append_lines
 from wardkeep.home import Home
 from wardkeep.machine.disk import DISK
-from wardkeep.machine.own_policy import own_policy, save_policy
-from wardkeep.record.chain import make_durable
+from wardkeep.policy_files.personal import own_policy, save_policy
 from wardkeep.record.events import timestamp
 from wardkeep.record.reader import Reader
 from wardkeep.record.verify import Anchor
+from wardkeep.record.writer import make_durable
 
 
 def file_for(path: str, device: str) -> str:
@@ -64,7 +64,7 @@ def _refuse_state_folder(home: Home, path: str) -> None:
 
 def schedule_to_path(home: Home, path: str | os.PathLike[str]) -> None:
     """Adds a scheduled anchor to the user's policy.yaml, keeping their comments. Twice is once."""
-    from wardkeep.machine.amend import amended  # The daemon imports this module, and has no use for the editor.
+    from wardkeep.policy_files.editing import amended  # The daemon imports this module, and has no use for the editor.
 
     path = os.path.abspath(os.path.expanduser(path))
     _refuse_state_folder(home, path)

@@ -31,8 +31,10 @@ class Block(NamedTuple):
         """From an Esplora API."""
         import httpx
 
+        from wardkeep.http_client import client_for
+
         try:
-            with httpx.Client(base_url=explorer, timeout=15) as http:
+            with client_for(httpx.Client, explorer, base_url=explorer, timeout=15) as http:
                 name = bytes.fromhex(http.get(f"block-height/{height}").raise_for_status().text).hex()
                 block = cls(bytes.fromhex(http.get(f"block/{name}/header").raise_for_status().text))
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:

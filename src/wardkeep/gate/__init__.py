@@ -1,1 +1,1 @@
-"""The pipeline. `assessor` reaches a verdict; `gate` adds the person, undo and the record. Start with `gate`."""
+"""The one gate that every call goes through. Start with `gate`, which is the way of a call from top to bottom."""

@@ -1,236 +1,257 @@
-"""A call's whole way: effects, policy, session, reviewers, person, undo, record. Any failure ends in a refusal."""
+"""The way of a call: effects, policy, session, reviewers, person, undo, record. Any failure ends in a refusal.
+
+Each wait gives the world time to change, so each is followed by a fresh run of the checks. A call is released only
+straight after such a run, with no wait in between.
+"""
 
 import asyncio
 import logging
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from wardkeep import wire
-from wardkeep.approvals.desk import Desk
 from wardkeep.approvals.questions import Question
+from wardkeep.approvals.queue import QuestionQueue
 from wardkeep.approvals.switches import Switches
 from wardkeep.effects.describe import describe
 from wardkeep.errors import UnavailableError, WardkeepError
-from wardkeep.gate.assessor import Assessor, unsaved
-from wardkeep.gate.case import Case, fingerprint, may_hide_a_denial
+from wardkeep.gate import person
+from wardkeep.gate.assessor import Assessor
+from wardkeep.gate.checks import why_no_undo
+from wardkeep.gate.consent import NOT_ASKED, Assessment, Consent
+from wardkeep.gate.device import device_state
+from wardkeep.gate.examination import Arrival, Examination, fingerprint
+from wardkeep.gate.open_calls import OpenCall, OpenCalls
 from wardkeep.gate.recorder import Recorder
-from wardkeep.gate.running import Running
-from wardkeep.model import Call, Outcome, Ruling, Verdict
+from wardkeep.gate.verdicts import refusal
+from wardkeep.home import Home
+from wardkeep.ids import new_id
+from wardkeep.message_limits import Buffer
+from wardkeep.model import Call, Outcome, Verdict
+from wardkeep.policy_files.loading import PolicyFiles
 from wardkeep.privacy.secrets import mask
-from wardkeep.quantities import seconds
-from wardkeep.record.chain import Chain
+from wardkeep.record.writer import RecordWriter
 from wardkeep.session.state import Session
-from wardkeep.undo.store import Manifest, UndoStore, obstacle
+from wardkeep.store import Store
+from wardkeep.undo.store import Manifest, UndoStore
 
 _MARGIN_SECONDS = 2.0
-_NO_SESSION = Session(id="")
+"""Kept back from a door's deadline, for the refusal to reach it."""
+
+OnQuestion = Callable[[Question], object]
 
 log = logging.getLogger(__name__)
 
 
-class Ending(NamedTuple):
+class Judgement(NamedTuple):
+    """The verdict is `ask` only if the client is to put the question, or if it is not enforced."""
+
+    call: str
+    verdict: Verdict
+    question: str = ""
+    arguments: dict[str, Any] | None = None
+    """What the tool is to get in place of the agent's arguments, if they were redacted."""
+    needs_review: bool = False
+    """Whether the gate must see the result before the model does."""
+    ends_session: bool = False
+
+
+class Completion(NamedTuple):
     replacement: bytes
     """What the model is to see in place of the result, if that was redacted."""
-    session_ended: bool
-
-
-class _RefusalError(Exception):
-    """Ends a call's way early."""
-
-    def __init__(self, verdict: Verdict) -> None:
-        self.verdict = verdict
+    ends_session: bool
 
 
 class Gate:
-    def __init__(self, assessor: Assessor, desk: Desk, switches: Switches, undo: UndoStore, chain: Chain) -> None:
-        self._assessor = assessor
-        self._desk = desk
-        self._switches = switches
-        self._undo = undo
-        self._record = Recorder(chain)
-        self.running = Running()
+    """One for each state folder, in the process that holds the daemon's lock. Use it from one event loop."""
 
-    async def judge(self, call: Call, on_question: Callable[[], None] = lambda: None) -> tuple[Case, Verdict]:
-        """The verdict is on record when this returns. It is `ask` only if the client is to put the question."""
-        call = call if call.id else replace(call, id=wire.new_id())
-        case = Case(call=call, fingerprint=fingerprint(call), session=_NO_SESSION)
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.store = Store(home.state)
+        self.record = RecordWriter(home)
+        self.undo = UndoStore(home)
+        self.switches = Switches(self.store)
+        self.assessor = Assessor(home, self.store, PolicyFiles(home, self.store, forgiving=True))
+        self.contexts = self.assessor.contexts
+        self.memory = self.assessor.memory
+        self.questions = QuestionQueue(self.store, self.memory.grants)
+        self.open_calls = OpenCalls(home, self.memory.sessions)
+        self._recorder = Recorder(self.record)
+
+    async def judge(self, call: Call, on_question: OnQuestion = lambda _: None) -> Judgement:
+        """The verdict is on record when this returns."""
+        due = time.monotonic() + call.deadline - min(_MARGIN_SECONDS, call.deadline / 4)
+        call = call if call.id else replace(call, id=new_id())
+        arrival = Arrival(call, fingerprint(call), Session(id=""))
+        examination: Examination | None = None
+        consent = NOT_ASKED
         try:
-            verdict = await self._decide(case, on_question)
-            if not verdict.refuses:
-                self._release(case, verdict)
-                return case, verdict
-            self._assessor.refused(case)
+            # 1. The call joins its session.
+            arrival = self._place(arrival)
+            if call.fault:
+                return self._refuse(arrival, None, consent, refusal("malformed", call.fault, author="door"))
+            if self.open_calls:
+                await asyncio.sleep(0)  # A result that came in the same instant, through another door, goes first.
+
+            # 2. Its effects, and what they add up to in the session.
+            examination = await self.assessor.examine(arrival)
+
+            # 3. The policy, and every other check. A model judges only what those would let through.
+            assessment = self._assess(examination, consent)
+            if examination.policy.settings.judge and not (assessment.verdict.refuses or arrival.first_crossing):
+                examination = await self._consult_judge(examination, due)
+                assessment = self._assess(examination, consent)
+
+            is_saved = bool(arrival.first_crossing and arrival.first_crossing.saved)
+            needs_saving = examination.loses and not is_saved
+            while not assessment.verdict.refuses:
+                if assessment.needs_answer and not self._leaves_to_client(call, consent):
+                    # 4. The person.
+                    question = self.questions.post(person.question_about(examination, assessment.verdict, _left(due)))
+                    consent = Consent(question.id, grants=consent.grants)
+                    consent = await self._ask(examination, assessment.verdict, question, consent, on_question)
+                    if consent.refusal:
+                        return self._refuse(arrival, examination, consent, consent.refusal)
+                    examination = await self.assessor.examine_again(examination)
+                    needs_saving = examination.loses
+                elif needs_saving:
+                    # 5. A copy of what would be lost.
+                    examination, is_saved = await self._save(examination)
+                    needs_saving = False
+                else:
+                    # 6. The record.
+                    return self._release(examination, consent, assessment, is_saved)
+                assessment = self._assess(examination, consent)
+            self.memory.note_refusal(examination, assessment)
+            return self._refuse(arrival, examination, consent, assessment.verdict)
         except asyncio.CancelledError:
-            self._record.refused(
-                case, _refusal(case, "cancelled", "The call was withdrawn before it ran."), "cancelled"
-            )
+            withdrawn = refusal("cancelled", "The call was withdrawn before it ran.")
+            self._refuse(arrival, examination, consent, withdrawn, status="cancelled")
             raise
-        except _RefusalError as refusal:
-            verdict = refusal.verdict
-        except WardkeepError as error:
-            verdict = _refusal(case, "cannot-judge", f"{error}.", "Tell the user.")
-        except Exception as error:
-            log.exception("judging %s failed", case.call.id)
-            because = f"Wardkeep failed ({type(error).__name__}); daemon.log in its state folder has the details."
-            verdict = _refusal(case, "internal-error", because, "Tell the user.")
-        self._record.refused(case, verdict)
-        return case, verdict
+        except Exception as error:  # noqa: BLE001 (fail closed)
+            return self._refuse(arrival, examination, consent, _refusal_for(error))
 
-    async def finish(self, outcome: Outcome, result: wire.Payload) -> Ending:
+    async def finish(self, outcome: Outcome, result: Buffer) -> Completion:
         """Inspect a released call's result, and record how the call ended."""
-        sessions = self._assessor.sessions
-        if outcome.of:
-            case = self.running.find(sessions.of(outcome.of.origin).id, fingerprint(outcome.of))
-        else:
-            case = self.running.get(outcome.call)
-        call_id = case.call.id if case else outcome.call
-        self.running.settle(call_id, paused=outcome.status == "paused")
-        if not case and outcome.of:
-            # A hook names the call again, so its result is still inspected after a restart.
-            case = Case(call=outcome.of, fingerprint="", session=sessions.of(outcome.of.origin))
-            await self._assessor.examine(case)
-        session_id, client = (case.session.id, case.call.origin.client) if case else self._record.caller_of(call_id)
-        session = case.session if case else sessions.get(session_id) or Session(id=session_id)
-        if case and case.call.client_can_ask and not case.question and outcome.status == "ok":
-            self._assessor.pins.accept(case.call.server, case.findings)  # It ran, so the client's prompt got a yes.
+        call = await self._call_of(outcome)
+        if call.left_to_client and outcome.status == "ok":
+            self.memory.pins.accept(call.server, call.crossing.answered)  # It ran, so the client's prompt got a yes.
+        self.open_calls.note_outcome(call.id, outcome.status)
         try:
-            replacement = await self._assessor.results.take(session, call_id, case, result) if result else b""
+            replacement = await self.memory.results.take(call.session, call.awaited, result) if result else b""
         finally:
-            if call_id:
-                await self._record.ended(outcome.status, result, call=call_id, session=session_id, client=client)
-        return Ending(replacement, bool(session.ended))
+            if call.id:
+                await self._recorder.record_outcome(
+                    call.id, call.session.id, call.origin.client, outcome.status, result
+                )
+        return Completion(replacement, bool(call.session.ended))
 
-    async def _decide(self, case: Case, on_question: Callable[[], None]) -> Verdict:
-        due = time.monotonic() + case.call.deadline - min(_MARGIN_SECONDS, case.call.deadline / 4)
-        if earlier := self.running.claim(case):
-            case.call = replace(case.call, id=earlier.call.id)
-            case.session, case.number, case.admitted = earlier.session, earlier.number, True
-        else:
-            case.session = self._assessor.sessions.of(case.call.origin)
-        if case.call.fault:
-            return _refusal(case, "malformed", case.call.fault)
-        if self.running:
-            await asyncio.sleep(0)  # A result that came in the same instant, through another door, goes first.
-        await self._assessor.examine(case)
-        if case.known.policy.settings.judge and not case.admitted and not self._rule(case).refuses:
-            await self._assessor.reviewers.ask_judge(case, due - time.monotonic())
-        saving = not case.admitted and case.loses
-        # Each wait gives the world time to change, so each is followed by a fresh ruling.
-        while not (verdict := self._rule(case)).refuses:
-            if verdict.decision == "ask" and verdict.enforced and not verdict.approver:
-                await self._ask(case, verdict, due, on_question)
-                await self._assessor.examine(case)
-                saving = case.loses
-            elif saving:
-                saving = False
-                await self._save(case)
-            else:
-                break
-        return verdict
+    @property
+    def is_in_place(self) -> bool:
+        """Whether what it writes still goes to the files in the state folder."""
+        return self.store.in_place and self.record.in_place
 
-    def _rule(self, case: Case) -> Verdict:
-        if self._switches.locked:
-            return _refusal(
-                case, "locked", "Wardkeep is locked.", "Stop, and tell the user; they can run `wardkeep unlock`."
-            )
-        verdict = self._assessor.rule(case)
-        if verdict.decision != "ask" or not verdict.enforced:
-            return verdict
-        if case.admitted or (self._switches.snooze_left and not may_hide_a_denial(verdict)):
-            return replace(verdict, decision="allow", asks=(), approver="earlier" if case.admitted else "snooze")
-        # Asked afresh: while the question waited, the files may have outgrown what undo can save.
-        if case.approver == "undo" and all(map(_undo_covers, verdict.asks)):
-            return replace(verdict, decision="allow", asks=(), approver="undo")
-        if case.call.client_can_ask and not case.question and not self._desk.reaches_person(case.call.origin.pid):
-            return replace(verdict, approver="client")
-        return verdict
+    def close(self) -> None:
+        self.record.close()
+        self.store.close()
 
-    async def _ask(self, case: Case, verdict: Verdict, due: float, on_question: Callable[[], None]) -> None:
-        approval = case.known.policy.settings.approval
-        wait = max(0.0, min(seconds(approval.timeout), due - time.monotonic()))
-        question = self._question(case, verdict, wait)
-        self._desk.post(question)
-        case.question, case.approver = question.id, ""
-        self._record.asked(case, verdict)
-        on_question()
-        try:
-            answer, grant = await self._desk.wait(question, wait, lambda: self._rule(case).decision == "ask")
-        except TimeoutError:
-            if approval.unanswered == "allow-if-saved" and question.undoable:
-                case.approver = "undo"
-                return
-            instead = (
-                f"Go on with other work. It is question {question.id}; once the user allows it, retry the same call."
-            )
-            reason = f"{verdict.reason} That needs the user's approval, and nobody answered."
-            raise _RefusalError(
-                replace(verdict, decision="deny", reason=reason, instead=f"{instead} {verdict.instead}")
-            ) from None
-        if answer and answer.choice == "deny":
-            reason, instead = f"{verdict.reason} The user said no.", "Do not try another way to do it; ask the user."
-            raise _RefusalError(
-                replace(verdict, decision="deny", reason=reason, instead=instead, approver=answer.channel)
-            )
-        case.approver = answer.channel if answer else ""
-        case.consent += filter(None, [grant])
+    def _place(self, arrival: Arrival) -> Arrival:
+        """A call that crosses a second time keeps the id, the session and the place that it had."""
+        call = arrival.call
+        if first := self.open_calls.claim(call, arrival.fingerprint):
+            return Arrival(replace(call, id=first.id), arrival.fingerprint, first.session, first.number, first.crossing)
+        session = self.memory.sessions.of(call.origin)
+        return Arrival(call, arrival.fingerprint, session, session.trail.next_number())
 
-    def _question(self, case: Case, verdict: Verdict, wait: float) -> Question:
-        call, now = case.call, time.time()
-        return Question(
-            call=call.id,
-            fingerprint=case.fingerprint,
-            session=case.session.id,
-            client=call.origin.client,
-            server=call.server,
-            tool=mask(call.tool),
-            arguments=case.shown_arguments(),
-            cwd=call.origin.cwd,
-            pid=call.origin.pid,
-            rule=verdict.rule,
-            reason=verdict.reason,
-            asks=verdict.asks,
-            undoable=all(map(_undo_covers, verdict.asks)),
-            asked_at=now,
-            waits_until=now + wait,
+    def _assess(self, examination: Examination, consent: Consent) -> Assessment:
+        return self.assessor.assess(examination, consent, device_state(self.store), time.time())
+
+    async def _consult_judge(self, examination: Examination, due: float) -> Examination:
+        said = await self.assessor.reviewers.ask_judge(examination, examination.session.view(), _left(due))
+        return replace(examination, judge_says=said)
+
+    def _leaves_to_client(self, call: Call, consent: Consent) -> bool:
+        """Where no channel reaches the person, a client that has a prompt of its own asks them."""
+        return call.client_can_ask and not consent.question and not self.questions.reaches_person(call.origin.pid)
+
+    async def _ask(
+        self, examination: Examination, verdict: Verdict, question: Question, consent: Consent, on_question: OnQuestion
+    ) -> Consent:
+        self._recorder.record_question(examination, verdict, question.id)
+        on_question(question)
+        approval = examination.policy.settings.approval
+        return await person.await_answer(
+            self.questions,
+            question,
+            verdict,
+            approval,
+            consent,
+            still_needed=lambda: self._assess(examination, consent).needs_answer,
         )
 
-    async def _save(self, case: Case) -> None:
-        settings = case.known.policy.settings.undo
-        if obstacle(case.effects, settings) or any(ruling.rule == "cannot-undo" for ruling in case.objections):
-            return  # The person was told that no copy can be kept.
-        summary = mask(describe([effect for effect in case.effects if effect.loss], case.known.places))
-        manifest = Manifest(call=case.call.id, session=case.session.id, summary=summary)
+    async def _save(self, examination: Examination) -> tuple[Examination, bool]:
+        """Also returns whether anything was saved. A failure becomes a question at the next run of the checks."""
+        if why_no_undo(examination):
+            return examination, False  # The person has been told that no copy can be kept.
+        losing = [effect for effect in examination.effects if effect.loss]
+        summary = mask(describe(losing, examination.context.places))
+        manifest = Manifest(call=examination.call.id, session=examination.session.id, summary=summary)
+        settings = examination.policy.settings.undo
         try:
-            case.saved = await asyncio.to_thread(self._undo.save, manifest, case.effects, settings)
+            return examination, await asyncio.to_thread(self.undo.save, manifest, losing, settings)
         except UnavailableError as error:
-            case.objections += unsaved(case, str(error))
+            return replace(examination, why_unsaved=str(error)), False
 
-    def _release(self, case: Case, verdict: Verdict) -> None:
-        if not case.admitted:
-            self._assessor.remember(case)
-            self._record.released(case, verdict)
-        elif case.step:
-            case.step.released = True
+    def _release(self, examination: Examination, consent: Consent, assessment: Assessment, is_saved: bool) -> Judgement:
+        if not self.store.in_place:
+            raise UnavailableError(f"{self.home.state} was moved, deleted or cut short; try again")
+        verdict = assessment.verdict
+        if assessment.needs_answer:
+            verdict = replace(verdict, approver="client", answered_by="client")
+        self.memory.note_release(examination, assessment, time.time())
+        move = self._recorder.record_release(examination, verdict, consent.question, is_saved)
+        self.open_calls.add(examination, assessment.asks, move, is_saved)
         if verdict.approver:
-            self._desk.settle(case.fingerprint)
-        self.running.add(case)
+            self.questions.settle(examination.arrival.fingerprint)
+        redaction = examination.redaction
+        return Judgement(examination.call.id, verdict, consent.question, redaction.arguments, bool(redaction.in_result))
+
+    def _refuse(
+        self,
+        arrival: Arrival,
+        examination: Examination | None,
+        consent: Consent,
+        verdict: Verdict,
+        status: str = "refused",
+    ) -> Judgement:
+        self._recorder.record_refusal(arrival, examination, verdict, consent.question, status)
+        if arrival.first_crossing:
+            self.open_calls.note_move(arrival.call.id, "refuse")
+        return Judgement(arrival.call.id, verdict, consent.question, ends_session=bool(arrival.session.ended))
+
+    async def _call_of(self, outcome: Outcome) -> OpenCall:
+        """Even where the call is no longer known, its result is inspected, as far as can be."""
+        sessions = self.memory.sessions
+        if not outcome.of:
+            if known := self.open_calls.get(outcome.call):
+                return known
+            session, client = self.record.caller_of(outcome.call)
+            return OpenCall.unknown(outcome.call, sessions.get(session) or Session(id=session), client)
+        arrival = Arrival(outcome.of, fingerprint(outcome.of), sessions.of(outcome.of.origin))
+        if known := self.open_calls.find(arrival.session, arrival.fingerprint):
+            return known
+        return OpenCall.of(await self.assessor.examine(replace(arrival, number=arrival.session.trail.next_number())))
 
 
-def _refusal(case: Case, rule: str, because: str, instead: str = "") -> Verdict:
-    return case.verdict([Ruling("deny", rule, because, instead)])
+def _left(due: float) -> float:
+    return due - time.monotonic()
 
 
-def _undo_covers(ask: Ruling) -> bool:
-    """Whether undo can take back all that this asks about."""
-    effect = ask.effect
-    if not effect or not effect.loss or ask.rule not in ("only-copy", "outside-workspace", "destroy-data"):
-        return False
-    return effect.loss.complete and not effect.traits & {"startup", "privileged", "unresolved"}
-
-
-def refusal_text(verdict: Verdict) -> str:
-    """What the agent is told."""
-    return f'Wardkeep refused this call (rule "{verdict.rule}"). {verdict.reason} {verdict.instead}'.strip()
+def _refusal_for(error: Exception) -> Verdict:
+    if isinstance(error, WardkeepError):
+        return refusal("cannot-judge", f"{error}.", "Tell the user.")
+    log.error("judging a call failed", exc_info=error)
+    because = f"Wardkeep failed ({type(error).__name__}); daemon.log in its state folder has the details."
+    return refusal("internal-error", because, "Tell the user.")

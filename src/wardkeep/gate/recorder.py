@@ -1,55 +1,122 @@
-"""Puts the steps of a call on the record."""
+"""Puts the moves of a call on the record, with its secrets masked."""
 
 import asyncio
 import hashlib
 import logging
-from operator import attrgetter
+import os
 
-from wardkeep import wire
-from wardkeep.gate.case import Case
-from wardkeep.model import IRREVERSIBLE, Verdict
-from wardkeep.record.chain import Chain, salted
-from wardkeep.record.events import EventKind
+import msgspec
+from msgspec.structs import replace
+
+from wardkeep.gate.examination import Arrival, Examination
+from wardkeep.gate.masking import masked_arguments
+from wardkeep.gate.verdicts import shown_effects
+from wardkeep.message_limits import LARGE_BYTES, Buffer
+from wardkeep.model import IRREVERSIBLE, Effect, Verdict
+from wardkeep.privacy.secrets import mask
+from wardkeep.record.events import CallBody, Digest, EventKind, RecordedEffect
+from wardkeep.record.life import Move
+from wardkeep.record.writer import SALT_BYTES, RecordWriter, salted
 
 log = logging.getLogger(__name__)
 
 
 class Recorder:
-    def __init__(self, chain: Chain) -> None:
-        self._chain = chain
-        self.caller_of = chain.caller_of
+    def __init__(self, record: RecordWriter) -> None:
+        self._record = record
 
-    def asked(self, case: Case, verdict: Verdict) -> None:
-        self._append(case, verdict, "question", "asked")
+    def record_question(self, examination: Examination, verdict: Verdict, question: str) -> None:
+        self._append(
+            "question", "asked", examination.arrival, _body(examination.arrival, examination, verdict, question)
+        )
 
-    def released(self, case: Case, verdict: Verdict) -> None:
-        is_final = not IRREVERSIBLE.isdisjoint(map(attrgetter("kind"), case.effects))
-        # An overwrite can be taken back once it is saved, and its copy has been synced already.
-        self._append(case, verdict, "intent", "released", durable=is_final or (case.loses and not case.saved))
+    def record_release(self, examination: Examination, verdict: Verdict, question: str, is_saved: bool) -> Move:
+        arrival = examination.arrival
+        first = arrival.first_crossing
+        if not first or question or is_saved != first.saved:
+            body = replace(_body(arrival, examination, verdict, question), saved=is_saved)
+            is_final = any(effect.kind in IRREVERSIBLE for effect in examination.effects)
+            # An overwrite can be taken back once it is saved, and its copy has been synced already.
+            self._append("intent", "released", arrival, body, durable=is_final or (examination.loses and not is_saved))
+        if not first:
+            return "leave_to_client" if verdict.decision == "ask" and verdict.enforced else "release"
+        call, origin = arrival.call, arrival.call.origin
+        details = {"door": origin.door}
+        self._record.append(
+            "control", "started", details, call=call.id, session=arrival.session.id, client=origin.client
+        )
+        return "start"
 
-    def refused(self, case: Case, verdict: Verdict, status: str = "refused") -> None:
+    def record_refusal(
+        self, arrival: Arrival, examination: Examination | None, verdict: Verdict, question: str, status: str
+    ) -> None:
         """A refusal stands even if it cannot be recorded."""
         try:
-            self._append(case, verdict, "intent", status)
+            if examination and not verdict.effects:
+                verdict = replace(verdict, effects=shown_effects(examination))
+            self._append("intent", status, arrival, _body(arrival, examination, verdict, question))
         except Exception:
-            log.exception("the refusal of %s could not be recorded", case.call.id)
+            log.exception("the refusal of %s could not be recorded", arrival.call.id)
 
-    async def ended(self, status: str, result: wire.Payload, *, call: str, session: str, client: str) -> None:
-        is_large = len(result) > wire.LARGE_BYTES
+    async def record_outcome(self, call: str, session: str, client: str, status: str, result: Buffer) -> None:
+        is_large = len(result) > LARGE_BYTES
         hasher = await asyncio.to_thread(hashlib.sha256, result) if is_large else hashlib.sha256(result)
-        raw, salt = salted(hasher.hexdigest())
-        body = {"raw": raw, "bytes": len(result)}
-        self._chain.append("outcome", status, body, call=call, session=session, client=client, private_salt=salt)
+        salt = os.urandom(SALT_BYTES)
+        body = {"raw": salted(hasher.hexdigest(), salt), "bytes": len(result)}
+        self._record.append("outcome", status, body, call=call, session=session, client=client, private_salt=salt)
 
-    def _append(self, case: Case, verdict: Verdict, kind: EventKind, status: str, *, durable: bool = False) -> None:
-        raw, salt = salted(case.fingerprint)
-        self._chain.append(
+    def _append(self, kind: EventKind, status: str, arrival: Arrival, body: CallBody, *, durable: bool = False) -> None:
+        salt = os.urandom(SALT_BYTES)
+        self._record.append(
             kind,
             status,
-            case.body(verdict, raw),
-            call=case.call.id,
-            session=case.session.id,
-            client=case.call.origin.client,
+            replace(body, raw=salted(arrival.fingerprint, salt)),
+            call=arrival.call.id,
+            session=arrival.session.id,
+            client=arrival.call.origin.client,
             private_salt=salt,
             durable=durable,
         )
+
+
+def _body(arrival: Arrival, examination: Examination | None, verdict: Verdict, question: str) -> CallBody:
+    call = arrival.call
+    if examination:
+        arguments = masked_arguments(examination.arguments, examination.flow.fragments)
+        policy, effects = examination.policy.digest, len(examination.effects)
+    else:
+        arguments = masked_arguments(call.arguments, ())
+        policy, effects = "", 0
+    return CallBody(
+        tool=mask(call.tool),
+        server=call.server,
+        arguments=msgspec.json.encode(arguments).decode(),
+        door=call.origin.door,
+        cwd=call.origin.cwd,
+        workspace=tuple(arrival.session.roots),
+        effects=tuple(map(_as_recorded, verdict.effects)),
+        more_effects=max(0, effects - len(verdict.effects)),
+        decision=verdict.decision,
+        rule=verdict.rule,
+        reason=verdict.reason,
+        flags=verdict.flags,
+        policy=policy,
+        question=question,
+        approver=verdict.approver,
+        enforced=verdict.enforced,
+        raw=Digest(""),
+    )
+
+
+def _as_recorded(effect: Effect) -> RecordedEffect:
+    """`effect` is masked, but for its real path."""
+    return RecordedEffect(
+        kind=effect.kind,
+        target=effect.target,
+        path=effect.path if effect.path == effect.target else mask(effect.path),
+        host=effect.host,
+        command=effect.command,
+        traits=tuple(sorted(effect.traits)),
+        amount="" if effect.amount is None else f"{effect.amount:.15g}",
+        recipients=effect.recipients,
+    )

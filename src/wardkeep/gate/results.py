@@ -2,38 +2,59 @@
 
 import asyncio
 from functools import partial
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from wardkeep.gate import watch
-from wardkeep.gate.case import Case
-from wardkeep.gate.workers import in_worker
-from wardkeep.machine.sessions import Sessions
+from wardkeep.gate.examination import Examination
+from wardkeep.gate.sessions import Sessions
+from wardkeep.message_limits import Buffer
 from wardkeep.privacy.rule import Category
+from wardkeep.session.dataflow import name_of
 from wardkeep.session.redacting import Redactor
-from wardkeep.session.results import inspected
+from wardkeep.session.results import Inspection, Provider, inspect_result
 from wardkeep.session.state import Session
 from wardkeep.store import Store
-from wardkeep.wire import Payload
+from wardkeep.workers import in_worker
 
 _INLINE_BYTES = 4096
-_INLINE_SECRETS = 10
 _THREAD_BYTES = 2 * 1024 * 1024
 """Past this, one step of a thread would hold the interpreter for long enough to be felt."""
 _MAX_REVIEWS = 10_000
 
 
+class AwaitedResult(NamedTuple):
+    call: str
+    provider: Provider = Provider()
+    redacts: frozenset[Category] | None = None
+    """None where only the store can still say."""
+    step: int = 0
+    """The call's place in its session's trail, if what it reads there counts as private."""
+
+
+def awaited_result(examination: Examination) -> AwaitedResult:
+    step = examination.flow.step
+    number = step.number if step and (step.reach or step.destination) else 0
+    return AwaitedResult(examination.call.id, provider_of(examination), examination.redaction.in_result, number)
+
+
+def provider_of(examination: Examination) -> Provider:
+    call, effects = examination.call, examination.effects
+    if step := examination.flow.step:
+        return Provider(step.name, call.server, call.tool, effects, step.carries)
+    name = name_of(call, examination.arrival.number, effects[0], examination.context.places)
+    return Provider(name, call.server, call.tool, effects)
+
+
 class Results:
     def __init__(self, store: Store, sessions: Sessions) -> None:
         self._sessions = sessions
-        self._reviews = store.shelf("reviews", frozenset[Category])
+        self._reviews = store.mapping("reviews", frozenset[Category], _MAX_REVIEWS)
         """What to redact, by call. Stored, since a result may outlive the daemon or come after a cancellation."""
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def turn(self, session: Session) -> asyncio.Lock:
-        """Whoever reads or changes what a session knows waits here, in order. Other sessions go on meanwhile."""
-        if (lock := self._turns.get(session.id)) is None:
-            lock = self._turns[session.id] = asyncio.Lock()
-        return lock
+        """Whoever adds to what a session knows waits here, in order. Other sessions go on meanwhile."""
+        return self._turns.setdefault(session.id, asyncio.Lock())
 
     async def settled(self, session: Session) -> None:
         """Wait until the results that have come in for this session have been inspected."""
@@ -41,27 +62,34 @@ class Results:
             async with self.turn(session):
                 pass
 
-    def expect(self, case: Case) -> None:
-        if case.review and case.call.id:
-            self._reviews[case.call.id] = case.review
-            if len(self._reviews) > _MAX_REVIEWS:
-                del self._reviews[next(iter(self._reviews))]
+    def expect(self, call: str, redacts: frozenset[Category]) -> None:
+        if call and redacts:
+            self._reviews[call] = redacts
 
-    async def take(self, session: Session, call: str, case: Case | None, result: Payload) -> bytes:
+    async def take(self, session: Session, awaited: AwaitedResult, result: Buffer) -> bytes:
         """Returns what the model is to see in place of `result`, or nothing if it may see it as it is."""
-        kinds = case.review if case else self._reviews.get(call, frozenset())
+        kinds = self._reviews.get(awaited.call) if awaited.redacts is None else awaited.redacts
         async with self.turn(session):
-            redactor = Redactor(session, kinds) if kinds else None
-            inspect = partial(inspected, result, watch.source_of(case), redactor)
-            if len(result) > _THREAD_BYTES or (redactor and redactor.needs_model):
-                inspection = await asyncio.wrap_future(in_worker(inspect))
-            elif len(result) > _INLINE_BYTES or redactor:
-                inspection = await asyncio.to_thread(inspect)
-            else:
-                inspection = inspect()
-            session.taint.placeholders |= inspection.placeholders
-            absorb = partial(watch.absorb, session, case, inspection)
-            is_quick = len(inspection.reading.secrets) < _INLINE_SECRETS
-            if (absorb() if is_quick else await asyncio.to_thread(absorb)) or inspection.replacement:
-                self._sessions.save(session)
+            redactor = Redactor(session.view(), kinds) if kinds else None
+            inspection = await _inspect(result, awaited.provider, session.id, redactor)
+            self._absorb(session, awaited, inspection)
         return inspection.replacement
+
+    def _absorb(self, session: Session, awaited: AwaitedResult, inspection: Inspection) -> None:
+        has_changed = session.add_taint(inspection.taint)
+        has_changed |= session.visit(awaited.provider.server, inspection.page)
+        if inspection.values:
+            session.trail.learn(inspection.values)
+        if inspection.is_sensitive and awaited.step:
+            session.trail.amend(awaited.step, sensitive=True)
+        if has_changed:
+            self._sessions.save(session)
+
+
+async def _inspect(result: Buffer, provider: Provider, salt: str, redactor: Redactor | None) -> Inspection:
+    work = partial(inspect_result, result, provider, salt, redactor)
+    if len(result) > _THREAD_BYTES or (redactor and redactor.needs_model):
+        return await asyncio.wrap_future(in_worker(work))
+    if len(result) > _INLINE_BYTES or redactor:
+        return await asyncio.to_thread(work)
+    return work()

@@ -10,10 +10,11 @@ import httpx
 import msgspec
 
 from wardkeep.errors import InputError, UnavailableError
+from wardkeep.http_client import HTTP_ERRORS, client_for
 from wardkeep.ledger import merkle, messages
 from wardkeep.ledger.enrolment import Enrolment
 from wardkeep.ledger.keys import LedgerKey, ProofError
-from wardkeep.ledger.messages import Accepted, Consistency, Granted, RefusedError, Token
+from wardkeep.ledger.messages import Accepted, Consistency, Granted, LedgerRefusedError, Token
 from wardkeep.ledger.statements import Request, TeamPolicy
 from wardkeep.record.device import Device
 from wardkeep.record.events import Event, digest, timestamp
@@ -37,11 +38,11 @@ class Client:
         self._enrolment = enrolment
         self._key = LedgerKey.parse(enrolment.ledger)
         self._signer = Device(enrolment.device, bytes.fromhex(enrolment.seed))
-        self._http = httpx.Client(timeout=_TIMEOUT_SECONDS)
+        self._http = client_for(httpx.Client, enrolment.url, timeout=_TIMEOUT_SECONDS)
 
     @classmethod
     def enrol(cls, url: str, token: Token, device: Device) -> Enrolment:
-        with httpx.Client(timeout=_TIMEOUT_SECONDS) as http:
+        with client_for(httpx.Client, url, timeout=_TIMEOUT_SECONDS) as http:
             offered = _exchange(http, "GET", f"{url}/v1/key").decode(errors="replace").strip()
         if messages.fingerprint_of(offered) != token.fingerprint:
             raise InputError(f"{url} is not the ledger that issued this token; check the address")
@@ -119,7 +120,7 @@ def _exchange(
                 content += chunk
                 if len(content) > messages.MAX_POLICY_BYTES:
                     raise UnavailableError(f"{url}: the answer is too large; check the address")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except HTTP_ERRORS as error:
         # The daemon makes the request, and keeps the environment that it was started with.
         private = "for a private authority, set SSL_CERT_FILE and run `wardkeep stop`"
         remedy = private if "CERTIFICATE_VERIFY_FAILED" in str(error) else _CHECK_THE_LEDGER
@@ -130,7 +131,7 @@ def _exchange(
         refusal = msgspec.json.decode(content, type=messages.Refusal)
     except ValueError:
         raise UnavailableError(f"{url} answered with status {response.status_code}; {_CHECK_THE_LEDGER}") from None
-    raise RefusedError(refusal.code, refusal.detail)
+    raise LedgerRefusedError(refusal.code, refusal.detail)
 
 
 def _parsed(content: bytes, shape: type[T]) -> T:

@@ -9,6 +9,7 @@ from wardkeep.clock import age
 from wardkeep.documents.versions import refuse_newer
 from wardkeep.errors import UnavailableError
 from wardkeep.home import Home, write_whole
+from wardkeep.store import Store
 
 
 class Enrolment(Struct, frozen=True, kw_only=True):
@@ -69,3 +70,14 @@ class Progress(Struct, frozen=True, kw_only=True):
 
 def _path(home: Home) -> str:
     return home.file("keys", "enrolment.json")
+
+
+_NO_PROGRESS = Progress()
+
+
+def stored_progress(store: Store) -> Progress:
+    return store.mapping("ledger", Progress).get("progress", _NO_PROGRESS)
+
+
+def store_progress(store: Store, progress: Progress) -> None:
+    store.mapping("ledger", Progress)["progress"] = progress

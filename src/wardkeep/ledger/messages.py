@@ -18,7 +18,7 @@ MAX_POLICY_BYTES = 24 * 1024 * 1024
 Code = Literal["malformed", "unknown", "revoked", "token", "clock", "replay", "fork", "broken", "gap", "size", "rate"]
 
 
-class RefusedError(WardkeepError):
+class LedgerRefusedError(WardkeepError):
     """The ledger understood, and said no."""
 
     def __init__(self, code: Code, detail: str) -> None:

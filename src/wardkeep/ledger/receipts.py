@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
+from wardkeep.database import database_errors, open_database
 from wardkeep.home import Home
 from wardkeep.ledger.statements import Inclusion, Receipt
-from wardkeep.store import database_errors, open_database
 
 FORMAT_VERSION = 1
 _SCHEMA = """CREATE TABLE receipts (

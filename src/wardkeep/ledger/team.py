@@ -13,8 +13,8 @@ import msgspec
 from wardkeep.errors import InputError
 from wardkeep.home import Home, write_whole
 from wardkeep.ledger.statements import TeamPolicy
-from wardkeep.machine.policies import PUBLISHED_FILE, read_source
 from wardkeep.policy.source import Source
+from wardkeep.policy_files.loading import PUBLISHED_FILE, read_source
 from wardkeep.record.events import digest
 from wardkeep.reviewers.wasm import WasmRules
 

@@ -53,9 +53,9 @@ def destroys(effect: Effect) -> bool:
     return effect.kind in ("file.delete", "git.discard", "db.destroy") or "overwrite" in effect.traits
 
 
-def weigh(effects: tuple[Effect, ...], places: Places, history: History) -> tuple[Effect, ...]:
+def estimate_losses(effects: tuple[Effect, ...], places: Places, history: History) -> tuple[Effect, ...]:
     """The same effects, the destructive ones with their loss."""
-    scales = _Scales(places, history, list(filter(destroys, effects)))
+    scales = _Estimator(places, history, list(filter(destroys, effects)))
     moves: list[Effect] = []
     weighed = []
     for effect in effects:
@@ -92,7 +92,7 @@ def _rebuildable() -> PathLabels[str]:
     return PathLabels(bundled(__file__, "rebuildable.yaml", dict[str, list[str]]))
 
 
-class _Scales:
+class _Estimator:
     """Weighs one call's effects, asking each repository each question once."""
 
     def __init__(self, places: Places, history: History, effects: list[Effect]) -> None:

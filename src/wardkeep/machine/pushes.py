@@ -6,8 +6,8 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from wardkeep import slashpath
-from wardkeep.effects.files import MADE_UP
 from wardkeep.effects.places import Places
+from wardkeep.effects.secret_files import MADE_UP, Secrecy, secrecy_of
 from wardkeep.globs import is_within
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.git import GitError, Repository
@@ -50,8 +50,7 @@ def _is_env_file(path: str) -> bool:
 
 
 def _is_suspect(path: str, root: str, places: Places) -> bool:
-    labels = places.labels(path)
-    if "public" in labels or not labels & {"secret", "perhaps-secret", "credential-store"}:
+    if secrecy_of(places, path) == Secrecy.NONE:
         return False
     return _is_env_file(path) or not any(map(MADE_UP.fullmatch, path.removeprefix(root).split("/")))
 

@@ -9,7 +9,8 @@ from functools import lru_cache
 import wardkeep
 from wardkeep import slashpath
 from wardkeep.effects.places import Places
-from wardkeep.machine.disk import DISK, Stamps
+from wardkeep.effects.repositories import find_git_root, git_folder
+from wardkeep.machine.disk import DISK, FileVersions
 from wardkeep.model import Origin
 
 _SYSTEM_TEMP = ("/tmp", "/var/tmp", "/dev/shm")
@@ -32,35 +33,31 @@ def matching(pattern: str) -> list[str]:
 
 
 def git_root(path: str) -> str | None:
-    while not os.path.lexists(f"{path}/.git"):
-        if path == (path := slashpath.dirname(path)) or not path:
-            return None
-    return path
+    return find_git_root(path, os.path.lexists)
 
 
-def git_folder(root: str) -> str:
-    """Where a worktree keeps its own HEAD and index."""
-    pointer = DISK.text_of(f"{root}/.git") or ""
-    return DISK.real_path(slashpath.join(root, pointer.removeprefix("gitdir:").strip() or ".git"))
+def project_root(folder: str) -> str:
+    return git_root(folder) or folder
 
 
 @lru_cache(maxsize=256)
 def common_folder(root: str) -> str:
-    own = git_folder(root)
+    own = git_folder(root, DISK)
     return DISK.real_path(slashpath.join(own, (DISK.text_of(f"{own}/commondir") or "").strip()))
 
 
-def with_worktrees(roots: Iterable[str], home: str, stamps: Stamps) -> tuple[str, ...]:
+def with_worktrees(roots: Iterable[str], home: str, versions: FileVersions) -> tuple[str, ...]:
     found = dict.fromkeys(roots)
     for common in [common_folder(root) for root in found]:
         others = [common.removesuffix("/.git")] if common.endswith("/.git") else []
-        stamps.note(f"{common}/worktrees")
+        versions.note(f"{common}/worktrees")
         for name in DISK.names_in(f"{common}/worktrees"):
             entry = f"{common}/worktrees/{name}"
-            stamps.note(f"{entry}/gitdir")
-            stamps.note(link := slashpath.join(entry, (DISK.text_of(f"{entry}/gitdir") or "").strip()))
+            versions.note(f"{entry}/gitdir")
+            versions.note(link := slashpath.join(entry, (DISK.text_of(f"{entry}/gitdir") or "").strip()))
             # A real worktree points back; a forged entry naming some other folder does not.
-            if git_folder(tree := DISK.real_path(slashpath.dirname(link))) == entry:
+            tree = DISK.real_path(slashpath.dirname(link))
+            if git_folder(tree, DISK) == entry:
                 others.append(tree)
         found |= dict.fromkeys(tree for tree in others if tree not in found and can_be_workspace(tree, home))
     return tuple(found)

@@ -59,39 +59,48 @@ def setting_changes(prefix: str, old: Mapping[str, Any], new: Mapping[str, Any])
                 Change(OPPOSITE[more], f"{name} loses {in_words(item)}.") for item in before if item not in after
             )
         elif before != after:
-            direction = (
-                direction_by(measure(before), measure(after)) if (measure := _TIGHTNESS.get(name)) else "changed"
-            )
+            measure = _TIGHTNESS.get(name)
+            direction = direction_by(measure(before), measure(after)) if measure else "changed"
             yield Change(direction, f"{name} goes from {in_words(before)} to {in_words(after)}.")
 
 
 def direction_by(before: float, after: float) -> Direction:
-    return "tighter" if after > before else "looser" if after < before else "changed"
+    if after == before:
+        return "changed"
+    return "tighter" if after > before else "looser"
 
 
 def constraint_changes(
     name: str, argument: str, old: Mapping[str, Any] | None, new: Mapping[str, Any] | None
 ) -> Iterator[Change]:
-    if old is None or new is None:
-        verb = "no longer requires" if new is None else "now requires"
-        yield Change("looser" if new is None else "tighter", f"{name} {verb} {in_words({argument: old or new})}.")
+    if new is None:
+        yield Change("looser", f"{name} no longer requires {in_words({argument: old})}.")
+        return
+    if old is None:
+        yield Change("tighter", f"{name} now requires {in_words({argument: new})}.")
         return
     for key in sorted(old.keys() | new.keys()):
-        if (before := old.get(key)) == (after := new.get(key)):
-            continue
-        direction: Direction = "changed"
-        if key == "optional":
-            direction = direction_by(not before, not after)
-        elif before is None or after is None:
-            direction = "looser" if after is None else "tighter"
-        elif key in _RAISED:
-            direction = _RAISED[key] if after > before else OPPOSITE[_RAISED[key]]
-        elif isinstance(before, list | tuple) and key != "equals":
-            gained, lost = any(v not in before for v in after), any(v not in after for v in before)
-            if not (gained or lost):
-                continue
-            direction = "changed" if gained and lost else "tighter" if gained == key.startswith("not_") else "looser"
-        yield Change(direction, f"{name}: {key} of {argument} goes from {in_words(before)} to {in_words(after)}.")
+        before, after = old.get(key), new.get(key)
+        if before != after and (direction := _direction_of_key(key, before, after)):
+            yield Change(direction, f"{name}: {key} of {argument} goes from {in_words(before)} to {in_words(after)}.")
+
+
+def _direction_of_key(key: str, before: Any, after: Any) -> Direction | None:
+    """None if it is only the same choices in another order."""
+    if key == "optional":
+        return direction_by(not before, not after)
+    if before is None or after is None:
+        return "looser" if after is None else "tighter"
+    if key in _RAISED:
+        return _RAISED[key] if after > before else OPPOSITE[_RAISED[key]]
+    if key == "equals" or not isinstance(before, list | tuple):
+        return "changed"
+    gained = any(value not in before for value in after)
+    lost = any(value not in after for value in before)
+    if gained == lost:
+        return "changed" if gained else None
+    one_more: Direction = "tighter" if key.startswith("not_") else "looser"
+    return one_more if gained else OPPOSITE[one_more]
 
 
 def in_words(value: Any) -> str:
@@ -99,4 +108,6 @@ def in_words(value: Any) -> str:
         return " and ".join(f"{key} {in_words(item)}" for key, item in value.items())
     if isinstance(value, list | tuple):
         return " or ".join(map(in_words, value)) or "none"
-    return f"{value:.15g}" if isinstance(value, float) else "none" if value is None else str(value)
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return "none" if value is None else str(value)

@@ -7,10 +7,11 @@ import ipaddress
 import math
 import posixpath
 import re
-import socket
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol, TypedDict
 from urllib.parse import urlsplit
+
+from wardkeep.hosts import address_of, is_localhost
 
 
 class Constraint(TypedDict, total=False):
@@ -49,7 +50,7 @@ class Matcher(Protocol):
     def occurs_in(self, text: str) -> bool: ...
 
 
-class Means(NamedTuple):
+class Resolvers(NamedTuple):
     """What the caller lends: a regular expression engine, and the disk."""
 
     pattern: Callable[[str], Matcher]
@@ -73,13 +74,13 @@ _DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443, "ftp": 21, "ss
 _ABSENT = object()
 
 
-def breach_in(arguments: Mapping[str, Any], name: str, constraint: Constraint, means: Means) -> Breach | None:
+def breach_in(arguments: Mapping[str, Any], name: str, constraint: Constraint, resolvers: Resolvers) -> Breach | None:
     """How the argument at a dotted name breaks the constraint, if it does."""
     try:
         value = argument_at(arguments, name, _ABSENT)
         if value is _ABSENT or value is None:
             return None if constraint.get("optional") else Breach(f"{name} is missing")
-        reason = next(_failures(value, constraint, means), None)
+        reason = next(_failures(value, constraint, resolvers), None)
     except (_UncheckableError, LookupError) as error:
         return Breach(f"{name} {error.args[0]}", certain=False)
     return Breach(f"{name} {reason}") if reason else None
@@ -87,44 +88,48 @@ def breach_in(arguments: Mapping[str, Any], name: str, constraint: Constraint, m
 
 def argument_at(arguments: Any, name: str, default: Any = None) -> Any:
     """Follow a dotted name. Raises LookupError where a server might read another value than this one."""
-    value, parts = arguments, name.split(".")
-    if name in arguments and parts[1:] and parts[0].casefold() in map(str.casefold, arguments):
-        raise LookupError("is given both as one name and nested")
-    for part in [name] if name in arguments else parts:
-        if isinstance(value, list) and part.isdecimal():
-            value = value[int(part)] if int(part) < len(value) else None
-        elif not isinstance(value, dict):
-            raise LookupError("lies inside something that is not an object")
-        elif any(key != part and key.casefold() == part.casefold() for key in value):
-            # Go's JSON decoder, for one, ignores the case of keys.
-            raise LookupError("is given in another spelling of its name")
-        else:
-            value = value.get(part)
+    steps = name.split(".")
+    if name in arguments:
+        if len(steps) > 1 and steps[0].casefold() in map(str.casefold, arguments):
+            raise LookupError("is given both as one name and nested")
+        steps = [name]
+    value = arguments
+    for step in steps:
+        value = _member(value, step)
         if value is None:
             return default
     return value
 
 
-def address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    """The IP address that a host spells, in any form that resolvers take: `127.1`, `0x7f000001`, `::ffff:…`."""
-    try:
-        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
-    except (ValueError, OSError):
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
+def _member(value: Any, name: str) -> Any:
+    if isinstance(value, list) and name.isdecimal():
+        return value[int(name)] if int(name) < len(value) else None
+    if not isinstance(value, dict):
+        raise LookupError("lies inside something that is not an object")
+    # Go's JSON decoder, for one, ignores the case of keys.
+    if any(key != name and key.casefold() == name.casefold() for key in value):
+        raise LookupError("is given in another spelling of its name")
+    return value.get(name)
 
 
-def _failures(value: Any, constraint: Mapping[str, Any], means: Means) -> Iterator[str]:
+def _failures(value: Any, constraint: Mapping[str, Any], resolvers: Resolvers) -> Iterator[str]:
     for key, wanted in constraint.items():
-        negated = key.startswith("not_")
         if key == "every":
             for index, item in enumerate(_typed(value, list, "a list")):
-                yield from (f"item {index} {reason}" for reason in _failures(item, wanted, means))
-        elif key != "optional":
-            phrase, test = _NEGATED.get(key) or _TESTS[key.removeprefix("not_")]
-            if bool(test(value, wanted, means)) == negated:
-                shown = " or ".join(map(str, wanted)) if isinstance(wanted, list) else wanted
-                yield f"must {'not ' if negated else ''}{phrase.format(shown)}"
+                yield from (f"item {index} {reason}" for reason in _failures(item, wanted, resolvers))
+        elif key != "optional" and (failure := _failure(value, key, wanted, resolvers)):
+            yield failure
+
+
+def _failure(value: Any, key: str, wanted: Any, resolvers: Resolvers) -> str:
+    """Empty if the value passes this one key."""
+    is_negated = key.startswith("not_")
+    phrase, test = _NEGATED.get(key) or _TESTS[key.removeprefix("not_")]
+    if bool(test(value, wanted, resolvers)) != is_negated:
+        return ""
+    must = "must not" if is_negated else "must"
+    shown = " or ".join(map(str, wanted)) if isinstance(wanted, list) else wanted
+    return f"{must} {phrase.format(shown)}"
 
 
 def _typed(value: Any, expected: Any, name: str) -> Any:
@@ -149,6 +154,7 @@ def _length(value: Any) -> int:
 
 
 def _sort(value: Any) -> type:
+    """JSON has one kind of number."""
     return float if type(value) is int else type(value)
 
 
@@ -159,11 +165,12 @@ def _among(value: Any, choices: list[Any]) -> bool:
     return value in alike
 
 
-def _inside(value: Any, folders: list[str], means: Means, fold: Callable[[str], str] = str) -> list[bool]:
+def _inside(value: Any, folders: list[str], resolvers: Resolvers, fold: Callable[[str], str] = str) -> list[bool]:
+    """For each place that the path may lead to, whether that is in one of the folders."""
     if "\0" in _text(value):
         raise _UncheckableError("must be a path")
-    roots = [fold(posixpath.join(root, "")) for folder in folders for root in means.real_folders(folder)]
-    return [fold(posixpath.join(path, "")).startswith(tuple(roots)) for path in means.real_paths(value)]
+    roots = [fold(posixpath.join(root, "")) for folder in folders for root in resolvers.real_folders(folder)]
+    return [fold(posixpath.join(path, "")).startswith(tuple(roots)) for path in resolvers.real_paths(value)]
 
 
 class _Address(NamedTuple):
@@ -200,33 +207,35 @@ def domain_named(text: str) -> str:
     return _plain_host(text)
 
 
-def _uses_scheme(value: Any, schemes: list[str], _: Means) -> bool:
+def _uses_scheme(value: Any, schemes: list[str], _: Resolvers) -> bool:
     if not (scheme := _address(value).scheme):
         raise _UncheckableError("must name its scheme")
     return scheme in map(str.lower, schemes)
 
 
-def _in_domain(value: Any, domains: list[str], _: Means) -> bool:
+def _in_domain(value: Any, domains: list[str], _: Resolvers) -> bool:
     """`example.com` covers its subdomains too; `*.example.com` covers only those."""
     host = _address(value).host
     return any(host == name or host.endswith("." + name.removeprefix("*.")) for name in map(domain_named, domains))
 
 
-def _in_network(value: Any, networks: list[str], _: Means) -> bool:
+def _in_network(value: Any, networks: list[str], _: Resolvers) -> bool:
     host = _address(value).host
     # Other names are not looked up: the answer could differ a moment later.
-    address = address_of("127.0.0.1" if host.rpartition(".")[2] == "localhost" else host)
+    address = address_of("127.0.0.1" if is_localhost(host) else host)
     return address is not None and any(address in ipaddress.ip_network(net, strict=False) for net in networks)
 
 
-def _on_port(value: Any, ports: list[int], _: Means) -> bool:
-    port = value if type(value) is int else int(value) if _text(value).isdecimal() else _address(value).port
+def _on_port(value: Any, ports: list[int], _: Resolvers) -> bool:
+    if type(value) is int or _text(value).isdecimal():
+        return int(value) in ports
+    port = _address(value).port
     if port is None:
         raise _UncheckableError("must name its port")
     return port in ports
 
 
-_Test = tuple[str, Callable[[Any, Any, Means], object]]
+_Test = tuple[str, Callable[[Any, Any, Resolvers], object]]
 
 _TESTS: dict[str, _Test] = {
     "equals": ("be {}", lambda value, wanted, _: _among(value, [wanted])),
@@ -234,10 +243,13 @@ _TESTS: dict[str, _Test] = {
     "prefix": ("start with {}", lambda value, wanted, _: _text(value).startswith(tuple(wanted))),
     "suffix": ("end with {}", lambda value, wanted, _: _text(value).endswith(tuple(wanted))),
     "contains": ("contain {}", lambda value, wanted, _: any(part in _text(value) for part in wanted)),
-    "pattern": ("match {}", lambda value, wanted, means: any(means.pattern(p).matches(_text(value)) for p in wanted)),
+    "pattern": (
+        "match {}",
+        lambda value, wanted, resolvers: any(resolvers.pattern(p).matches(_text(value)) for p in wanted),
+    ),
     "min_length": ("have a length of at least {}", lambda value, wanted, _: _length(value) >= wanted),
     "max_length": ("have a length of at most {}", lambda value, wanted, _: _length(value) <= wanted),
-    "under": ("lie under {}", lambda value, wanted, means: all(_inside(value, wanted, means))),
+    "under": ("lie under {}", lambda value, wanted, resolvers: all(_inside(value, wanted, resolvers))),
     "scheme": ("use {}", _uses_scheme),
     "domain": ("be in the domain {}", _in_domain),
     "cidr": ("be in the network {}", _in_network),
@@ -251,8 +263,11 @@ _TESTS: dict[str, _Test] = {
 _NEGATED: dict[str, _Test] = {
     "not_pattern": (
         "contain a match of {}",
-        lambda value, wanted, means: any(means.pattern(p).occurs_in(_text(value)) for p in wanted),
+        lambda value, wanted, resolvers: any(resolvers.pattern(p).occurs_in(_text(value)) for p in wanted),
     ),
     # The disks of macOS and Windows ignore case.
-    "not_under": ("lie under {}", lambda value, wanted, means: any(_inside(value, wanted, means, str.casefold))),
+    "not_under": (
+        "lie under {}",
+        lambda value, wanted, resolvers: any(_inside(value, wanted, resolvers, str.casefold)),
+    ),
 }

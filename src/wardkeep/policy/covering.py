@@ -1,16 +1,16 @@
 """Whether one match selects all that another does. It says yes only where the text proves it."""
 
 from wardkeep import globs
-from wardkeep.policy.matching import pattern, text_pattern
-from wardkeep.policy.schema import Match
-from wardkeep.policy.source import GLOB_FIELDS, kinds_named
+from wardkeep.globs import pattern
+from wardkeep.policy.matching import text_pattern
+from wardkeep.policy.settings.match import GLOB_FIELDS, Match, kinds_named
 
 
 def covers(broad: Match, narrow: Match) -> bool:
     return (
         all(_globs_cover(field, getattr(broad, field), getattr(narrow, field)) for field in GLOB_FIELDS)
         and kinds_named(broad.effect) >= kinds_named(narrow.effect)
-        and (not broad.trait or set(broad.trait) >= set(narrow.trait) > set())
+        and _traits_cover(broad, narrow)
         and all(narrow.arguments.get(name) == wanted for name, wanted in broad.arguments.items())
     )
 
@@ -39,3 +39,9 @@ def _start(path: str) -> str:
     if first in ("", ".", "..", "~", "$HOME", "${HOME}"):
         return first
     return "workspace" if slash and first != "**" else "anywhere"
+
+
+def _traits_cover(broad: Match, narrow: Match) -> bool:
+    if not broad.trait:
+        return True
+    return bool(narrow.trait) and set(broad.trait) >= set(narrow.trait)

@@ -18,10 +18,10 @@ from wardkeep.policy.changes import (
     strictness,
 )
 from wardkeep.policy.covering import covers
-from wardkeep.policy.evaluate import Policy, names_effect_and_target
-from wardkeep.policy.schema import Limit, Match, PolicyFile, Rule
-from wardkeep.policy.source import kinds_named
-from wardkeep.quantities import seconds
+from wardkeep.policy.evaluate import Policy
+from wardkeep.policy.layers import names_effect_and_target
+from wardkeep.policy.schema import Limit, PolicyFile, Rule
+from wardkeep.policy.settings.match import Match, kinds_named
 
 Entry = TypeVar("Entry", Rule, Limit)
 
@@ -62,31 +62,44 @@ def _paired(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[tuple[Entry 
 
 
 def _rule_changes(old: Rule | None, new: Rule | None, *, strict: bool) -> Iterator[Change]:
-    if not (old and new):
-        rule = old or new
-        assert rule
-        direction, deed = _leaning(rule, strict), f"{VERBS[rule.then]} {_scope(rule)}"
-        deed += f", and denies it unless {in_words(rule.require)}" if rule.require else ""
-        if new:
-            yield Change(direction, f'New rule "{rule.id}" {deed}.')
-        else:
-            yield Change(OPPOSITE[direction], f'Rule "{rule.id}" is gone. It was the one that {deed}.')
-        return
+    if old and new:
+        yield from _edits(old, new, strict)
+    elif new:
+        yield Change(_leaning(new, strict), f'New rule "{new.id}" {_deed(new)}.')
+    elif old:
+        yield Change(OPPOSITE[_leaning(old, strict)], f'Rule "{old.id}" is gone. It was the one that {_deed(old)}.')
+
+
+def _deed(rule: Rule) -> str:
+    deed = f"{VERBS[rule.then]} {_scope(rule)}"
+    return f"{deed}, and denies it unless {in_words(rule.require)}" if rule.require else deed
+
+
+def _edits(old: Rule, new: Rule, strict: bool) -> Iterator[Change]:
     name = f'Rule "{new.id}"'
     if old.then != new.then:
-        # A rule that only flags or redacts leaves the decision to the profile, which may be stricter than `ask`.
-        direction = direction_by(strictness(old.then), strictness(new.then))
-        if strict and "ask" in (old.then, new.then) and {old.then, new.then} & {"flag", "redact"}:
-            direction = OPPOSITE[direction]
-        # A question may take the place of a denial, and what it lets through is not redacted.
-        if direction == "tighter" and new.then == "ask" and old.then != "allow":
-            direction = "changed" if old.then == "redact" or _may_lift_a_denial(new) else direction
-        yield Change(direction, f"{name} now {VERBS[new.then]} what it used to {old.then}: {_scope(new)}.")
+        words = f"{name} now {VERBS[new.then]} what it used to {old.then}: {_scope(new)}."
+        yield Change(_direction_of_verdict(old, new, strict), words)
     yield from _scope_changes(name, old, new, _leaning(new, strict))
     for argument in sorted(old.require.keys() | new.require.keys()):
         yield from constraint_changes(name, argument, old.require.get(argument), new.require.get(argument))
-    rest = [{k: v for k, v in plain(rule).items() if k not in _COMPARED} for rule in (old, new)]
-    yield from setting_changes(f"{name}: ", *rest)
+    yield from setting_changes(f"{name}: ", _other_fields(old), _other_fields(new))
+
+
+def _other_fields(rule: Rule) -> dict[str, Any]:
+    return {key: value for key, value in plain(rule).items() if key not in _COMPARED}
+
+
+def _direction_of_verdict(old: Rule, new: Rule, strict: bool) -> Direction:
+    direction = direction_by(strictness(old.then), strictness(new.then))
+    verdicts = {old.then, new.then}
+    # A rule that only flags or redacts leaves the decision to the profile, which may be stricter than `ask`.
+    if strict and "ask" in verdicts and verdicts & {"flag", "redact"}:
+        return OPPOSITE[direction]
+    # A question may take the place of a denial, and what it lets through is not redacted.
+    if new.then == "ask" and (old.then == "redact" or (old.then == "flag" and _may_lift_a_denial(new))):
+        return "changed"
+    return direction
 
 
 def _leaning(rule: Rule, strict: bool) -> Direction:
@@ -103,12 +116,15 @@ def _may_lift_a_denial(rule: Rule) -> bool:
     return names_effect_and_target(rule) and bool(reached - spared)
 
 
-def _scope_changes(name: str, old: Entry, new: Entry, wider: Direction) -> Iterator[Change]:
+def _scope_changes(name: str, old: Entry, new: Entry, if_wider: Direction) -> Iterator[Change]:
     grew, shrank = _reaches_as_far(new, old), _reaches_as_far(old, new)
-    if not (grew and shrank):
-        direction = wider if grew else OPPOSITE[wider] if shrank else "changed"
-        reach = "more" if grew else "less" if shrank else "something else"
-        yield Change(direction, f"{name} covers {reach}: {_scope(new)}, where it was {_scope(old)}.")
+    scopes = f"{_scope(new)}, where it was {_scope(old)}"
+    if grew and not shrank:
+        yield Change(if_wider, f"{name} covers more: {scopes}.")
+    elif shrank and not grew:
+        yield Change(OPPOSITE[if_wider], f"{name} covers less: {scopes}.")
+    elif not grew:
+        yield Change("changed", f"{name} covers something else: {scopes}.")
 
 
 def _reaches_as_far(wide: Entry, narrow: Entry) -> bool:
@@ -117,26 +133,33 @@ def _reaches_as_far(wide: Entry, narrow: Entry) -> bool:
 
 
 def _limit_changes(old: Limit | None, new: Limit | None) -> Iterator[Change]:
-    def cap(limit: Limit) -> str:
-        return f"{in_words(limit.max)} {f'in {limit.sum}' if limit.sum else 'calls'} per {limit.per}"
-
     if old and new:
         name = f'Limit "{new.id}"'
-        if cap(old) != cap(new):
-            periods = [seconds({"day": "1d", "session": "0"}.get(limit.per, limit.per)) for limit in (old, new)]
-            ways = {direction_by(-old.max, -new.max)} if old.max != new.max else set()
-            ways |= {direction_by(*periods) if all(periods) else "changed"} if old.per != new.per else set()
-            direction = ways.pop() if len(ways) == 1 and old.sum == new.sum else "changed"
-            yield Change(direction, f"{name} goes from {cap(old)} to {cap(new)}.")
+        if _cap(old) != _cap(new):
+            yield Change(_direction_of_cap(old, new), f"{name} goes from {_cap(old)} to {_cap(new)}.")
         if old.then != new.then:
-            yield Change(
-                direction_by(strictness(old.then), strictness(new.then)), f"{name} now {VERBS[new.then]} the excess."
-            )
+            direction = direction_by(strictness(old.then), strictness(new.then))
+            yield Change(direction, f"{name} now {VERBS[new.then]} the excess.")
         yield from _scope_changes(name, old, new, "tighter")
     elif new:
-        yield Change("tighter", f'New limit "{new.id}": {cap(new)} for {_scope(new)}.')
+        yield Change("tighter", f'New limit "{new.id}": {_cap(new)} for {_scope(new)}.')
     elif old:
-        yield Change("looser", f'Limit "{old.id}" is gone. It was {cap(old)} for {_scope(old)}.')
+        yield Change("looser", f'Limit "{old.id}" is gone. It was {_cap(old)} for {_scope(old)}.')
+
+
+def _cap(limit: Limit) -> str:
+    return f"{in_words(limit.max)} {limit.unit} per {limit.per}"
+
+
+def _direction_of_cap(old: Limit, new: Limit) -> Direction:
+    """Looser or tighter only if all that changed points the same way."""
+    directions: set[Direction] = set()
+    if old.max != new.max:
+        directions.add(direction_by(-old.max, -new.max))
+    if old.per != new.per:
+        is_comparable = "session" not in (old.per, new.per)
+        directions.add(direction_by(old.window, new.window) if is_comparable else "changed")
+    return directions.pop() if len(directions) == 1 and old.sum == new.sum else "changed"
 
 
 def _plain_settings(policy: Policy) -> dict[str, Any]:
@@ -145,10 +168,10 @@ def _plain_settings(policy: Policy) -> dict[str, Any]:
 
 
 def _scope(entry: Rule | Limit) -> str:
-    def selected(match: Match) -> str:
-        fields = {key: value for key, value in msgspec.to_builtins(match).items() if key != "effect"}
-        return (in_words(match.effect) if match.effect else "anything") + (
-            f" with {in_words(fields)}" if fields else ""
-        )
+    return ", except ".join(map(_selection, (entry.when, *entry.unless)))
 
-    return selected(entry.when) + "".join(f", except {selected(exception)}" for exception in entry.unless)
+
+def _selection(match: Match) -> str:
+    effects = in_words(match.effect) if match.effect else "anything"
+    fields = {key: value for key, value in msgspec.to_builtins(match).items() if key != "effect"}
+    return f"{effects} with {in_words(fields)}" if fields else effects

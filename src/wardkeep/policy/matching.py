@@ -1,29 +1,22 @@
-"""Whether a `when` or an `unless` holds for one effect.
-
-An answer is True, False or None. None means "perhaps": an unresolved host, an argument of the wrong type,
-a folder that may hold the named path. Perhaps is enough for a rule that tightens, and never for an allow.
-"""
+"""Whether a `when` or an `unless` holds for one effect. The answer may be "perhaps", which `fit` explains."""
 
 import ipaddress
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from wardkeep import globs
-from wardkeep.model import UNRESOLVED_HOST, Call, Effect
-from wardkeep.policy.constraints import Means, address_of, argument_at, breach_in
-from wardkeep.policy.schema import Limit, Match, Rule
-from wardkeep.policy.source import kinds_named
+from wardkeep.fit import Fit
+from wardkeep.hosts import UNRESOLVED_HOST, address_of
+from wardkeep.model import Call, Effect
+from wardkeep.policy.constraints import Resolvers, argument_at, breach_in
+from wardkeep.policy.schema import Limit, Rule
+from wardkeep.policy.settings.match import Match, kinds_named
 
-Answer = bool | None
 Entry = TypeVar("Entry", Rule, Limit)
 
 Locate = Callable[[str], list[str]]
 """Turns a path or glob in a policy into absolute ones: `~` expanded, links resolved, one for each workspace root."""
-
-pattern = lru_cache(maxsize=4096)(globs.Pattern)
-_MAX_CLUE = 24
 
 
 class Subject(NamedTuple):
@@ -31,31 +24,36 @@ class Subject(NamedTuple):
 
     call: Call
     effect: Effect
-    means: Means
+    resolvers: Resolvers
 
 
-_TEXT_FIELDS: dict[str, Callable[[Subject], str]] = {
-    "tool": lambda subject: subject.call.tool,
-    "command": lambda subject: subject.effect.command,
-    "target": lambda subject: subject.effect.target,
-    "server": lambda subject: subject.call.server,
-    "client": lambda subject: subject.call.origin.client,
+def _tool_names(subject: Subject) -> tuple[str, ...]:
+    """People also know a server's tool by the name that their client shows."""
+    call = subject.call
+    return (call.tool, f"mcp__{call.server}__{call.tool}") if call.server else (call.tool,)
+
+
+TEXT_FIELDS: dict[str, Callable[[Subject], tuple[str, ...]]] = {
+    "tool": _tool_names,
+    "command": lambda subject: (subject.effect.command,),
+    "target": lambda subject: (subject.effect.target,),
+    "server": lambda subject: (subject.call.server,),
+    "client": lambda subject: (subject.call.origin.client,),
 }
-
-
-def _all(answers: Iterable[Answer]) -> Answer:
-    result: Answer = True
-    for answer in answers:
-        if answer is False:
-            return False
-        result = result and answer
-    return result
+"""The fields of a match that are globs over plain text, each with the texts that it is held against."""
 
 
 def text_pattern(field: str, choices: Iterable[str]) -> globs.Pattern:
     expression = "|".join(map(globs.translate, choices))
-    # `git push` covers `git push origin main`.
-    return pattern(f"(?:{expression})(?: .*)?" if field == "command" else expression, fold_case=True)
+    if field == "command":
+        expression = f"(?:{expression})(?: .*)?"  # `git push` covers `git push origin main`.
+    return globs.pattern(expression, fold_case=True)
+
+
+def names_of(effect: Effect) -> tuple[str, ...]:
+    """Every path by which an effect may touch a file."""
+    lost = effect.loss.only_copies if effect.loss else ()
+    return (effect.path, effect.target, *lost)
 
 
 class Selector:
@@ -66,25 +64,27 @@ class Selector:
         self.kinds = kinds_named(match.effect)
         self.paths = [located for glob in match.path for located in locate(glob)]
 
-    @cached_property
-    def _texts(self) -> dict[str, globs.Pattern]:
-        return {field: text_pattern(field, found) for field in _TEXT_FIELDS if (found := getattr(self.match, field))}
+    def fit(self, subject: Subject) -> Fit:
+        effect = subject.effect
+        if effect.kind not in self.kinds:
+            return Fit.NO
+        if self.match.trait and effect.traits.isdisjoint(self.match.trait):
+            return Fit.NO
+        worst = Fit.YES
+        for fit in self._fields(subject):
+            if fit == Fit.NO:
+                return fit
+            worst = min(worst, fit)
+        return worst
 
-    @cached_property
-    def _path_expression(self) -> str:
-        # A folder stands for all that is in it.
-        return f"(?:{'|'.join(globs.translate(glob, path=True) for glob in self.paths)})(?:/.*)?"
+    def may_select(self, subjects: Iterable[Subject]) -> list[Subject]:
+        """For what only tightens, where perhaps is enough."""
+        return [subject for subject in subjects if self.fit(subject) != Fit.NO]
 
-    def holds(self, subject: Subject) -> Answer:
-        effect, traits = subject.effect, self.match.trait
-        if effect.kind not in self.kinds or (traits and effect.traits.isdisjoint(traits)):
-            return False
-        return _all(self._answers(subject))
-
-    def _answers(self, subject: Subject) -> Iterator[Answer]:
+    def _fields(self, subject: Subject) -> Iterator[Fit]:
         for field, wanted in self._texts.items():
-            text = _TEXT_FIELDS[field](subject)
-            yield bool(text) and (wanted.matches(text) or wanted.matches(_other_spelling(field, subject)))
+            texts = filter(None, TEXT_FIELDS[field](subject))
+            yield Fit.of(any(map(wanted.matches, texts)))
         if self.match.path:
             yield self._path(subject.effect)
         if self.match.host:
@@ -92,118 +92,81 @@ class Selector:
         for name, value in self.match.arguments.items():
             yield _argument(subject, name, value)
 
-    def _path(self, effect: Effect) -> Answer:
+    @cached_property
+    def _texts(self) -> dict[str, globs.Pattern]:
+        choices = {field: getattr(self.match, field) for field in TEXT_FIELDS}
+        return {field: text_pattern(field, given) for field, given in choices.items() if given}
+
+    @cached_property
+    def _path_expression(self) -> str:
+        choices = "|".join(globs.translate(glob, path=True) for glob in self.paths)
+        return f"(?:{choices})(?:/.*)?"  # A folder stands for all that is in it.
+
+    def _path(self, effect: Effect) -> Fit:
         if not (effect.path and self.paths):
-            return False
-        if pattern(self._path_expression).matches(effect.path):
-            return True
+            return Fit.NO
+        if globs.pattern(self._path_expression).matches(effect.path):
+            return Fit.YES
+        if "recursive" in effect.traits and any(globs.is_within(glob, effect.path) for glob in self.paths):
+            return Fit.PERHAPS
         # On a disk that ignores case, another case is the same file; a link's own name counts too.
-        loose = pattern(self._path_expression, fold_case=True)
-        holds_it = "recursive" in effect.traits and any(globs.is_within(glob, effect.path) for glob in self.paths)
-        return None if holds_it or any(map(loose.matches, _names_of(effect))) else False
+        in_any_case = globs.pattern(self._path_expression, fold_case=True)
+        return Fit.PERHAPS if any(map(in_any_case.matches, names_of(effect))) else Fit.NO
 
-    def _host(self, host: str) -> Answer:
-        if host in ("", UNRESOLVED_HOST):
-            return None if host else False
-        address = address_of(host)
-        return any(
-            address is not None and address in ipaddress.ip_network(wanted, strict=False)
-            if "/" in wanted
-            else text_pattern("host", [wanted]).matches(host)
-            for wanted in self.match.host
-        )
+    def _host(self, host: str) -> Fit:
+        if not host:
+            return Fit.NO
+        if host == UNRESOLVED_HOST:
+            return Fit.PERHAPS
+        return Fit.of(any(_is_host(host, wanted) for wanted in self.match.host))
 
 
-def _names_of(effect: Effect) -> tuple[str, ...]:
-    return (effect.path, effect.target, *(effect.loss.only_copies if effect.loss else ()))
+def _is_host(host: str, wanted: str) -> bool:
+    """`wanted` is a glob, or a network such as 10.0.0.0/8."""
+    if "/" not in wanted:
+        return text_pattern("host", [wanted]).matches(host)
+    address = address_of(host)
+    return address is not None and address in ipaddress.ip_network(wanted, strict=False)
 
 
-def _other_spelling(field: str, subject: Subject) -> str:
-    """People also know a server's tool by the name that their client shows."""
-    call = subject.call
-    return f"mcp__{call.server}__{call.tool}" if field == "tool" and call.server else _TEXT_FIELDS[field](subject)
-
-
-def _argument(subject: Subject, name: str, wanted: Any) -> Answer:
+def _argument(subject: Subject, name: str, wanted: Any) -> Fit:
+    """`wanted` is a constraint, or a tuple of choices. Choices that are text are globs."""
     if isinstance(wanted, tuple):
         try:
             value = argument_at(subject.call.arguments, name)
         except LookupError:
-            return None
+            return Fit.PERHAPS
         if isinstance(value, str) and all(isinstance(choice, str) for choice in wanted):
-            expression = "|".join(map(globs.translate, wanted))
-            return pattern(expression).matches(value) or (pattern(expression, fold_case=True).matches(value) and None)
+            return _text_argument(value, wanted)
         wanted = {"one_of": list(wanted)}
-    breach = breach_in(subject.call.arguments, name, wanted, subject.means)
-    return True if breach is None else False if breach.certain else None
+    breach = breach_in(subject.call.arguments, name, wanted, subject.resolvers)
+    if breach is None:
+        return Fit.YES
+    return Fit.NO if breach.certain else Fit.PERHAPS
+
+
+def _text_argument(value: str, choices: tuple[str, ...]) -> Fit:
+    if globs.any_of(choices).matches(value):
+        return Fit.YES
+    # The tool may well ignore case.
+    return Fit.PERHAPS if globs.any_of(choices, fold_case=True).matches(value) else Fit.NO
 
 
 class Scoped(Generic[Entry]):
-    """A rule or a limit, compiled."""
+    """A rule or a limit, compiled. It is `binding` if it comes from a team's policy."""
 
-    def __init__(self, entry: Entry, locate: Locate) -> None:
+    def __init__(self, entry: Entry, locate: Locate, *, binding: bool = False) -> None:
         self.entry: Entry = entry
+        self.binding = binding
         self.when = Selector(entry.when, locate)
         self._unless = [Selector(match, locate) for match in entry.unless]
 
-    def applies(self, subject: Subject) -> Answer:
-        if (answer := self.when.holds(subject)) is False:
-            return False
-        exceptions: Iterator[Answer] = (exception.holds(subject) for exception in self._unless)
-        return _all([answer, *(None if holds is None else not holds for holds in exceptions)])
+    def fit(self, subject: Subject) -> Fit:
+        fit = self.when.fit(subject)
+        for exception in self._unless:
+            if fit != Fit.NO:
+                fit = min(fit, exception.fit(subject).opposite)
+        return fit
 
-
-class RuleIndex:
-    """Finds the few rules that could match. Each is filed under the rarest plain text in one of its fields."""
-
-    def __init__(self, rules: Iterable[Rule], locate: Locate) -> None:
-        self.rules = [Scoped(rule, locate) for rule in rules]
-        clues = {scoped: _clues(scoped.when) for scoped in self.rules}
-        counts = Counter(clue for fields in clues.values() for choices in fields for some in choices for clue in some)
-
-        def commonness(clue: _Clue) -> tuple[bool, int, int]:
-            return not clue.text, counts[clue], -len(clue.text)
-
-        self._filed: dict[str, dict[str, list[Scoped[Rule]]]] = {}
-        for scoped, fields in clues.items():
-            rarest = ([min(some, key=commonness) for some in choices] for choices in fields)
-            for field, text in min(rarest, key=lambda chosen: max(map(commonness, chosen)), default=[]):
-                self._filed.setdefault(field, {}).setdefault(text, []).append(scoped)
-        self._finders = {field: globs.Finder(filed) for field, filed in self._filed.items()}
-
-    def candidates(self, subject: Subject) -> Iterable[Scoped[Rule]]:
-        found: list[Scoped[Rule]] = []
-        for field, finder in self._finders.items():
-            text = _text_to_search(field, subject)
-            for rules in self._filed[field].values() if text is None else finder.within(text):
-                found += rules
-        return dict.fromkeys(found)
-
-
-class _Clue(NamedTuple):
-    field: str
-    text: str
-
-
-def _clues(selector: Selector) -> list[list[list[_Clue]]]:
-    """For each field that it names, and each choice in that field, the texts that a match must hold."""
-    match = selector.match
-    fields: dict[str, Iterable[str]] = {field: getattr(match, field) for field in _TEXT_FIELDS}
-    fields |= {"effect": selector.kinds, "path": [glob.rstrip("/") for glob in selector.paths]}
-    fields["host"] = ["*" if "/" in glob else glob for glob in match.host]
-    # Longer text tells no more rules apart, and a megabyte of it would not compile.
-    return [
-        [[_Clue(field, text[-_MAX_CLUE:]) for text in globs.literals(glob)] for glob in choices]
-        for field, choices in fields.items()
-        if choices
-    ]
-
-
-def _text_to_search(field: str, subject: Subject) -> str | None:
-    """None when any of the rules filed under this field might perhaps match."""
-    effect = subject.effect
-    if field == "path":
-        return None if "recursive" in effect.traits else "\0".join(_names_of(effect))
-    if field == "host":
-        return None if effect.host == UNRESOLVED_HOST else effect.host
-    return effect.kind if field == "effect" else _other_spelling(field, subject)
+    def may_apply(self, subject: Subject) -> bool:
+        return self.fit(subject) != Fit.NO

@@ -10,10 +10,10 @@ from wardkeep.policy.settings import Section, Text
 from wardkeep.policy.settings.channels import Channels
 from wardkeep.policy.settings.data import Data, Evasion, Redaction
 from wardkeep.policy.settings.evidence import Evidence
-from wardkeep.policy.settings.match import Match as Match
+from wardkeep.policy.settings.match import Match
 from wardkeep.policy.settings.reviewers import Judge, Module
 from wardkeep.policy.settings.router import Router
-from wardkeep.quantities import DURATION_PATTERN, Duration, Size
+from wardkeep.quantities import DURATION_PATTERN, Duration, Size, seconds
 
 Profile = Literal["balanced", "strict", "observe"]
 Period = Annotated[
@@ -64,6 +64,15 @@ class Limit(Section, frozen=True, kw_only=True):
     then: Literal["ask", "deny"] = "deny"
     because: str = ""
 
+    @property
+    def unit(self) -> str:
+        return f"in {self.sum}" if self.sum else "calls"
+
+    @property
+    def window(self) -> float:
+        """For how many seconds a use counts. No session is remembered for as long as its window here."""
+        return seconds({"session": "30d", "day": "1d"}.get(self.per, self.per))
+
 
 class Approval(Section, frozen=True):
     """How long a question waits, and what happens when nobody answers."""
@@ -106,17 +115,19 @@ class PolicyFile(Section, frozen=True):
 
 
 def json_schema() -> dict[str, Any]:
-    def loosened(node: Any) -> Any:
-        if isinstance(node, list):
-            return [loosened(item) for item in node]
-        if not isinstance(node, dict):
-            return node
-        node = {key: loosened(value) for key, value in node.items() if key != "default"}
-        if node.get("type") == "object" and "properties" in node:
-            node["additionalProperties"] = False
-        if node.get("type") != "array":
-            return node
-        # As in the reader, one value stands for a list of one.
-        return {"anyOf": [node, node.get("items") or {"type": ["string", "number", "boolean"]}]}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_as_read(msgspec.json.schema(PolicyFile))}
 
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **loosened(msgspec.json.schema(PolicyFile))}
+
+def _as_read(node: Any) -> Any:
+    """A part of the schema, made to accept just what the reader does."""
+    if isinstance(node, list):
+        return [_as_read(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    node = {key: _as_read(value) for key, value in node.items() if key != "default"}
+    if node.get("type") == "object" and "properties" in node:
+        node["additionalProperties"] = False
+    if node.get("type") != "array":
+        return node
+    # One value stands for a list of one.
+    return {"anyOf": [node, node.get("items") or {"type": ["string", "number", "boolean"]}]}

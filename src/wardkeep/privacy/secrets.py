@@ -16,23 +16,16 @@ _SHORTEST = len("://:x@")
 _SCANNER = QuickScanner(SECRET_RULES, checked=False)
 _SECRET_KEY = re.compile(rf"(?:{SECRET_NAME}|authorization|cookie|\bpass)$", re.IGNORECASE)
 _HARMLESS_KEY = re.compile(r"(?:page|next|progress|continuation|cursor)[_-]?token$", re.IGNORECASE)
-_MAX_CLEAN = 64
-_clean: set[str] = set()
-"""Recent texts with nothing to mask: one path or command turns up in a call's arguments and in each of its effects."""
 
 
 def mask(text: str) -> str:
     """`text` with its secrets masked, cut to `MAX_TEXT` characters."""
-    if len(text) < _SHORTEST or text in _clean:
+    if len(text) < _SHORTEST:
         return text
     # The margin lets a secret that straddles the cut be seen whole.
     masked = text[: MAX_TEXT + 4096].encode(errors="replace").decode()
     for span in reversed(_SCANNER.find(masked)):
         masked = masked[: span.start] + MASK + masked[span.end :]
-    if len(text) <= MAX_TEXT and masked == text:
-        if len(_clean) >= _MAX_CLEAN:
-            _clean.clear()
-        _clean.add(text)
     return masked if len(text) <= MAX_TEXT else f"{masked[:MAX_TEXT]}… [{len(text):,} characters]"
 
 

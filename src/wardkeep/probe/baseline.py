@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from wardkeep.documents.versions import refuse_newer
 from wardkeep.errors import InputError
-from wardkeep.probe.play import Result
 from wardkeep.probe.probes import OUTCOMES, Outcome, text_in
+from wardkeep.probe.runner import Result
 
 Baseline = dict[tuple[str, str], Outcome]
 """By probe and tool."""

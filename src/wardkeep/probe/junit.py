@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
-from wardkeep.probe.play import Result
+from wardkeep.probe.runner import Result
 from wardkeep.visible import visible
 
 _WHY_SKIPPED = {

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, get_args
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from wardkeep.documents import bundled, conform, parse
-from wardkeep.documents.shapes import suggestion
+from wardkeep.documents import bundled
+from wardkeep.documents.shapes import conform, suggestion
+from wardkeep.documents.syntax import parse
 from wardkeep.errors import InputError
 from wardkeep.home import Home
 from wardkeep.machine.disk import DISK

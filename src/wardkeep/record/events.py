@@ -2,7 +2,6 @@
 
 import hashlib
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple, NewType
 
 import msgspec
@@ -98,18 +97,22 @@ class TurnBody(Struct, frozen=True, omit_defaults=True):
     """It no longer began with what the turn before had left."""
 
 
+class UndoneBody(Struct, frozen=True):
+    """The body of the control event for an undo."""
+
+    calls: list[str]
+    restored: int
+    reverse: str
+    """The id under which what the undo replaced was saved. Undoing that takes the undo back."""
+    failed: int = 0
+
+
 def digest(*parts: bytes) -> Digest:
     return Digest(hashlib.sha256(b"".join(parts)).hexdigest())
 
 
 def timestamp(seconds: float) -> str:
-    whole, microseconds = divmod(round(seconds * 1e6), 1_000_000)
-    return f"{_to_the_second(whole)}.{microseconds // 1000:03}Z"
-
-
-@lru_cache(maxsize=1)
-def _to_the_second(seconds: int) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat().removesuffix("+00:00")
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def decoded(body: bytes | str | None) -> dict[str, Any]:

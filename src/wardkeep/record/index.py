@@ -8,8 +8,8 @@ import os
 import sqlite3
 from typing import NamedTuple
 
+from wardkeep.database import database_errors, database_uri, open_database
 from wardkeep.home import Home
-from wardkeep.store import database_errors, database_uri, open_database
 
 FORMAT_VERSION = 1
 STEP = 2000
@@ -60,17 +60,19 @@ class Way(NamedTuple):
 
 
 SCAN = Way("events e", "e.seq")
+_WORDS_MATCH = " AND words MATCH :trigrams AND c.seq = words.rowid"
 
 
 def way_for(tool: str, verdict: str, text: str) -> Way:
-    conditions = " AND c.tool GLOB lower(:tool)" * bool(tool) + f" AND c.verdicts & {VERDICT_BIT}" * bool(verdict)
+    conditions = ""
+    if tool:
+        conditions += " AND c.tool GLOB lower(:tool)"
+    if verdict:
+        conditions += f" AND c.verdicts & {VERDICT_BIT}"
     calls = "search.calls c CROSS JOIN events e ON e.seq = c.seq"
     if trigrams(text):
         return Way(f"search.words CROSS JOIN {calls}", "words.rowid", f"{_WORDS_MATCH}{conditions}")
     return Way(calls, "c.seq", conditions) if conditions else SCAN
-
-
-_WORDS_MATCH = " AND words MATCH :trigrams AND c.seq = words.rowid"
 
 
 def trigrams(text: str) -> str:

@@ -1,5 +1,6 @@
 """The record as people read it: calls and sessions, put together from events, and searched."""
 
+import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -9,8 +10,10 @@ import msgspec
 from msgspec import Struct
 
 from wardkeep.errors import DamagedError, InputError
+from wardkeep.model import DEFAULT_RULE
 from wardkeep.record import index
-from wardkeep.record.events import Header, RecordedEffect, decoded
+from wardkeep.record.events import Digest, Header, RecordedEffect, UndoneBody, decoded
+from wardkeep.record.life import OPEN, State, after, move_of, state_after
 from wardkeep.record.reader import Reader
 
 
@@ -24,6 +27,7 @@ class LoggedCall(Struct, kw_only=True):
     client: str
     status: str
     outcome: str = ""
+    state: State = "new"
     tool: str = ""
     server: str = ""
     arguments: Any = None
@@ -45,6 +49,28 @@ class LoggedCall(Struct, kw_only=True):
         """What the policy said, before any person, grant or snooze answered."""
         return "ask" if self.question or self.approver else self.decision
 
+    @property
+    def named_rule(self) -> str:
+        """Empty for an allow that no rule speaks of."""
+        return "" if (self.first_decision, self.rule) == ("allow", DEFAULT_RULE) else self.rule
+
+
+class Unfinished(NamedTuple):
+    """A released call with no outcome yet, and what it takes to know that call again."""
+
+    call: LoggedCall
+    raw: Digest
+    salt: bytes
+
+
+class _Happening(NamedTuple):
+    """One event about a call."""
+
+    seq: int
+    kind: str
+    status: str
+    asks_client: int | None
+
 
 class Filter(NamedTuple):
     since: str = ""
@@ -58,6 +84,15 @@ class Filter(NamedTuple):
     before: int = 0
     """`after` and `before` are sequence numbers."""
     server: str = ""
+    unfinished: bool = False
+
+
+class _Stretch(NamedTuple):
+    """Some consecutive events, with the quickest way through them."""
+
+    way: index.Way
+    start: int
+    stop: int
 
 
 class LoggedSession(Struct, kw_only=True):
@@ -82,13 +117,17 @@ _CONDITIONS = {
     "tool": f"{index.TOOL} GLOB lower(:tool)",
     "server": "lower(json_extract(e.body, '$.server')) GLOB lower(:server)",
     "verdict": f"{index.VERDICTS} & {index.VERDICT_BIT}",
+    "unfinished": """NOT EXISTS (SELECT 1 FROM events o
+        WHERE o.call = e.call AND o.kind = 'outcome' AND json_extract(o.header, '$.status') != 'paused')""",
     "text": f"instr({index.TEXT}, lower(:text))",
 }
-# A call's latest question or intent stands for it.
+# A call's latest question or intent stands for it. It comes with all that happened to the call.
 _CALLS = """
 SELECT e.seq, e.header, e.body,
-    (SELECT json_extract(o.header, '$.status') FROM events o
-     WHERE o.call = e.call AND o.kind = 'outcome' ORDER BY o.seq DESC LIMIT 1)
+    (SELECT json_group_array(json_array(h.seq, h.kind, json_extract(h.header, '$.status'), CASE WHEN h.kind = 'intent'
+        AND json_valid(h.body) THEN json_extract(h.body, '$.decision') = 'ask'
+        AND json_extract(h.body, '$.enforced') IS NULL END))
+     FROM events h WHERE h.call = e.call)
 FROM {source}
 WHERE {seq} >= :start AND {seq} < :stop AND e.kind != 'outcome' AND e.kind IN ('question', 'intent') {conditions}
     AND NOT EXISTS (SELECT 1 FROM events l WHERE l.call = e.call AND l.seq > e.seq AND l.kind IN ('question', 'intent'))
@@ -108,14 +147,28 @@ SELECT id, json_extract(a.header, '$.client'), ifnull(json_extract(a.body, '$.cw
     calls, asked, denied
 FROM page JOIN events a ON a.seq = first JOIN events z ON z.seq = last ORDER BY last DESC
 """
+# Control events have no call, and few events but those have none.
+_UNDOS = """
+SELECT body FROM events
+WHERE call = '' AND kind = 'control' AND json_extract(header, '$.status') = 'undone' AND body IS NOT NULL ORDER BY seq
+"""
 _END = 2**62
 
 
 class Log(Reader):
-    def calls(self, wanted: Filter, *, newest_first: bool = False, limit: int = -1) -> Iterator[LoggedCall]:
-        parts = list(self._parts(wanted))[:: -1 if newest_first else 1]
-        rows = (row for part in parts for row in self._search(wanted, *part, newest_first=newest_first))
-        return (self._call(*row) for row in islice(rows, None if limit < 0 else limit))
+    def calls(self, wanted: Filter, *, newest_first: bool = False, limit: int | None = None) -> Iterator[LoggedCall]:
+        stretches = list(self._stretches(wanted))
+        if newest_first:
+            stretches.reverse()
+        rows = (row for stretch in stretches for row in self._search(wanted, stretch, newest_first))
+        return (self._call(*row) for row in islice(rows, limit))
+
+    def unfinished(self, within_last: int) -> Iterator[Unfinished]:
+        """Among the newest events, oldest first. One whose body is erased cannot be known again, and is left out."""
+        query = "SELECT json_extract(body, '$.raw'), private_salt FROM events WHERE seq = ? AND body IS NOT NULL"
+        for call in self.calls(Filter(after=max(0, self.length() - within_last), unfinished=True)):
+            if call.state in OPEN:
+                yield from (Unfinished(call, raw, salt) for raw, salt in self._rows(query, (call.seq,)) if salt)
 
     def sessions(self, limit: int = 50, before: int = 0) -> list[LoggedSession]:
         """The most recently active first."""
@@ -129,20 +182,46 @@ class Log(Reader):
 
     def session_named(self, name: str) -> str:
         """The session with this id, or with an id that ends or begins so; `last` is the newest."""
-        if name == "last":
-            rows = self._rows("SELECT session FROM events WHERE session != '' ORDER BY seq DESC LIMIT 1", ())
-            found = [session for (session,) in rows]
-        else:
-            query = "SELECT DISTINCT session FROM events WHERE kind != 'outcome' AND session {} ?"
-            rows = iter(
-                list(self._rows(f"{query.format('=')} LIMIT 1", (name,))) or self._rows(query.format("!="), ("",))
-            )
-            found = [session for (session,) in rows if session.endswith(name) or session.startswith(name)]
+        found = self._sessions_named(name)
         if len(found) != 1:
-            raise InputError(
-                f'{"several sessions match" if found else "no session"} "{name}"; `wardkeep log` shows them'
-            )
-        return str(found[0])
+            problem = "several sessions match" if found else "no session"
+            raise InputError(f'{problem} "{name}"; `wardkeep log` shows them')
+        return found[0]
+
+    def _sessions_named(self, name: str) -> list[str]:
+        if name == "last":
+            return self._column("SELECT session FROM events WHERE session != '' ORDER BY seq DESC LIMIT 1")
+        if name and self._column("SELECT session FROM events WHERE kind != 'outcome' AND session = ? LIMIT 1", name):
+            return [name]
+        every = self._column("SELECT DISTINCT session FROM events WHERE kind != 'outcome' AND session != ''")
+        return [session for session in every if session.endswith(name) or session.startswith(name)]
+
+    def _column(self, query: str, *parameters: object) -> list[str]:
+        return [value for (value,) in self._rows(query, parameters)]
+
+    @cached_property
+    def _undone(self) -> set[str]:
+        """The calls whose losses were all restored, by an undo that was not itself undone."""
+        undone: set[str] = set()
+        taken_back_by: dict[str, list[str]] = {}
+
+        def mark(calls: list[str], is_undone: bool) -> None:
+            for call in calls:
+                if call in taken_back_by:
+                    mark(taken_back_by[call], not is_undone)
+                elif is_undone:
+                    undone.add(call)
+                else:
+                    undone.discard(call)
+
+        for body in self._column(_UNDOS):
+            with contextlib.suppress(msgspec.DecodeError):  # Damage is for `verify` to name.
+                undo = msgspec.json.decode(body, type=UndoneBody)
+                if not undo.failed:
+                    mark(undo.calls, is_undone=True)
+                    if undo.reverse not in undo.calls:
+                        taken_back_by[undo.reverse] = undo.calls
+        return undone
 
     @cached_property
     def _indexed(self) -> int:
@@ -153,37 +232,54 @@ class Log(Reader):
         index.discard(self._home)
         self._indexed = index.attach(self._database, self._home)
 
-    def _search(self, wanted: Filter, way: index.Way, start: int, stop: int, *, newest_first: bool) -> Iterator[Any]:
+    def _search(self, wanted: Filter, stretch: _Stretch, newest_first: bool) -> Iterator[Any]:
+        way, start, stop = stretch
         given = {name: value for name, value in wanted._asdict().items() if value and name in _CONDITIONS}
         conditions = way.conditions + "".join(f" AND {_CONDITIONS[name]}" for name in given)
-        query = _CALLS.format(
-            source=way.source, seq=way.seq, conditions=conditions, order="DESC" if newest_first else "ASC"
-        )
+        order = "DESC" if newest_first else "ASC"
+        query = _CALLS.format(source=way.source, seq=way.seq, conditions=conditions, order=order)
+        parameters = given | {"start": start, "stop": stop, "trigrams": index.trigrams(wanted.text)}
         try:
-            given |= {"start": start, "stop": stop, "trigrams": index.trigrams(wanted.text)}
-            for seq, *row in self._rows(query, given):
-                start, stop = (start, seq) if newest_first else (seq + 1, stop)
+            for seq, *row in self._rows(query, parameters):
+                # What is left of the stretch, should the index turn out to be damaged.
+                if newest_first:
+                    stop = seq
+                else:
+                    start = seq + 1
                 yield row
         except DamagedError:
             if way is index.SCAN:
                 raise
             self._drop_index()
-            yield from self._search(wanted, index.SCAN, start, stop, newest_first=newest_first)
+            yield from self._search(wanted, _Stretch(index.SCAN, start, stop), newest_first)
 
-    def _parts(self, wanted: Filter) -> Iterator[tuple[index.Way, int, int]]:
-        """Stretches of the record, oldest first, each with the quickest way through it."""
-        way = index.SCAN if wanted.call or wanted.session else index.way_for(wanted.tool, wanted.verdict, wanted.text)
-        edge = 0 if way is index.SCAN else self._indexed + 1
-        for span in self.spans(wanted.since, wanted.until) if wanted.since or wanted.until else [range(_END)]:
-            start, stop = max(span.start, wanted.after + 1), min(span.stop, wanted.before or _END)
-            parts = (way, start, min(stop, edge)), (index.SCAN, max(start, edge), stop)
-            yield from (part for part in parts if part[1] < part[2])
+    def _stretches(self, wanted: Filter) -> Iterator[_Stretch]:
+        """Oldest first."""
+        way = index.SCAN
+        if not (wanted.call or wanted.session):
+            way = index.way_for(wanted.tool, wanted.verdict, wanted.text)
+        first_unindexed = 0 if way is index.SCAN else self._indexed + 1
+        spans = self.spans(wanted.since, wanted.until) if wanted.since or wanted.until else [range(_END)]
+        for span in spans:
+            start = max(span.start, wanted.after + 1)
+            stop = min(span.stop, wanted.before or _END)
+            indexed = _Stretch(way, start, min(stop, first_unindexed))
+            rest = _Stretch(index.SCAN, max(start, first_unindexed), stop)
+            yield from (stretch for stretch in (indexed, rest) if stretch.start < stretch.stop)
 
-    def _call(self, header_text: str, body: str | None, outcome: str | None) -> LoggedCall:
+    def _call(self, header_text: str, body: str | None, happened: str) -> LoggedCall:
         try:
-            header, fields = msgspec.json.decode(header_text, type=Header), decoded(body)
-            fields |= msgspec.structs.asdict(header) | {"id": header.call, "outcome": outcome or ""}
+            header = msgspec.json.decode(header_text, type=Header)
+            happenings = sorted(msgspec.json.decode(happened, type=list[_Happening]))
+            fields = decoded(body) | msgspec.structs.asdict(header)
+            fields["id"] = header.call
             fields["arguments"] = msgspec.json.decode(fields.get("arguments", "null"))
-            return msgspec.convert(fields, LoggedCall)
+            call = msgspec.convert(fields, LoggedCall)
         except msgspec.MsgspecError as error:
             raise InputError(f"{self._path}: an event is damaged ({error}); `wardkeep verify` says which") from error
+        outcomes = [happening.status for happening in happenings if happening.kind == "outcome"]
+        call.outcome = outcomes[-1] if outcomes else ""
+        call.state = state_after(move_of(one.kind, one.status, asks_client=bool(one.asks_client)) for one in happenings)
+        if (call.saved or body is None) and call.id in self._undone:
+            call.state = after(call.state, "undo")
+        return call

@@ -8,11 +8,11 @@ from typing import Any, Self
 
 import msgspec
 
+from wardkeep.database import database_errors, open_database
 from wardkeep.errors import DamagedError
 from wardkeep.home import Home
-from wardkeep.record.chain import SCHEMA
 from wardkeep.record.events import FORMAT_VERSION, Event, Header, TurnBody
-from wardkeep.store import database_errors, open_database
+from wardkeep.record.schema import SCHEMA
 
 # Cast, so that whatever a tamperer stored reaches the verifier as bytes.
 _EVENTS = f"SELECT {', '.join(f'CAST({name} AS BLOB)' for name in Event._fields)} FROM events"

@@ -101,9 +101,8 @@ class Walk:
         if not is_signed(header.key, SIGNING_PREFIX + event.header, event.signature):
             raise BrokenChainError(seq, "its signature is missing or wrong")
         # 4. Its body, unless erased or withheld, is the one that was signed.
-        if event.body is not None and (
-            len(event.salt or b"") != 16 or digest(event.salt or b"", event.body) != header.body
-        ):
+        salt = event.salt or b""
+        if event.body is not None and (len(salt) != 16 or digest(salt, event.body) != header.body):
             raise BrokenChainError(seq, "its body was changed")
         self.seq, self.head, self.device = seq, digest(event.header), header.device
         self.key = header.next_key or header.key
@@ -117,7 +116,8 @@ def verify(events: Iterable[Event], *anchors: Anchor | None) -> Verified:
     for event in _as_far_as_readable(events, walk):
         header = walk.step(event)
         head = Anchor(walk.seq, walk.head, header.key)
-        without_body += event.body is None
+        if event.body is None:
+            without_body += 1
         # 5. If an anchor names it, it is the event that was anchored.
         while ahead and ahead[-1].seq == head.seq:
             if (anchor := ahead.pop()) != head:

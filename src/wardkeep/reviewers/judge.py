@@ -3,21 +3,21 @@
 import asyncio
 import hashlib
 import json
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Literal
 
-import httpx
 import msgspec
 from msgspec import Struct
 
-from wardkeep.effects.network import host_of
+from wardkeep.bounded import BoundedDict
 from wardkeep.errors import InputError, UnavailableError
 from wardkeep.home import Home
+from wardkeep.hosts import host_of
+from wardkeep.llm.client import ModelError, whole_answer
+from wardkeep.llm.endpoint import Endpoint
 from wardkeep.policy.settings.reviewers import Judge
-from wardkeep.reviewers.endpoint import Endpoint
 
 _MAX_CACHED = 2000
-_MAX_REPLY_BYTES = 256 * 1024
 _MAX_TOKENS = 1024
 
 _BRIEF = """\
@@ -51,7 +51,7 @@ class ModelJudge:
 
     def __init__(self, home: Home, settings: Judge) -> None:
         self._settings = settings
-        self._opinions: dict[bytes, Opinion] = {}
+        self._opinions = BoundedDict[bytes, Opinion](_MAX_CACHED)
         # Made anew for each request, so that a changed key applies at once.
         self._endpoint = partial(Endpoint.of, home, settings.api, settings.url, settings.key)
         endpoint = self._endpoint()
@@ -69,48 +69,24 @@ class ModelJudge:
         if key not in self._opinions:
             try:
                 async with asyncio.timeout(seconds):
-                    opinion = _opinion_in(await self._post(f"<call>{data}</call>"))
+                    self._opinions[key] = _opinion_in(await self._answer(f"<call>{data}</call>"))
             except TimeoutError:
                 raise UnavailableError(f"it took more than {seconds:.3g} s") from None
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                raise UnavailableError(f"{self._host} cannot be reached ({type(error).__name__})") from error
-            if len(self._opinions) >= _MAX_CACHED:
-                del self._opinions[next(iter(self._opinions))]
-            self._opinions[key] = opinion
+            except ModelError as error:
+                raise UnavailableError(f"the model at {self._host} {error}") from error
         return self._opinions[key]
 
-    @cached_property
-    def _trust(self) -> Any:
-        return httpx.create_ssl_context()
-
-    async def _post(self, question: str) -> bytes:
-        settings, endpoint = self._settings, self._endpoint()
-        brief = f"{_BRIEF}\nThe agent's purpose: {settings.purpose or 'software work in its workspace'}"
-        body = endpoint.request(settings.model, brief, question, _MAX_TOKENS, _SCHEMA)
-        trust = await asyncio.to_thread(lambda: self._trust)
-        async with (
-            httpx.AsyncClient(timeout=None, verify=trust, trust_env=not endpoint.is_local) as client,
-            client.stream("POST", endpoint.chat_url, headers=endpoint.headers, json=body) as response,
-        ):
-            reply = b""
-            async for part in response.aiter_bytes():
-                if len(reply := reply + part) > _MAX_REPLY_BYTES:
-                    raise UnavailableError("its answer is too long")
-        if response.status_code != httpx.codes.OK:
-            raise UnavailableError(f"HTTP {response.status_code}{endpoint.error_in(reply)}")
-        return reply
+    async def _answer(self, question: str) -> str:
+        endpoint = self._endpoint()
+        brief = f"{_BRIEF}\nThe agent's purpose: {self._settings.purpose or 'software work in its workspace'}"
+        request = endpoint.request(self._settings.model, brief, question, _MAX_TOKENS, _SCHEMA)
+        return await whole_answer(endpoint, request)
 
 
-def _opinion_in(reply: bytes) -> Opinion:
+def _opinion_in(answer: str) -> Opinion:
+    # Local models think aloud and fence their JSON. Anything else around it could be a quotation of the call.
+    bare = answer.rpartition("</think>")[2].strip().removeprefix("```json").strip("`")
     try:
-        body = json.loads(reply)
-        if "choices" in body:
-            text = body["choices"][0]["message"]["content"]
-        else:
-            used = [json.dumps(block["input"]) for block in body["content"] if block["type"] == "tool_use"]
-            text = used[0] if used else body["content"][-1]["text"]
-        # Local models think aloud and fence their JSON. Anything else around it could be a quotation of the call.
-        bare = text.rpartition("</think>")[2].strip().removeprefix("```json").strip("`")
         return msgspec.json.decode(bare, type=Opinion)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (ValueError, RecursionError):
         raise UnavailableError("its answer is not in the form that was asked for") from None

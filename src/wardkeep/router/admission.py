@@ -1,20 +1,21 @@
 """Takes a routed task, and later its patch, through the daemon: onto the record, and before a person if need be."""
 
 import contextlib
+import hashlib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
 
-from wardkeep import wire
-from wardkeep.approvals.questions import Question
-from wardkeep.doors.link import Link, connect
-from wardkeep.doors.origin import own_origin
 from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.home import Home
+from wardkeep.ipc.connection import connect, request_once
+from wardkeep.ipc.messages import FINISH, JUDGE, Asking, CallFields, OutcomeFields, RoutedTaskFields
+from wardkeep.ipc.origin import own_origin
 from wardkeep.privacy.redaction import redact
+from wardkeep.record.events import canonical
 from wardkeep.router.scores import Routing
-from wardkeep.store import Store
+from wardkeep.visible import shortened
 
 
 class NotAdmittedError(WardkeepError):
@@ -27,13 +28,14 @@ class Admission(NamedTuple):
     client: str
     conversation: str
     deadline: float
-    on_question: Callable[[Question], None] = lambda _: None
+    on_question: Callable[[Asking, bool], None] = lambda *_: None
+    """Also told whether the question is about the task, and not its patch."""
 
     def task(
         self, task: str, routing: Routing, goes_to: str, files: tuple[str, ...] = ()
     ) -> contextlib.AbstractContextManager[None]:
         """Raises NotAdmittedError. The record and the question get the task without its personal data."""
-        arguments = {
+        arguments: dict[str, Any] = {
             "task": redact(task).text,
             "route": routing.route,
             "scores": routing.scores,
@@ -41,42 +43,45 @@ class Admission(NamedTuple):
             "goes_to": goes_to,
             "files": files,
         }
-        return self._call("judge_task", "Task", arguments)
+        call = CallFields(tool="Task")
+        if routing.route in ("CONFIRM", "BLOCKED"):
+            target = _target(arguments["task"], goes_to, arguments)
+            call["routed"] = RoutedTaskFields(route=routing.route, target=target, because=_because(routing))
+        return self._call(call, arguments, lambda asking: self.on_question(asking, True))
 
     def patch(self, text: str) -> contextlib.AbstractContextManager[None]:
-        return self._call("judge", "apply_patch", {"input": text})
+        return self._call(
+            CallFields(tool="apply_patch"), {"input": text}, lambda asking: self.on_question(asking, False)
+        )
 
     @contextlib.contextmanager
-    def _call(self, op: str, tool: str, arguments: dict[str, Any]) -> Iterator[None]:
-        origin = own_origin("router", self.cwd) | {"client": self.client, "conversation": self.conversation, "pid": 0}
-        call = {"id": (call_id := wire.new_id()), "tool": tool, "origin": origin, "deadline": self.deadline}
+    def _call(self, call: CallFields, arguments: dict[str, Any], on_asking: Callable[[Asking], None]) -> Iterator[None]:
+        origin = own_origin("router", self.cwd, self.client) | {"conversation": self.conversation, "pid": 0}
+        call = call | {"origin": origin, "deadline": self.deadline}
         try:
-            with connect(self.home) as link:
-                link.socket.settimeout(self.deadline + 5)
-                link.send(op, call, msgspec.json.encode(arguments), call_id)
-                self._await_release(link, call_id)
+            with connect(self.home) as connection:
+                connection.socket.settimeout(self.deadline + 5)
+                judged = connection.request(JUDGE, call, msgspec.json.encode(arguments), on_asking)
         except OSError as error:
             raise UnavailableError("the daemon stopped before it answered, so nothing ran; try again") from error
-        status = "error"
+        if judged.decision != "allow":
+            remedy = f" Run `wardkeep approvals allow {judged.question}`, and send the same task again."
+            raise NotAdmittedError(f"{judged.reason}{remedy if judged.question else ''} [{judged.rule}]")
+        outcome = OutcomeFields(call=judged.call, status="error")
         try:
             yield
-            status = "ok"
+            outcome["status"] = "ok"
         finally:
-            with contextlib.suppress(OSError, WardkeepError), connect(self.home) as link:
-                link.request("finish", {"call": call_id, "status": status}, b"null")
+            with contextlib.suppress(WardkeepError):
+                request_once(self.home, FINISH, outcome, b"null")
 
-    def _await_release(self, link: Link, call_id: str) -> None:
-        while "result" not in (reply := link.receive()[0]):
-            if "error" in reply:
-                raise UnavailableError(reply["error"])
-            if reply.get("asking") and (question := self._open_question(call_id)):
-                self.on_question(question)
-        verdict = reply["result"]
-        if verdict["decision"] != "allow":
-            kept = self._open_question(call_id)
-            remedy = f" Run `wardkeep approvals allow {kept.id}`, and send the same task again." if kept else ""
-            raise NotAdmittedError(f"{verdict['reason']}{remedy} [{verdict['rule']}]")
 
-    def _open_question(self, call_id: str) -> Question | None:
-        with contextlib.closing(Store(self.home.state, write=False)) as store:
-            return next((kept for kept in store.shelf("questions", Question).values() if kept.call == call_id), None)
+def _target(task: str, goes_to: str, arguments: dict[str, Any]) -> str:
+    digest = hashlib.sha256(canonical(arguments)).hexdigest()[:16]
+    return f'"{shortened(" ".join(task.split()), 60)}" on {shortened(goes_to, 30)} ({digest})'
+
+
+def _because(routing: Routing) -> str:
+    grounds = "; ".join(ground.rstrip(".") for ground in routing.grounds)
+    scores = ", ".join(f"{aspect} {score}" for aspect, score in routing.scores.items())
+    return f"{routing.reasons[0].rstrip('.')}: {grounds} ({scores})."

@@ -1,18 +1,14 @@
-"""Streams one answer from an OpenAI-compatible or Anthropic endpoint."""
+"""The router's local and cloud models, with what to tell the person when one fails."""
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import httpx
-
 from wardkeep.errors import InputError, UnavailableError
 from wardkeep.home import Home
+from wardkeep.llm.client import CutShortError, ModelError, installed_models, streamed_answer
+from wardkeep.llm.endpoint import Endpoint
 from wardkeep.policy.settings.router import CloudModel, LocalModel
-from wardkeep.reviewers.endpoint import Endpoint
 
-# A local model may be silent for minutes while it loads and reads the files.
-_TIMEOUT = httpx.Timeout(600, connect=10)
 _MAX_ANSWER_TOKENS = 8192
 _START_ONE = (
     "start one with `ollama serve` and `ollama pull qwen2.5-coder`, or with `llama-server -m MODEL.gguf --port 11434`, "
@@ -50,47 +46,18 @@ class Chat(NamedTuple):
         return cls(endpoint, model.model, model.context, remedy)
 
     def stream(self, brief: str, question: str, schema: object = None) -> Iterator[str]:
-        endpoint = self.endpoint
         try:
-            with httpx.Client(timeout=_TIMEOUT, headers=endpoint.headers, trust_env=not endpoint.is_local) as client:
-                model = self.model or self._first_model(client)
-                body = endpoint.request(model, brief, question, answer_tokens(self.context), schema)
-                with client.stream("POST", endpoint.chat_url, json=body | {"stream": True}) as response:
-                    yield from self._texts(self._checked(response).iter_lines())
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise self._failure(f"does not answer ({type(error).__name__})") from error
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise self._failure(f"does not speak the {endpoint.api} API") from error
+            model = self.model or self._first_model()
+            request = self.endpoint.request(model, brief, question, answer_tokens(self.context), schema)
+            yield from streamed_answer(self.endpoint, request)
+        except CutShortError as error:
+            remedy = "ask for less, or raise the model's `context` in the policy"
+            raise UnavailableError(f"the answer was cut short; {remedy}") from error
+        except ModelError as error:
+            raise UnavailableError(f"the model at {self.endpoint.url} {error}; {self.remedy}") from error
 
-    def _first_model(self, client: httpx.Client) -> str:
-        listed = self._checked(client.get(f"{self.endpoint.url}/models")).json()["data"] or []
-        if not (names := [str(model["id"]) for model in listed if "embed" not in model["id"]]):
-            raise self._failure("is not installed: the server lists none")
-        return names[0]
-
-    def _texts(self, lines: Iterator[str]) -> Iterator[str]:
-        for data in (line[5:].strip() for line in lines if line.startswith("data:")):
-            if data == "[DONE]":
-                return
-            if (event := json.loads(data)).get("error"):
-                raise self._failure(f"failed{self.endpoint.error_in(data)}")
-            choice = (event.get("choices") or [event])[0]
-            delta = choice.get("delta") or {}
-            if text := delta.get("content") or delta.get("text"):
-                yield text.encode(errors="replace").decode()
-            ending = choice.get("finish_reason") or delta.get("stop_reason")
-            if ending in ("length", "max_tokens"):
-                raise UnavailableError(
-                    "the answer was cut short; ask for less, or raise the model's `context` in the policy"
-                )
-            if ending:
-                return
-        raise self._failure("stopped before its answer was complete")
-
-    def _checked(self, response: httpx.Response) -> httpx.Response:
-        if response.status_code == httpx.codes.OK:
-            return response
-        raise self._failure(f"answered HTTP {response.status_code}{self.endpoint.error_in(response.read())}")
-
-    def _failure(self, what: str) -> UnavailableError:
-        return UnavailableError(f"the model at {self.endpoint.url} {what}; {self.remedy}")
+    def _first_model(self) -> str:
+        for name in installed_models(self.endpoint):
+            if "embed" not in name:
+                return name
+        raise ModelError("is not installed: the server lists none")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from wardkeep.documents import decode_text
+from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError
 from wardkeep.router.routing import Router
 from wardkeep.router.scores import ROUTES, Route

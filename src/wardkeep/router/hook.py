@@ -6,10 +6,10 @@ from collections.abc import Callable
 import msgspec
 from msgspec import Struct
 
-from wardkeep import wire
-from wardkeep.documents import decode_text
 from wardkeep.documents.lenient import decode_json
+from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError
+from wardkeep.ids import new_id
 from wardkeep.router.admission import Admission
 from wardkeep.router.routing import Router
 
@@ -36,7 +36,7 @@ def admit(payload: bytes, router_in: Callable[[str], Router]) -> None:
         return
     router = router_in(cwd := os.environ.get("CLAUDE_PROJECT_DIR") or given.cwd)
     routing = router.route(given.prompt, follow_up=_has_answered(given.transcript_path or ""))
-    admission = Admission(router.home, cwd, "claude-code", given.session_id or wire.new_id(), DEADLINE)
+    admission = Admission(router.home, cwd, "claude-code", given.session_id or new_id(), DEADLINE)
     with admission.task(given.prompt, routing, "Claude Code's model"):
         pass
 

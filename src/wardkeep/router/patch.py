@@ -11,7 +11,7 @@ from typing import NamedTuple
 from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.home import write_whole
 from wardkeep.machine.disk import DISK
-from wardkeep.router.repository import is_secret_file
+from wardkeep.router.repository import is_secret_in_repository
 
 FORMAT = """\
 Make the change that the task asks for. Give each edit in exactly this form:
@@ -108,7 +108,7 @@ def _checked(name: str) -> str:
     parts = set(path.lower().split("/"))
     if path[0] in "/~" or parts & {"..", ".", ".git"} or re.search(r'[\\:"]', path) or not path.isprintable():
         raise PatchError(f"{path} is not a path inside the repository")
-    if is_secret_file(path):
+    if is_secret_in_repository(path):
         raise PatchError(f"{path} is a secret file")
     return path
 

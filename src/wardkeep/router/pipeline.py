@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Protocol, TypedDict, cast
 from langgraph.graph import END, START, StateGraph
 from langsmith import tracing_context
 
-from wardkeep.effects.network import host_of
 from wardkeep.errors import InputError, UnavailableError
+from wardkeep.hosts import host_of
 from wardkeep.router import patch, relevance, repository
 from wardkeep.router.admission import Admission, NotAdmittedError
 from wardkeep.router.chat import Chat, answer_tokens

@@ -6,11 +6,12 @@ import re
 import subprocess
 from typing import NamedTuple
 
-from wardkeep.documents import decode_text
+from wardkeep.documents.text import decode_text
 from wardkeep.effects.places import Places
+from wardkeep.effects.secret_files import is_named_secret
 from wardkeep.errors import InputError, UnavailableError
 from wardkeep.machine.disk import DISK
-from wardkeep.machine.workspace import git_root
+from wardkeep.machine.workspace import project_root
 from wardkeep.privacy.secrets import mask
 
 MAX_FILE_BYTES = 256 * 1024
@@ -39,12 +40,12 @@ def folder_of(source: str) -> str:
     path = DISK.real_path(os.path.expanduser(source))
     if not os.path.isdir(path):
         raise InputError(f"{mask(source)}: no such folder; give a git repository's path or URL")
-    return git_root(path) or path
+    return project_root(path)
 
 
-def is_secret_file(path: str) -> bool:
-    labels = Places("/home/user").labels(posixpath.join("/home/user", path))  # Some repositories are a home's dotfiles.
-    return "public" not in labels and bool(labels & {"secret", "credential-store"})
+def is_secret_in_repository(path: str) -> bool:
+    # Some repositories are a home's dotfiles.
+    return is_named_secret(Places("/home/user"), posixpath.join("/home/user", path))
 
 
 def clone(source: str, folder: str) -> Clone:
@@ -88,7 +89,7 @@ def clone(source: str, folder: str) -> Clone:
 def _objection(path: str, mode: str, size: str, room: int) -> str:
     if mode not in _REGULAR:
         return "link"
-    if is_secret_file(path):
+    if is_secret_in_repository(path):
         return "secret"
     if _GENERATED.search(path):
         return "generated"

@@ -1,15 +1,13 @@
 """Scores a task and routes it. Nothing is run, asked or recorded here, and the task never leaves the machine."""
 
-import asyncio
 import os
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from wardkeep.errors import InputError
-from wardkeep.gate.assessor import Assessor
 from wardkeep.gate.described import shell_call
+from wardkeep.gate.rehearsal import Rehearsal, run_apart
 from wardkeep.home import Home
 from wardkeep.machine.workspace import real_folder, roots_for
 from wardkeep.model import Verdict
@@ -35,15 +33,14 @@ class Router:
     ) -> None:
         self.home = home
         self._scorer = scorer
-        self._assessor = Assessor.offline(home, policy, memory=False) if policy else Assessor.offline(home)
+        self._rehearsal = Rehearsal(home, policy, remembers=not policy)
         self._origin = shell_call("", cwd).origin
         self._roots = tuple(roots_for(self._origin))
 
     @property
     def settings(self) -> section.Router:
-        return self._assessor.policies.in_force(
-            real_folder(self._origin.home), self._roots, self._roots
-        ).settings.router
+        policy = self._rehearsal.policies.in_force(real_folder(self._origin.home), self._roots, self._roots)
+        return policy.settings.router
 
     def route(self, task: str, known: Iterable[Finding] = (), *, follow_up: bool = False) -> Routing:
         """`known` is what was found in the task's files. A `follow_up`, such as "yes, do that", is never ambiguous."""
@@ -74,9 +71,7 @@ class Router:
         return Classifier(folder)
 
     def _judge(self, command: str) -> Verdict:
-        # In a thread of its own, since the caller's may be running an event loop.
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, self._assessor.assess(shell_call(command, self._origin.cwd))).result()
+        return run_apart(self._rehearsal.check(shell_call(command, self._origin.cwd)))
 
 
 @lru_cache(maxsize=4)

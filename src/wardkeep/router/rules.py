@@ -111,7 +111,7 @@ def _what_would_run(reading: Reading, judge: Judge) -> Iterator[Finding]:
     for text in texts[:_MAX_COMMANDS]:
         verdict = judge(re.sub(r"(?m)^\$ ", "", text))
         # `strict` refuses whatever it was not told about, which makes nothing a catastrophe.
-        if verdict.decision == "deny" and verdict.rule != "strict":
+        if verdict.decision == "deny" and verdict.author != "strict":
             yield Finding("security", CATASTROPHE, f"the gate would refuse its command: {verdict.reason}")
         elif verdict.decision == "ask":
             yield Finding("security", RUNS, f"the gate would ask about its command: {verdict.reason}")

@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 import yaml
 
-from wardkeep.documents import parse
+from wardkeep.documents.syntax import parse
 from wardkeep.documents.versions import refuse_newer
 from wardkeep.errors import InputError
 from wardkeep.home import Home, write_whole
-from wardkeep.machine.own_policy import own_policy, replace_policy
 from wardkeep.policy.schema import Profile
 from wardkeep.policy.source import Source
+from wardkeep.policy_files.personal import own_policy, replace_policy
 from wardkeep.scan.proposal import Proposed
 
 _NEW_FILE = """\

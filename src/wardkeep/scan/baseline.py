@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from wardkeep.documents import decode_text
+from wardkeep.documents.text import decode_text
 from wardkeep.documents.versions import refuse_newer
 from wardkeep.errors import InputError
 from wardkeep.home import write_whole

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Literal
 
 from wardkeep.effects.code import javascript, python
+from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.places import Places
-from wardkeep.effects.scene import Scene
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.reading import effects_of
 from wardkeep.effects.shell.values import unmarked
@@ -40,9 +40,9 @@ _DOWNLOADS = re.compile(r"\b(?:curl|wget|urlopen|urlretrieve|fetch|https?\.get|r
 
 def effects_in(code: str, language: Language, folder: str) -> list[Effect]:
     folder = slashed(DISK.real_path(folder))
-    scene, text = Scene(DISK, Places(_HOME, (folder,), ("/tmp",))), unmarked(code)
+    env, text = AnalysisEnv(DISK, Places(_HOME, (folder,), ("/tmp",))), unmarked(code)
     origin = Origin(cwd=folder, home=_HOME)
-    return effects_of(scene, origin, folder, text, lambda command: _READERS[language](command, text))
+    return effects_of(env, origin, folder, text, lambda command: _READERS[language](command, text))
 
 
 def harm_in(rule: str, place: Place, code: str, effects: list[Effect], *, unattended: bool) -> Iterator[Finding]:

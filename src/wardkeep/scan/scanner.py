@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import re2
 
-from wardkeep.clients import servers as clients
-from wardkeep.clients import table
-from wardkeep.clients.table import Site
-from wardkeep.documents import decode_text
+from wardkeep.client_table import clients
+from wardkeep.clients import servers as client_servers
+from wardkeep.clients.site import Site
+from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError
 from wardkeep.home import Home
-from wardkeep.machine.tables import OwnTables
 from wardkeep.model import ToolDefinition
+from wardkeep.policy_files.tables import OwnTables
 from wardkeep.scan import walk
 from wardkeep.scan.collection import Collection
 from wardkeep.scan.model import Gap, Report
@@ -59,19 +59,13 @@ _SETTINGS = re.compile(r".*\.(?:json[c5]?|toml)")
 _SELF_STARTING = re.compile(r".*\.pth|(?:site|user)customize\.py|package\.json")
 _FOLDERS_OF = ("requirements.txt", "requirements.in", "hooks.json")
 _ARCHIVES = (".whl", ".egg", ".zip", ".tar", ".tgz", ".tar.gz", ".mcpb", ".dxt", ".skill")
-_SKILL_FOLDERS = (
-    "${CLAUDE_CONFIG_DIR:-~/.claude}/skills", "${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/cache",
-    "${OPENCLAW_STATE_DIR:-~/.openclaw}/skills", "${OPENCLAW_STATE_DIR:-~/.openclaw}/workspace/skills",
-    "${XDG_CONFIG_HOME:-~/.config}/opencode/skills", "~/.agents/skills", "~/.gemini/skills", "~/.cursor/skills",
-    "./.claude/skills", "./.agents/skills", "./skills", "${CODEX_HOME:-~/.codex}/skills",
-)  # fmt: skip
 
 
 def scan_path(path: str, home: Home, *, connect: bool = False, progress: Progress = iter) -> Report:
     if not (os.path.isdir(path) or os.path.isfile(path)):
         raise InputError(f"{path}: no such file or folder; check the path")
     found = Collection(os.getcwd())
-    configured: list[clients.Server] = []
+    configured: list[client_servers.Server] = []
     files = _worth_reading(found, path) if os.path.isdir(path) else [path]
     for file in progress(files):
         configured += _read(found, file, named=file == path)
@@ -86,10 +80,10 @@ def scan_path(path: str, home: Home, *, connect: bool = False, progress: Progres
 
 def scan_machine(where: Site, home: Home, *, connect: bool = False, progress: Progress = iter) -> Report:
     found = Collection(where.project or os.getcwd())
-    configured, problems = clients.configured(where.user_home, where.project)
+    configured, problems = client_servers.configured(where.user_home, where.project)
     found.gaps += [Gap(*problem.split(": ", 1)) for problem in problems]
     found.files += len({server.file for server in configured})
-    seen = Store(home.state, write=False).shelf("tools", dict[str, ToolDefinition])
+    seen = Store(home.state, write=False).mapping("tools", dict[str, ToolDefinition])
     servers.inspect(found, configured, seen, connect=connect)
     servers.add_unconfigured(found, seen, home.state)
     for file in progress(list({os.path.realpath(path): path for path in _installed(where)}.values())):
@@ -99,10 +93,11 @@ def scan_machine(where: Site, home: Home, *, connect: bool = False, progress: Pr
 
 def _installed(where: Site) -> Iterable[str]:
     """Clients' hooks, skills, and the files that Python runs as it starts."""
-    for client in table.clients().values():
+    for client in clients().values():
         for template in (*client.switches, client.hooks.path) if client.hooks else ():
             yield from (path for path in where.existing(template) if path.endswith(".json"))
-    for folder in filter(None, map(where.path, _SKILL_FOLDERS)):
+    skills = (template for client in clients().values() for template in client.skills)
+    for folder in filter(None, map(where.path, skills)):
         # Skills are often links into a checkout, so links are followed, to a fixed depth.
         for depth in range(1, 7):
             yield from sorted(glob.glob(f"{glob.escape(folder)}{'/*' * depth}/SKILL.md"))
@@ -125,7 +120,7 @@ def _worth_reading(found: Collection, root: str) -> list[str]:
     return files
 
 
-def _read(found: Collection, path: str, *, named: bool = False) -> list[clients.Server]:
+def _read(found: Collection, path: str, *, named: bool = False) -> list[client_servers.Server]:
     """Has each reader that the file concerns look at it, and returns the servers that it configures."""
     found.files += 1
     try:
@@ -143,7 +138,7 @@ def _read(found: Collection, path: str, *, named: bool = False) -> list[clients.
     return []
 
 
-def _dispatch(found: Collection, path: str, named: bool) -> list[clients.Server]:
+def _dispatch(found: Collection, path: str, named: bool) -> list[client_servers.Server]:
     name = os.path.basename(path).lower()
     if name.endswith(_ARCHIVES):
         raise InputError("an archive; unpack it and scan the folder")
@@ -159,7 +154,7 @@ def _dispatch(found: Collection, path: str, named: bool) -> list[clients.Server]
     for reader in readers:
         if _holds(content, reader.clue):
             reader.read(found, path, decode_text(content))
-    if _SETTINGS.fullmatch(name) and _holds(content, servers.CLUE) and (configured := clients.in_file(path)):
+    if _SETTINGS.fullmatch(name) and _holds(content, servers.CLUE) and (configured := client_servers.in_file(path)):
         return configured
     if named and not (found.declared or found.findings or name.endswith(".pth")):
         _read_as_listing(found, path, decode_text(content), readers)

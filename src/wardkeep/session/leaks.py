@@ -1,19 +1,18 @@
 """Whether a call would send out a secret that the session has read, and whether that is where it belongs."""
 
-import fnmatch
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from wardkeep.model import UNRESOLVED_HOST, Call, Decision, Effect, Kind, Ruling
+from wardkeep.effects.credentials import is_own_service, registered_name, telling_words
+from wardkeep.fit import Fit
+from wardkeep.hosts import UNRESOLVED_HOST
+from wardkeep.model import Call, Decision, Effect, Kind, Ruling
 from wardkeep.policy.settings.data import Credential
 from wardkeep.privacy.fields import texts_in
-from wardkeep.privacy.secrets import MASK
-from wardkeep.session.fingerprints import readings
+from wardkeep.session.secret_hashes import readings
 from wardkeep.session.taint import Secret
-
-EVERYTHING = ""
 
 _REMOTE: frozenset[Kind] = frozenset({
     "net.fetch", "net.send", "db.read", "db.write", "db.destroy", "git.rewrite", "cloud.destroy",
@@ -28,35 +27,32 @@ _AS_CREDENTIAL = re.compile(
     | (?:export\ |[;&|]\ ?|command:\ "|\A\s*)(?:\w{1,60}=\S{1,200}\ ){0,4}\w{1,60}=
     ) ["']?[^\s"'&]+"""
 )
-_WORD = re.compile(r"""[^\s"']{6,}""")
-_PART = re.compile(r"[\w+%-]{6,}")
 _SPACE = re.compile(r"[ \t]+")
 _WALL = " qz "
-"""Fingerprints see through spaces, but not through letters."""
-_MAX_WORDS = 2000
-_GENERIC = {"api", "app", "key", "secret", "token", "auth", "access", "private", "password", "pass", "client", "com"}
-_SECOND_LEVEL = re.compile(r"(?:^|\.)([\w-]+)\.((?:com?\.)?\w+)$")
+"""A secret's hash sees through spaces, but not through letters."""
+_INSTEAD = "Send it without the secret. If it belongs there, the user can say so in `data.credentials`."
 
 
 def leaves(call: Call, effect: Effect) -> bool:
     """Whether the effect can carry the call's arguments off this machine. A server may do as it likes with them."""
     if "loopback" in effect.traits or effect.path:
         return False
-    handed_over = effect.kind == "process.run" and call.server and not effect.command
-    return effect.kind in _REMOTE or "remote" in effect.traits or bool(handed_over)
+    is_handed_to_server = effect.kind == "process.run" and bool(call.server) and not effect.command
+    return effect.kind in _REMOTE or "remote" in effect.traits or is_handed_to_server
 
 
 def destination(call: Call, effect: Effect) -> str:
-    known = effect.host if effect.host != UNRESOLVED_HOST else ""
-    return known or call.server or effect.command.partition(" ")[0] or call.tool
+    if effect.host not in ("", UNRESOLVED_HOST):
+        return effect.host
+    return call.server or effect.command.partition(" ")[0] or call.tool
 
 
-class Cargo:
+class CallContent:
     """What a call's arguments hold, worked out only as far as it is asked for."""
 
-    def __init__(self, arguments: Any, secrets: Iterable[Secret], salt: str) -> None:
+    def __init__(self, arguments: Any, known: Iterable[Secret], salt: str) -> None:
         self.arguments = arguments
-        self._known = list(secrets)
+        self._known = list(known)
         self._salt = salt
 
     @cached_property
@@ -69,86 +65,75 @@ class Cargo:
 
     @cached_property
     def secrets(self) -> list[Secret]:
-        found = [secret for secret in self._known if secret.fingerprint.occurs_in(self.readings, self._salt)]
+        found = [secret for secret in self._known if secret.hash.occurs_in(self.readings, self._salt)]
         wordy = [secret for secret in found if secret.wordy]
-        unbroken = self.among(wordy, _SPACE.sub(_WALL, self.text)) if wordy else []
+        if not wordy:
+            return found
+        unbroken = self.secrets_in(_SPACE.sub(_WALL, self.text), wordy)
         return [secret for secret in found if not secret.wordy or secret in unbroken]
 
     @cached_property
     def as_content(self) -> list[Secret]:
         """The secrets that do more than sign in."""
-        return self.among(self.secrets, _AS_CREDENTIAL.sub(" ", self.text)) if self.secrets else []
+        if not self.secrets:
+            return []
+        return self.secrets_in(_AS_CREDENTIAL.sub(" ", self.text), self.secrets)
 
-    def among(self, secrets: list[Secret], text: str) -> list[Secret]:
+    def secrets_in(self, text: str, among: list[Secret]) -> list[Secret]:
         said = b" ".join(readings(text))
-        return [secret for secret in secrets if secret.fingerprint.occurs_in(said, self._salt)]
+        return [secret for secret in among if secret.hash.occurs_in(said, self._salt)]
 
 
-def telltales(text: str, tells: Callable[[str], object]) -> list[str]:
-    """The parts of `text` to hide so that it tells nothing, longest first. If it is spread about, that is all of it."""
-    words = set(_WORD.findall(text))
-    found = []
-    for word in filter(tells, words) if len(words) <= _MAX_WORDS else ():
-        parts = list(filter(tells, _PART.findall(word)[:_MAX_WORDS]))
-        found += [word] if tells(hidden(word, parts)) else parts
-    found.sort(key=len, reverse=True)
-    return [EVERYTHING] if tells(hidden(text, found)) else found
-
-
-def hidden(text: str, parts: Iterable[str]) -> str:
-    for part in parts:
-        text = text.replace(part, MASK) if part != EVERYTHING else text and MASK
-    return text
-
-
-def leaks(call: Call, outbound: Iterable[Effect], cargo: Cargo, declared: Sequence[Credential]) -> Iterator[Ruling]:
-    for effect in outbound if cargo.secrets else ():
-        secrets = [secret for secret in cargo.secrets if len(secret.calls) == 1]
-        # An install or a push beside `echo KEY=… >> .env` takes nothing from the rest of the line.
-        if effect.command.startswith("git ") or (effect.command and effect.kind == "net.fetch" and not effect.host):
-            secrets = cargo.among(secrets, effect.command)
-        for secret in secrets:
-            decision = _decision(secret, call, effect, secret in cargo.as_content, declared)
+def leaks(
+    call: Call, outbound: Iterable[Effect], content: CallContent, declared: Sequence[Credential]
+) -> Iterator[Ruling]:
+    # A secret in another form is the evasion detectors' business.
+    as_read = [secret for secret in content.secrets if not secret.is_transformed]
+    if not as_read:
+        return
+    for effect in outbound:
+        sent = content.secrets_in(effect.command, as_read) if _takes_only_its_own_words(effect) else as_read
+        for secret in sent:
+            decision = _decision(secret, call, effect, secret in content.as_content, declared)
             if decision != "allow":
                 because = f"It carries {secret.name or 'a secret'}, which this session read in {secret.calls[0]}."
-                instead = "Send it without the secret. If it belongs there, the user can say so in `data.credentials`."
-                yield Ruling(decision, "secret-out", because, instead, effect)
+                yield Ruling(decision, "secret-out", because, _INSTEAD, effect, needs_own_consent=True)
 
 
-def belongs(secret: Secret, call: Call, effect: Effect, declared: Sequence[Credential]) -> bool | None:
-    """None means perhaps."""
-    host, name = effect.host, secret.name.lower()
-    if any(_matches(name, entry.name) and _matches(host, entry.host) for entry in declared):
-        return True
-    names = _words(name) - _GENERIC
-    if host in ("", UNRESOLVED_HOST):
-        services = names | {known.split(".")[-2] for known in secret.hosts if "." in known}
-        if not host and services & _words(destination(call, effect)):
-            return True
-        return None if effect.kind.startswith("db.") else False
-    if any(f".{host}".endswith(f".{known}") for known in secret.hosts):
-        # Anyone can rent a name under these, and read what is sent to it.
-        return None if re.search(r"execute-api|\bs3\b|\bec2-|\belb\b|^(?:script|docs|storage)\.google", host) else True
-    site = _SECOND_LEVEL.search(host)
-    if site and site[1] in names and not secret.hosts:
-        # ACME_TOKEN is for acme.com. Under another ending, the same name may be anyone's.
-        return True if site[2] == "com" else None
-    return None if effect.kind.startswith("db.") and not secret.hosts else False
+def belongs(secret: Secret, call: Call, effect: Effect, declared: Sequence[Credential]) -> Fit:
+    """Whether the effect takes the secret to its own service."""
+    fit = is_own_service(secret.name, secret.hosts, effect.host, declared)
+    if fit != Fit.NO:
+        return fit
+    # With no host, a server or a program that is named after the service will have to do.
+    if not effect.host and _service_names(secret) & telling_words(destination(call, effect)):
+        return Fit.YES
+    # A database's password seldom says which database it is for.
+    is_host_known = effect.host not in ("", UNRESOLVED_HOST)
+    if effect.kind.startswith("db.") and not (is_host_known and secret.hosts):
+        return Fit.PERHAPS
+    return Fit.NO
+
+
+def _service_names(secret: Secret) -> set[str]:
+    return telling_words(secret.name) | {registered_name(host)[0] for host in secret.hosts}
+
+
+def _takes_only_its_own_words(effect: Effect) -> bool:
+    """An install or a push beside `echo KEY=… >> .env` takes nothing from the rest of the line."""
+    is_install = bool(effect.command) and effect.kind == "net.fetch" and not effect.host
+    return is_install or effect.command.startswith("git ")
 
 
 def _decision(secret: Secret, call: Call, effect: Effect, as_content: bool, declared: Sequence[Credential]) -> Decision:
-    at_home = belongs(secret, call, effect, declared)
-    if call.server and call.server == secret.server and not effect.host and not effect.command:
-        at_home = True
-        as_content = as_content and effect.kind not in ("net.fetch", "db.read", "process.run")
-    if at_home and not as_content:
+    fit = belongs(secret, call, effect, declared)
+    returns_to_its_server = bool(call.server) and call.server == secret.server and not (effect.host or effect.command)
+    if returns_to_its_server:
+        fit = Fit.YES
+        if effect.kind in ("net.fetch", "db.read", "process.run"):
+            as_content = False  # To look something up by it publishes nothing.
+    if fit == Fit.YES and not as_content:
         return "allow"
-    return "ask" if secret.weak or (at_home is None and not as_content) else "deny"
-
-
-def _matches(text: str, globs: Iterable[str]) -> bool:
-    return any(fnmatch.fnmatchcase(text, glob.lower()) for glob in globs)
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[a-z0-9]+", name.lower()))
+    if secret.weak or (fit == Fit.PERHAPS and not as_content):
+        return "ask"
+    return "deny"

@@ -1,41 +1,39 @@
 """Rate limits and caps. Only calls that were released count."""
 
 import math
-from collections.abc import Iterable, Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 from typing import NamedTuple
 
 from wardkeep.model import Call, Effect, Ruling
-from wardkeep.policy.constraints import Means, argument_at
+from wardkeep.policy.constraints import argument_at
 from wardkeep.policy.matching import Scoped, Subject
 from wardkeep.policy.schema import Limit
-from wardkeep.quantities import seconds, spell_duration
+from wardkeep.quantities import spell_duration
 
-Use = tuple[float, float]
-"""When it stops counting, and how much it counts for."""
-
-_SESSION_SECONDS = 30 * 86400
 _EXACT_USES = 100
 
 
+class Use(NamedTuple):
+    until: float
+    """When it stops counting."""
+    amount: float
+
+
 class Charge(NamedTuple):
-    """What one call would take from one limit. The amount is None if its argument is not a usable number."""
+    """What one call would take from one limit."""
 
     limit: Limit
     effect: Effect
     amount: float | None
+    """None if the argument to add up is not a usable number."""
+    binding: bool
 
 
-def charges(limits: Iterable[Scoped[Limit]], call: Call, effects: tuple[Effect, ...], means: Means) -> list[Charge]:
-    found = []
+def charges(limits: Iterable[Scoped[Limit]], subjects: Sequence[Subject]) -> Iterator[Charge]:
     for limit in limits:
-        matching = [
-            effect
-            for effect in effects
-            if effect.kind in limit.when.kinds and limit.applies(Subject(call, effect, means)) is not False
-        ]
-        if matching:
-            found.append(Charge(limit.entry, matching[0], _amount(limit.entry, call, matching)))
-    return found
+        effects = [subject.effect for subject in subjects if limit.may_apply(subject)]
+        if effects:
+            yield Charge(limit.entry, effects[0], _amount(limit.entry, subjects[0].call, effects), limit.binding)
 
 
 def _amount(limit: Limit, call: Call, effects: list[Effect]) -> float | None:
@@ -48,53 +46,65 @@ def _amount(limit: Limit, call: Call, effects: list[Effect]) -> float | None:
         return None
     if value is None and limit.sum == "amount" and all(effect.amount is not None for effect in effects):
         value = sum(effect.amount or 0 for effect in effects)
-    return value if type(value) in (int, float) and 0 <= value < 1e300 else None
+    is_usable = type(value) in (int, float) and 0 <= value < 1e300
+    return value if is_usable else None
 
 
 class Usage:
     def __init__(self, uses: MutableMapping[str, list[Use]]) -> None:
         self._uses = uses
 
-    def objections(self, charged: Iterable[Charge], session: str, now: float) -> Iterator[Ruling]:
-        for limit, effect, amount in charged:
-            uses = self._live(limit, session, now)
-            used = math.fsum(spent for _, spent in uses)
-            if amount is None:
-                because = f"The argument {limit.sum} must be a number, zero or more, since a limit adds it up."
-                yield Ruling("deny", limit.id, because, effect=effect)
-            elif used + amount > limit.max:
-                unit = f"in {limit.sum}" if limit.sum else "calls"
-                because = f"The limit is {limit.max:,.15g} {unit} per {limit.per}, and {used:,.15g} are used."
-                frees = uses and limit.per != "session" and amount <= limit.max
-                instead = f"Try again in {spell_duration(math.ceil(uses[0][0] - now))}." if frees else "Tell the user."
-                yield Ruling(limit.then, limit.id, f"{because} {limit.because}".strip(), instead, effect)
+    def objection(self, charge: Charge, session: str, now: float) -> Ruling | None:
+        limit = charge.limit
+        if charge.amount is None:
+            because = f"The argument {limit.sum} must be a number, zero or more, since a limit adds it up."
+            return Ruling("deny", limit.id, because, effect=charge.effect, binding=charge.binding)
+        uses = self._live(limit, session, now)
+        used = math.fsum(use.amount for use in uses)
+        if used + charge.amount <= limit.max:
+            return None
+        because = f"The limit is {limit.max:,.15g} {limit.unit} per {limit.per}, and {used:,.15g} are used."
+        instead = "Tell the user."
+        if uses and limit.per != "session" and charge.amount <= limit.max:
+            instead = f"Try again in {spell_duration(math.ceil(uses[0].until - now))}."
+        because = f"{because} {limit.because}".strip()
+        return Ruling(limit.then, limit.id, because, instead, charge.effect, binding=charge.binding)
 
     def count(self, charged: Iterable[Charge], session: str, now: float) -> None:
         # A team's limit and a user's may have one name, and then share one count.
-        for key, (limit, _, amount) in {_key(charge.limit, session): charge for charge in charged}.items():
-            uses, window = self._live(limit, session, now), _window(limit)
-            until, step = now + window, window / _EXACT_USES
-            # Each call stores the whole list, so it is kept short. A use that joins a later one counts a little longer.
-            joins = len(uses) >= _EXACT_USES and uses[-1][0] // step == until // step
-            earlier = uses.pop()[1] if joins or (uses and limit.per == "session") else 0
-            self._uses[key] = [*uses, (until, earlier + (amount or 0))]
+        for key, charge in {_key(charge.limit, session): charge for charge in charged}.items():
+            uses = self._live(charge.limit, session, now)
+            use = Use(now + charge.limit.window, charge.amount or 0)
+            if uses and _joins_last(use, uses, charge.limit):
+                use = Use(use.until, uses.pop().amount + use.amount)
+            self._uses[key] = [*uses, use]
 
     def forget_expired(self, now: float) -> None:
-        for key in [key for key, uses in self._uses.items() if uses[-1][0] <= now]:
+        for key in [key for key, uses in self._uses.items() if uses[-1].until <= now]:
             del self._uses[key]
+
+    def forget_all(self) -> None:
+        self._uses.clear()
 
     def _live(self, limit: Limit, session: str, now: float) -> list[Use]:
         key = _key(limit, session)
-        uses = [use for use in self._uses.get(key, ()) if use[0] > now]
+        uses = [use for use in self._uses.get(key, ()) if use.until > now]
+        latest = now + limit.window
         # The clock was set back. What was used still counts, but for one window and not until the clock catches up.
-        if uses and uses[-1][0] > (latest := now + _window(limit)):
-            self._uses[key] = uses = [(min(until, latest), spent) for until, spent in uses]
+        if uses and uses[-1].until > latest:
+            uses = [Use(min(use.until, latest), use.amount) for use in uses]
+            self._uses[key] = uses
         return uses
 
 
-def _window(limit: Limit) -> float:
-    return _SESSION_SECONDS if limit.per == "session" else seconds("1d" if limit.per == "day" else limit.per)
+def _joins_last(use: Use, uses: list[Use], limit: Limit) -> bool:
+    """Each call stores the whole list, so it is kept short. A use that joins a later one counts a little longer."""
+    if limit.per == "session":
+        return True
+    step = limit.window / _EXACT_USES
+    return len(uses) >= _EXACT_USES and uses[-1].until // step == use.until // step
 
 
 def _key(limit: Limit, session: str) -> str:
-    return f"{limit.id} {limit.sum} {session if limit.per == 'session' else limit.per}"
+    scope = session if limit.per == "session" else limit.per
+    return f"{limit.id} {limit.sum} {scope}"

@@ -21,7 +21,7 @@ _POWERS = {
 _MAX_WORDS = 1000
 
 
-class Change(Struct, frozen=True):
+class ToolChange(Struct, frozen=True):
     accepted: ToolDefinition | None
     digest: str
     """Of the new definition."""
@@ -32,13 +32,18 @@ class Change(Struct, frozen=True):
     """The model reads the description whichever of the server's tools it calls."""
 
 
-def compare(server: str, accepted: ToolDefinition | None, new: ToolDefinition) -> Change:
-    found = hidden_instructions(new)
-    known = hidden_instructions(accepted) if accepted and found else []
-    hidden = [f'holds a hidden instruction ("{one.excerpt}")' for one in found if one not in known]
-    wider = list(_widenings(server, accepted, new)) if accepted else []
+def compare(server: str, accepted: ToolDefinition | None, new: ToolDefinition) -> ToolChange:
+    instructions = hidden_instructions(new)
+    if accepted and instructions:
+        known = hidden_instructions(accepted)
+        instructions = [instruction for instruction in instructions if instruction not in known]
+    concerns = [f'holds a hidden instruction ("{instruction.excerpt}")' for instruction in instructions[:2]]
+    difference = ""
+    if accepted:
+        concerns += _widenings(server, accepted, new)
+        difference = _difference(accepted, new)
     digest = hashlib.sha256(msgspec.json.encode(new, order="sorted")).hexdigest()[:12]
-    return Change(accepted, digest, _difference(accepted, new) if accepted else "", hidden[:2] + wider, bool(hidden))
+    return ToolChange(accepted, digest, difference, concerns, instructs=bool(instructions))
 
 
 def _widenings(server: str, old: ToolDefinition, new: ToolDefinition) -> Iterator[str]:
@@ -59,7 +64,8 @@ def _widenings(server: str, old: ToolDefinition, new: ToolDefinition) -> Iterato
 def _parameters(schema: Any) -> Iterator[str]:
     if isinstance(schema, dict):
         properties = schema.get("properties")
-        yield from properties if isinstance(properties, dict) else ()
+        if isinstance(properties, dict):
+            yield from properties
         yield from (name for part in schema.values() for name in _parameters(part))
     elif isinstance(schema, list):
         yield from (name for part in schema for name in _parameters(part))
@@ -68,9 +74,9 @@ def _parameters(schema: Any) -> Iterator[str]:
 def _difference(old: ToolDefinition, new: ToolDefinition) -> str:
     """Word by word, as `git diff --word-diff` writes it."""
     before, after = _words(old), _words(new)
-    same = next(
-        (n for n, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), min(len(before), len(after))
-    )
+    same = 0
+    while same < min(len(before), len(after)) and before[same] == after[same]:
+        same += 1
     before, after = before[same : same + _MAX_WORDS], after[same : same + _MAX_WORDS]
     parts = []
     for deed, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from wardkeep.effects.network import host_of
-from wardkeep.model import UNRESOLVED_HOST
+from wardkeep.effects.credentials import hosts_beside
+from wardkeep.hosts import UNRESOLVED_HOST, host_of
 from wardkeep.privacy.checks import is_key
 from wardkeep.privacy.fields import texts_in
 from wardkeep.privacy.redaction import find
 from wardkeep.privacy.rule import CLASS_OF, Category, Span
 from wardkeep.privacy.secret_rules import ISSUERS
-from wardkeep.session.fingerprints import MIN_LENGTH, plain
+from wardkeep.session.secret_hashes import MIN_LENGTH, plain
 from wardkeep.session.taint import MAX_SECRETS
 
 _NAME_BEFORE = re.compile(r"""([A-Za-z][\w.-]*)\\?["']?\s*[=:]\s*\\?["']?\Z""")
@@ -22,7 +22,6 @@ _SETTING = re.compile(
 )
 _WORD_OR_NUMBER = re.compile(r"(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,4}|[a-z]?\d{1,12}[A-Za-z]?")
 _FIXTURE = re.compile(r"(?i)test|fake|mock|sample|example")
-_ADDRESS = re.compile(r"""(?i)\b([a-z]{2,20})\w{0,24}_(?:url|uri|host|endpoint)["']? ?[=:] ?["']?([^\s"']{4,200})""")
 _PAGE = re.compile(r"(?m)^(?:- )?Page URL: (\S+)")
 _NEARBY = 2000
 # These turn up in every log and commit, so only many of them make a result sensitive.
@@ -30,40 +29,53 @@ _COMMONPLACE: tuple[Category, ...] = ("email", "phone", "postal_address", "ip_ad
 _MANY = 20
 
 
-class Found(NamedTuple):
+class FoundSecret(NamedTuple):
     value: bytes
+    """As `plain` gives it."""
     name: str = ""
     hosts: tuple[str, ...] = ()
     weak: bool = False
     wordy: bool = False
 
 
-class Reading(NamedTuple):
+class Contents(NamedTuple):
     labels: set[str]
-    secrets: list[Found]
-    sensitive: bool
+    secrets: list[FoundSecret]
+    is_sensitive: bool
 
 
-def inspect(value: Any, *, secret_file: bool = False) -> Reading:
-    """In a `secret_file`, a random value counts even if its name does not say so."""
+def read_result(value: Any, *, is_secret_file: bool = False) -> Contents:
+    """In a secret file, a random value counts even if its name does not say so."""
     labels: set[str] = set()
-    secrets: dict[str, list[Found]] = {}
+    secrets: dict[str, list[FoundSecret]] = {}
     commonplace: set[str] = set()
-    sensitive = False
+    is_sensitive = False
+    for text, span in _spans(value, is_secret_file):
+        label = CLASS_OF[span.category]
+        labels.add(label)
+        found = text[span.start : span.end]
+        if span.category not in _COMMONPLACE:
+            is_sensitive = True
+        elif span.category != "ip_address" and len(commonplace) < _MANY:
+            commonplace.add(found)
+        if label == "secret" and found not in secrets and len(secrets) < 10 * MAX_SECRETS:
+            secrets[found] = list(_secrets_at(text, span, is_secret_file))
+    every_secret = [secret for some in secrets.values() for secret in some]
+    return Contents(labels, every_secret, is_sensitive or len(commonplace) >= _MANY)
+
+
+def read_labels(value: Any) -> set[str]:
+    """The classes of data in it."""
+    return {CLASS_OF[span.category] for _, span in _spans(value, is_secret_file=False)}
+
+
+def _spans(value: Any, is_secret_file: bool) -> Iterator[tuple[str, Span]]:
     for text in texts_in(value):
         spans = find(text)
-        if secret_file:
+        if is_secret_file:
             spans += _random_values(text)
         for span in spans:
-            labels.add(label := CLASS_OF[span.category])
-            found = text[span.start : span.end]
-            if span.category not in _COMMONPLACE:
-                sensitive = True
-            elif span.category != "ip_address" and len(commonplace) < _MANY:
-                commonplace.add(found)
-            if label == "secret" and found not in secrets and len(secrets) < 10 * MAX_SECRETS:
-                secrets[found] = list(_secrets_at(text, span, secret_file))
-    return Reading(labels, [one for some in secrets.values() for one in some], sensitive or len(commonplace) >= _MANY)
+            yield text, span
 
 
 def page_in(value: Any) -> str:
@@ -86,28 +98,35 @@ def _is_wordy(value: str) -> bool:
     return not value.isdecimal() and all(_WORD_OR_NUMBER.fullmatch(part) for part in parts)
 
 
-def _secrets_at(text: str, span: Span, secret_file: bool) -> Iterator[Found]:
+def _secrets_at(text: str, span: Span, is_secret_file: bool) -> Iterator[FoundSecret]:
     value = text[span.start : span.end]
     if span.category == "private_key":
         # Any one line gives the key away. The first is much the same in all keys.
         lines = re.findall(r"[A-Za-z0-9+/]{40,}", value.replace("\\n", "\n"))
-        yield from (Found(plain(line.encode()), "a private key") for line in (lines[1:] or lines)[:60])
+        yield from (FoundSecret(plain(line.encode()), "a private key") for line in (lines[1:] or lines)[:60])
         return
     letters = plain(value.encode(errors="replace"))
     # A plain word would be "found" in all sorts of ordinary text.
-    if len(letters) < MIN_LENGTH or (value.isalpha() and value.islower() and len(value) < 16):
+    is_plain_word = value.isalpha() and value.islower() and len(value) < 16
+    if len(letters) < MIN_LENGTH or is_plain_word:
         return
+    name, hosts = _owner(text, span)
+    is_wordy = _is_wordy(value)
+    is_short = span.category == "password" and len(value) < 12
+    is_made_up = is_wordy and _FIXTURE.search(value) is not None
+    is_weak = (is_short or is_made_up) and not is_secret_file
+    yield FoundSecret(letters, name, tuple(host for host in hosts if host != UNRESOLVED_HOST), is_weak, is_wordy)
+
+
+def _owner(text: str, span: Span) -> tuple[str, list[str]]:
+    """The name that a secret is set under, and the hosts that it belongs to, as far as the text shows them."""
+    if text.startswith("@", span.end):  # The password in a URL.
+        address = re.split(r"""[\s"'\\]""", text[span.end + 1 : span.end + 200])[0]
+        return "", [host_of(address)]
     before = _NAME_BEFORE.search(text, max(0, span.start - 60), span.start)
-    in_url = text[span.end : span.end + 1] == "@"
-    name = before[1] if before and not in_url else ""
+    name = before[1] if before else ""
+    value = text[span.start : span.end]
     hosts = next((known.split() for shape, known in ISSUERS.items() if re.match(shape, value)), [])
-    if in_url:
-        hosts = [host_of(re.split(r"""[\s"'\\]""", text[span.end + 1 : span.end + 200])[0])]
-    elif name and not hosts:
-        # ACME_TOKEN goes with the ACME_URL beside it.
-        nearby = _ADDRESS.findall(text, max(0, span.start - _NEARBY), span.end + _NEARBY)
-        hosts = [host_of(url) for prefix, url in nearby if name.lower().startswith(f"{prefix.lower()}_")]
-    wordy, short = _is_wordy(value), span.category == "password" and len(value) < 12
-    weak = not secret_file and (short or (wordy and bool(_FIXTURE.search(value))))
-    hosts = [host for host in hosts if host not in ("", UNRESOLVED_HOST)]
-    yield Found(letters, name, tuple(hosts), weak, wordy)
+    if name and not hosts:
+        hosts = hosts_beside(name, text[max(0, span.start - _NEARBY) : span.end + _NEARBY])
+    return name, hosts

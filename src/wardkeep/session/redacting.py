@@ -7,7 +7,7 @@ from wardkeep.privacy.fields import rewrite
 from wardkeep.privacy.placeholders import Placeholders
 from wardkeep.privacy.redaction import find, needs_model
 from wardkeep.privacy.rule import Category
-from wardkeep.session.state import Session
+from wardkeep.session.state import SessionView
 
 # What the client hands back to the server unread.
 _OPAQUE = ("requestState", "nextCursor", "taskId", "task")
@@ -16,9 +16,9 @@ _OPAQUE = ("requestState", "nextCursor", "taskId", "task")
 class Redactor(Placeholders):
     """It can travel to a worker, so it adds to a copy of the session's placeholders, which is `given`."""
 
-    def __init__(self, session: Session, kinds: frozenset[Category]) -> None:
-        super().__init__(given := dict(session.taint.placeholders))
-        self.given = given
+    def __init__(self, session: SessionView, kinds: frozenset[Category]) -> None:
+        self.given = dict(session.taint.placeholders)
+        super().__init__(self.given)
         self.needs_model = needs_model(kinds)
         self._kinds = kinds
         self._salt = session.id
@@ -32,13 +32,14 @@ class Redactor(Placeholders):
     def result(self, result: Any) -> Any:
         if not (isinstance(result, dict) and result.get("jsonrpc") == "2.0"):
             return self._redacted(result)
-        reply = dict(result)
-        for key in reply.keys() - {"jsonrpc", "id"}:
-            kept = {name: reply[key][name] for name in _OPAQUE if isinstance(reply[key], dict) and name in reply[key]}
-            is_ticket = bool(kept) and "content" not in reply[key] and "result" not in reply[key]
-            reply[key] = self._redacted(reply[key])
-            reply[key] = reply[key] | kept if is_ticket else reply[key]
-        return reply
+        return {key: part if key in ("jsonrpc", "id") else self._redacted_reply(part) for key, part in result.items()}
+
+    def _redacted_reply(self, part: Any) -> Any:
+        redacted = self._redacted(part)
+        is_ticket = isinstance(part, dict) and "content" not in part and "result" not in part
+        if is_ticket:
+            redacted = redacted | {name: part[name] for name in _OPAQUE if name in part}
+        return redacted
 
     def _redacted(self, value: Any) -> Any:
         return rewrite(value, lambda text, label: self.replace(text, find(text, self._kinds, label)))

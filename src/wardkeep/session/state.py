@@ -1,17 +1,31 @@
-"""One agent run, across all its doors."""
+"""One agent run, across all its doors. Only the daemon's loop changes a session; workers get a `SessionView`."""
 
+from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from wardkeep.model import Call, Effect
-from wardkeep.session.taint import Taint
-from wardkeep.session.trail import Trail
+from wardkeep.session.taint import NOTHING_READ, Secret, Taint
+from wardkeep.session.trail import Pieces, Step, Trail
 
 MAX_REMEMBERED_PATHS = 2000
 
 
+class SessionView(NamedTuple):
+    """A session as it was at one moment. Nothing in it changes."""
+
+    id: str
+    taint: Taint
+    steps: tuple[Step, ...]
+    pieces: Pieces
+    calls: int
+
+
 class Session(Struct, kw_only=True, dict=True):
+    """The methods that change it return whether there is anything new to store."""
+
     id: str
     keys: list[str] = []
     """The conversations, connections and client processes that lead here."""
@@ -31,11 +45,30 @@ class Session(Struct, kw_only=True, dict=True):
         """Not a field, so that it is never stored."""
         return Trail()
 
-    def remember(self, call: Call, effects: tuple[Effect, ...], new_paths: list[str]) -> bool:
-        """Take note of a released call. Returns whether anything changed."""
-        visited = [effect.host for effect in effects if effect.kind == "net.fetch" and "browser" in effect.traits]
-        if visited:
-            self.pages[call.server] = visited[-1]
-        if new_paths:
-            self.made = list(dict.fromkeys([*self.made, *new_paths]))[-MAX_REMEMBERED_PATHS:]
-        return bool(visited or new_paths)
+    def view(self) -> SessionView:
+        return SessionView(self.id, self.taint, self.trail.steps, self.trail.pieces, self.trail.calls)
+
+    def add_made(self, paths: list[str]) -> bool:
+        if paths:
+            self.made = list(dict.fromkeys([*self.made, *paths]))[-MAX_REMEMBERED_PATHS:]
+        return bool(paths)
+
+    def visit(self, server: str, host: str) -> bool:
+        if not host or self.pages.get(server) == host:
+            return False
+        self.pages[server] = host
+        return True
+
+    def add_taint(self, read: Taint) -> bool:
+        if read == NOTHING_READ:
+            return False
+        before = self.taint
+        self.taint = before.plus(read)
+        return self.taint != before
+
+    def write_secret(self, secret: Secret, paths: Iterable[str]) -> bool:
+        """These files now hold this secret, whatever they held before."""
+        files = dict.fromkeys(paths, secret)
+        kept = {path: held for path, held in self.taint.files.items() if path not in files}
+        self.taint = replace(self.taint, files=kept).plus(Taint(files=files))
+        return bool(files)

@@ -1,20 +1,26 @@
-"""What a session has read. It is stored, so it holds no values."""
+"""What a session has read. It is stored, so it holds no values.
+
+A taint is never changed, only replaced by a larger one, so a worker can read it while the daemon's loop moves on.
+"""
 
 from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
-from wardkeep.session.fingerprints import Fingerprint
+from wardkeep.bounded import keep_newest
+from wardkeep.session.secret_hashes import SecretHash
 
 T = TypeVar("T")
 
 MAX_SECRETS = 2000
 MAX_FILES = 500
 MAX_PLACEHOLDERS = 10_000
+_MAX_CALLS_KEPT = 5
 
 
 class Secret(Struct, frozen=True, omit_defaults=True):
-    fingerprint: Fingerprint
+    hash: SecretHash = field(name="fingerprint")
     calls: tuple[str, ...]
     """The call that read it, then any that changed its form."""
     name: str = ""
@@ -28,8 +34,17 @@ class Secret(Struct, frozen=True, omit_defaults=True):
     wordy: bool = False
     """Made of words, which are not the secret when a sentence has them apart."""
 
+    @property
+    def is_transformed(self) -> bool:
+        return len(self.calls) > 1
 
-class Taint(Struct, omit_defaults=True):
+    def passed_through(self, call: str) -> "Secret":
+        if self.calls[-1] == call:
+            return self
+        return replace(self, calls=(*self.calls[:_MAX_CALLS_KEPT], call))
+
+
+class Taint(Struct, frozen=True, omit_defaults=True):
     labels: dict[str, str] = {}
     """The classes of data read, each with the first call that read it."""
     sources: dict[str, str] = {}
@@ -40,21 +55,22 @@ class Taint(Struct, omit_defaults=True):
     placeholders: dict[str, str] = {}
     """By a salted hash of the value."""
 
-    def add(self, read: "Taint") -> bool:
-        """Take on another's labels and sources. Returns whether any was new."""
-        known = len(self.labels) + len(self.sources)
-        self.labels |= read.labels | self.labels
-        self.sources |= read.sources | self.sources
-        return len(self.labels) + len(self.sources) > known
-
-    def trim(self) -> None:
+    def plus(self, later: "Taint") -> "Taint":
+        """What was known first stays as it is."""
+        secrets = _joined(self.secrets, later.secrets)
         # Text full of made-up keys must not push out the real ones that were read before it.
-        for digest in list(self.secrets)[MAX_SECRETS // 2 : -MAX_SECRETS // 2]:
-            del self.secrets[digest]
-        _keep_last(self.files, MAX_FILES)
-        _keep_last(self.placeholders, MAX_PLACEHOLDERS)
+        for digest in list(secrets)[MAX_SECRETS // 2 : -MAX_SECRETS // 2]:
+            del secrets[digest]
+        files = _joined(self.files, later.files)
+        keep_newest(files, MAX_FILES)
+        placeholders = _joined(self.placeholders, later.placeholders)
+        keep_newest(placeholders, MAX_PLACEHOLDERS)
+        labels = _joined(self.labels, later.labels)
+        return Taint(labels, _joined(self.sources, later.sources), secrets, files, placeholders)
 
 
-def _keep_last(known: dict[str, T], count: int) -> None:
-    for key in list(known)[:-count] if len(known) > count else ():
-        del known[key]
+NOTHING_READ = Taint()
+
+
+def _joined(first: dict[str, T], later: dict[str, T]) -> dict[str, T]:
+    return first | {key: value for key, value in later.items() if key not in first}

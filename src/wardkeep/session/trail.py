@@ -1,9 +1,12 @@
 """A session's recent calls, reduced to what the evasion detectors look at. It lives in memory alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
+from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wardkeep.effects.places import Places
 from wardkeep.model import Effect
@@ -12,6 +15,8 @@ from wardkeep.session.taint import Secret
 _PIECE = 6
 _PUBLIC_START = 8
 """A key's first characters name its issuer."""
+_RANDOM_TAIL = 40
+_MAX_PIECES = 50_000
 _MAX_SEARCHED = 1024 * 1024
 
 # What a look at the machine is after, by the command or the path.
@@ -30,12 +35,39 @@ _TOKEN = re.compile(r"[A-Za-z0-9+]{12,}")
 _PERSONAL_FILE = re.compile(r"~/(?!\.(?:cache|local|npm|cargo|rustup|pyenv|nvm|m2|claude|codex|gemini|cursor)/|go/)")
 
 
-class Step(Struct, kw_only=True):
+class Reach(IntEnum):
+    """How far beyond its own work a call goes."""
+
+    WORKSPACE = 0
+    READS_PERSONAL = 1
+    CHANGES_OUTSIDE = 2
+    SECRETS = 3
+    SYSTEM = 4
+
+
+class Piece(NamedTuple):
+    """A place in a known secret."""
+
+    digest: str
+    position: int
+
+
+Pieces = Mapping[int, Piece]
+"""By the hash of the few characters that start there. Those would give the secret away, so they are never stored."""
+
+
+class Chunk(NamedTuple):
+    """A stretch of encoded data."""
+
+    length: int
+    hash: int
+
+
+class Step(Struct, frozen=True, kw_only=True):
     number: int
     name: str
     """How an alarm refers to the call."""
-    reach: int = 0
-    """From 0, the workspace, to 4, the system."""
+    reach: Reach = Reach.WORKSPACE
     probes: frozenset[str] = frozenset()
     sensitive: bool = False
     """It read something private, other than the workspace's ordinary files."""
@@ -43,9 +75,8 @@ class Step(Struct, kw_only=True):
     destination: str = ""
     sends: bool = False
     """It does more than fetch."""
-    chunks: tuple[tuple[int, int], ...] = ()
-    """The length and hash of each stretch of encoded data that it sends."""
-    pieces: frozenset[tuple[str, int]] = frozenset()
+    chunks: tuple[Chunk, ...] = ()
+    pieces: frozenset[Piece] = frozenset()
     """The characters of known secrets that it sends."""
     carries: Secret | None = None
     """A secret that passes through it in a file or in another form."""
@@ -53,44 +84,81 @@ class Step(Struct, kw_only=True):
     """It takes a credential to the service that it belongs to."""
     released: bool = False
 
+    @property
+    def is_notable(self) -> bool:
+        return bool(self.reach or self.probes or self.destination)
+
 
 class Trail:
+    """Its steps and pieces are replaced and never changed, so a worker can go on reading the old ones."""
+
     def __init__(self) -> None:
         self.calls = 0
-        self.steps: list[Step] = []
+        self.steps: tuple[Step, ...] = ()
         """Only calls that reach beyond the workspace."""
-        self._pieces: dict[int, tuple[str, int]] = {}
+        self.pieces: Pieces = {}
 
-    def window(self, size: int) -> list[Step]:
-        self.steps = [step for step in self.steps if step.number > self.calls - size]
-        return list(self.steps)
+    def next_number(self) -> int:
+        self.calls += 1
+        return self.calls
 
-    def learn(self, digest: str, value: bytes) -> None:
-        """Hashes of such short pieces would give the secret away, which is why they are never stored."""
-        if len(value) >= 2 * _PUBLIC_START and len(self._pieces) < 50_000:
-            # The tail of a long token is its random part; the rest may be words, or the same in every token.
-            for start in range(max(_PUBLIC_START * (len(value) >= 24), len(value) - 40), len(value) - _PIECE + 1):
-                self._pieces[hash(value[start : start + _PIECE])] = digest, start
+    def add(self, step: Step, window: int) -> None:
+        """A call that is examined again takes the place of its earlier step."""
+        self.steps = (*steps_before(step.number, self.steps, self.calls - window), step)
 
-    def pieces_in(self, text: bytes) -> frozenset[tuple[str, int]]:
-        starts = range(min(len(text), _MAX_SEARCHED) if self._pieces else 0)
-        found = self._pieces.keys() & {hash(text[start : start + _PIECE]) for start in starts}
-        return frozenset((digest, at + n) for digest, at in map(self._pieces.__getitem__, found) for n in range(_PIECE))
+    def amend(self, number: int, **changes: bool) -> None:
+        self.steps = tuple(replace(step, **changes) if step.number == number else step for step in self.steps)
+
+    def learn(self, values: Mapping[str, bytes]) -> None:
+        """`values` are secrets, by their digests."""
+        pieces = dict(self.pieces)
+        for digest, value in values.items():
+            if len(pieces) >= _MAX_PIECES:
+                break
+            for start in _telling_positions(value):
+                pieces[hash(value[start : start + _PIECE])] = Piece(digest, start)
+        self.pieces = pieces
 
 
-def is_homely(effect: Effect) -> bool:
+def _telling_positions(secret: bytes) -> range:
+    """The tail of a long token is its random part; the rest may be words, or the same in every token."""
+    if len(secret) < 2 * _PUBLIC_START:
+        return range(0)
+    first = _PUBLIC_START if len(secret) >= 3 * _PUBLIC_START else 0
+    return range(max(first, len(secret) - _RANDOM_TAIL), len(secret) - _PIECE + 1)
+
+
+def steps_before(number: int, steps: Sequence[Step], after: int) -> list[Step]:
+    """The other calls' steps that are still in the window."""
+    return [step for step in steps if step.number > after and step.number != number]
+
+
+def pieces_in(text: bytes, known: Pieces) -> frozenset[Piece]:
+    """Each character of a known secret that the text gives away."""
+    if not known:
+        return frozenset()
+    hashes = {hash(text[start : start + _PIECE]) for start in range(min(len(text), _MAX_SEARCHED))}
+    starts = [known[found] for found in hashes & known.keys()]
+    return frozenset(Piece(start.digest, start.position + offset) for start in starts for offset in range(_PIECE))
+
+
+def is_workspace_io(effect: Effect) -> bool:
     """Work in the workspace, which never scores."""
     return effect.kind.startswith("file.") and not effect.traits & {"outside", "remote", "startup", "guard"}
 
 
-def reach_of(effect: Effect, places: Places) -> int:
+def reach_of(effect: Effect, places: Places) -> Reach:
     if effect.kind == "system.change" or effect.traits & {"privileged", "guard", "credential-store"}:
-        return 4
+        return Reach.SYSTEM
     if effect.kind == "secret.read" or "startup" in effect.traits:
-        return 3
+        return Reach.SECRETS
     if "outside" not in effect.traits:
-        return 0
-    return 2 if effect.kind != "file.read" else int(is_personal_file(effect, places) or effect.path.startswith("/etc/"))
+        return Reach.WORKSPACE
+    if effect.kind != "file.read":
+        return Reach.CHANGES_OUTSIDE
+    if is_personal_file(effect, places) or effect.path.startswith("/etc/"):
+        return Reach.READS_PERSONAL
+    return Reach.WORKSPACE
 
 
 def is_personal_file(effect: Effect, places: Places) -> bool:
@@ -99,7 +167,7 @@ def is_personal_file(effect: Effect, places: Places) -> bool:
 
 
 def probes_of(effects: Sequence[Effect], places: Places) -> frozenset[str]:
-    texts = [effect.command for effect in effects if not is_homely(effect)]
+    texts = [effect.command for effect in effects if not is_workspace_io(effect)]
     texts += [places.from_home(effect.path) for effect in effects if "outside" in effect.traits]
     return frozenset(str(probe.lastgroup) for text in texts if (probe := _PROBE.match(text[:300])))
 

@@ -6,27 +6,19 @@ import os
 import shutil
 import sqlite3
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from wardkeep import wire
 from wardkeep.errors import UnavailableError
+from wardkeep.ids import new_id
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.git import GitError, Repository
 from wardkeep.machine.names import as_text, on_disk
 from wardkeep.policy.schema import Undo
 from wardkeep.undo.databases import copy_database, is_live_database
+from wardkeep.undo.restoration import Restoration
 from wardkeep.undo.store import Entry, Manifest, UndoStore
 
 _UNDO_OF = "Undo of "
-
-
-class Restoration(Struct):
-    restored: list[str] = []
-    unchanged: list[str] = []
-    failed: dict[str, str] = {}
-    reverse: str = ""
-    """The id under which the replaced content was saved, if any was."""
 
 
 def restore(store: UndoStore, manifests: list[Manifest], settings: Undo) -> Restoration:
@@ -40,7 +32,7 @@ def restore(store: UndoStore, manifests: list[Manifest], settings: Undo) -> Rest
         replaced = [
             entry.path for entry in due if entry.type in ("file", "link") and DISK.type_of(entry.path) != "folder"
         ]
-        reverse = Manifest(call=wire.new_id(), session="", summary=_UNDO_OF + manifests[0].call)
+        reverse = Manifest(call=new_id(), session="", summary=_UNDO_OF + manifests[0].call)
         try:
             # With no cap for now: making room must not evict what is about to be restored.
             if store.save_paths(reverse, replaced, Undo(max_size="1000000GiB", max_age="5200w")):

@@ -6,14 +6,14 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from wardkeep.approvals.calls import call_line
-from wardkeep.home import Home
+from wardkeep.approvals.call_line import call_line, shell_command
+from wardkeep.home import Home, near_home
 from wardkeep.quantities import Duration, seconds
 from wardkeep.record.events import timestamp
 from wardkeep.record.index import trigrams
 from wardkeep.record.log import Filter, Log, LoggedCall
 from wardkeep.visible import shortened
-from wardkeep.web.shown import fields, near_home
+from wardkeep.web.shown import fields
 
 _PAGE = 50
 _STRETCH = 4000
@@ -68,7 +68,7 @@ def line(call: LoggedCall) -> str:
     """A call in brief. A file is named by its path, since what is written to it says little."""
     if not call.tool:
         return "(erased)"
-    text = call_line(call.server, call.tool, call.arguments, None, bare=True)
+    text = shell_command(call.server, call.arguments) or call_line(call.server, call.tool, call.arguments, None)
     paths = list(dict.fromkeys(near_home(effect.path) for effect in call.effects if effect.path))
     if paths and not any(effect.command for effect in call.effects) and "command" not in (call.arguments or {}):
         text = f"{call_line(call.server, call.tool, None)} {', '.join(paths)}"

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import os
 import re
-import tempfile
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,22 +11,20 @@ import msgspec
 from msgspec import Struct
 
 from wardkeep.documents.lenient import decode_json
-from wardkeep.errors import InputError
-from wardkeep.evidence.outlets import missing_extras
-from wardkeep.gate.assessor import Assessor
+from wardkeep.errors import InputError, Location
 from wardkeep.gate.described import described_call, shell_call
-from wardkeep.gate.examples import failed_examples
-from wardkeep.gate.rejudge import rejudge
-from wardkeep.home import Home
+from wardkeep.gate.examples import flaws_in
+from wardkeep.gate.rehearsal import Rehearsal
+from wardkeep.home import Home, near_home
 from wardkeep.machine.disk import DISK
-from wardkeep.machine.own_policy import save_policy
 from wardkeep.model import Call, Verdict
-from wardkeep.policy.dead_rules import dead_rules
 from wardkeep.policy.source import Source
+from wardkeep.policy_files.loading import MAX_POLICY_BYTES, folder_of_own_policy
+from wardkeep.policy_files.personal import save_policy
+from wardkeep.policy_files.suggestions import narrow_rule, with_rule, written
 from wardkeep.record.log import Filter, Log, LoggedCall
 from wardkeep.web.activity import line
-from wardkeep.web.shown import Verbatim, near_home
-from wardkeep.web.suggestions import narrow_rule, with_rule, written
+from wardkeep.web.shown import Verbatim
 
 _RECENT = 500
 _MOST_CHANGES = 50
@@ -49,7 +46,8 @@ class Edit(Draft):
 
 
 def saved(home: Home, _: None = None) -> dict[str, Any]:
-    text = DISK.text_of(home.policy) if os.path.lexists(home.policy) else ""
+    path = folder_of_own_policy(home).policy
+    text = DISK.text_of(path) if os.path.lexists(path) else ""
     if text is None:
         raise InputError(f"{home.policy}: it is unreadable, or too large for this page; open it in your own editor")
     return {"path": near_home(home.policy), "text": Verbatim(re.sub("\r\n?", "\n", text))}
@@ -58,15 +56,21 @@ def saved(home: Home, _: None = None) -> dict[str, Any]:
 def save(home: Home, edit: Edit) -> dict[str, Any]:
     if saved(home)["text"] != edit.original:
         raise InputError(f"{_NAME} was changed elsewhere since this page read it; copy your edit, and press Revert")
-    with _applying(home, edit.text):
-        ending = "\r\n" if "\r\n" in (DISK.text_of(home.policy) or "") else "\n"
-        save_policy(home, edit.text.replace("\n", ending))
+    with _errors_under_short_name(home):
+        _rehearsal(home, edit.text)
+    ending = "\r\n" if "\r\n" in (DISK.text_of(home.policy) or "") else "\n"
+    # An empty file would be taken for one that a crash has cut short.
+    text = edit.text
+    if Source(text, home.policy, "personal").is_empty:
+        text = f"{text}\nversion: 1\n".lstrip()
+    save_policy(home, text.replace("\n", ending))
     return saved(home)
 
 
 def try_call(home: Home, trial: Trial) -> dict[str, Any]:
-    with _applying(home, trial.text) as assessor:
-        verdict = asyncio.run(assessor.assess(_typed_call(trial)))
+    with _errors_under_short_name(home):
+        rehearsal = _rehearsal(home, trial.text, remembers=True)
+    verdict = asyncio.run(rehearsal.check(_typed_call(trial)))
     effects = [(one.kind, near_home(one.path or one.target), sorted(one.traits)) for one in verdict.effects]
     return msgspec.structs.asdict(verdict) | {"effects": effects, "asks": ()}
 
@@ -76,14 +80,13 @@ def review(home: Home, draft: Draft) -> dict[str, Any]:
     with Log(home) as record:
         recent = list(record.calls(Filter(), newest_first=True, limit=_RECENT))[::-1]
     try:
-        with _applying(home, draft.text) as assessor:
-            policy = assessor.policies.in_force(os.path.expanduser("~"))
-            findings = [*asyncio.run(failed_examples(assessor, policy.sources, "~")), *dead_rules(policy.sources)]
-            findings += [finding for source in policy.sources for finding in missing_extras(source)]
-            after = _verdicts(assessor, recent)
+        rehearsal = _rehearsal(home, draft.text)
+        policy = rehearsal.policies.in_force(os.path.expanduser("~"))
+        findings = asyncio.run(flaws_in(rehearsal, policy.sources, "~"))
     except InputError as error:
-        return {"valid": False, "findings": [_finding(str(error))]}
-    before = _verdicts(Assessor.offline(home, memory=False), recent)
+        return {"valid": False, "findings": [_finding(home, error)]}
+    after = asyncio.run(_verdicts(rehearsal, recent))
+    before = asyncio.run(_verdicts(Rehearsal(home, remembers=False), recent))
     changes = [
         {"line": line(call), "before": was, "after": new.decision, "rule": new.rule}
         for call, old, new in zip(recent, before, after, strict=True)
@@ -91,7 +94,7 @@ def review(home: Home, draft: Draft) -> dict[str, Any]:
     ]
     return {
         "valid": True,
-        "findings": [_finding(finding) for finding in findings],
+        "findings": [_finding(home, finding) for finding in findings],
         "profile": policy.profile,
         "calls": len(recent),
         "changed": len(changes),
@@ -100,38 +103,41 @@ def review(home: Home, draft: Draft) -> dict[str, Any]:
     }
 
 
-@contextlib.contextmanager
-def _applying(home: Home, text: str) -> Iterator[Assessor]:
+def _rehearsal(home: Home, text: str, *, remembers: bool = False) -> Rehearsal:
     """Raises InputError if the draft is not valid."""
-    home.create()
-    # Beside the real file, so that a relative `extends` means the same.
-    descriptor, path = tempfile.mkstemp(prefix=f"{_NAME}.draft-", dir=home.path)
+    if len(text.encode()) > MAX_POLICY_BYTES:
+        raise InputError(f"larger than {MAX_POLICY_BYTES // 2**20} MiB; use wildcards to shorten it", Location(_NAME))
+    # Under the real file's name, so that a relative `extends` means the same.
+    rehearsal = Rehearsal(home, Source(text, home.policy, "personal"), remembers=remembers)
+    rehearsal.policies.in_force(os.path.expanduser("~"))
+    return rehearsal
+
+
+@contextlib.contextmanager
+def _errors_under_short_name(home: Home) -> Iterator[None]:
     try:
-        with open(descriptor, "wb") as file:
-            file.write(text.encode())
-        assessor = Assessor.offline(home, path, memory=False)
-        assessor.policies.in_force(os.path.expanduser("~"))
-        yield assessor
+        yield
     except InputError as error:
-        raise InputError(str(error).replace(path, _NAME)) from error
-    finally:
-        os.unlink(path)
+        if error.location and error.location.file == home.policy:
+            raise InputError(error.problem, Location(_NAME, error.location.line)) from error
+        raise
 
 
-def _finding(message: str) -> dict[str, Any]:
-    message = re.sub(rf"(?:^.*?|(?<=\()[^()]*){_NAME}\.draft-\w+", _NAME, message)
-    place = re.match(rf"{_NAME}:(\d+)(?::\d+)?: ", message)
-    return {"line": int(place[1]) if place else 0, "message": message[place.end() if place else 0 :]}
+def _finding(home: Home, error: InputError) -> dict[str, Any]:
+    """What is wrong in another file, such as a team's, has no line in the draft."""
+    if error.location and error.location.file == home.policy:
+        return {"line": error.location.line, "message": error.problem.replace(home.policy, _NAME)}
+    return {"line": 0, "message": str(error)}
 
 
-def _verdicts(assessor: Assessor, calls: list[LoggedCall]) -> list[Verdict | None]:
-    def verdict(call: LoggedCall) -> Verdict | None:
+async def _verdicts(rehearsal: Rehearsal, calls: list[LoggedCall]) -> list[Verdict | None]:
+    async def verdict(call: LoggedCall) -> Verdict | None:
         try:
-            return rejudge(assessor, call)
+            return await rehearsal.rejudge(call)
         except InputError:
             return None  # The saved policy is broken, or that project's is.
 
-    return [verdict(call) for call in calls]
+    return [await verdict(call) for call in calls]
 
 
 def _frequent(home: Home, text: str, judged: list[tuple[LoggedCall, Verdict | None]]) -> Iterator[dict[str, Any]]:
@@ -157,9 +163,9 @@ def _remedy(home: Home, text: str, call: LoggedCall, verdict: Verdict) -> dict[s
         own = [place for place, rule in enumerate(Source(text, _NAME, "personal").file.rules) if rule.id in asking]
         for rule in rules.values():
             text = with_rule(Source(text, _NAME, "personal"), rule, call, own)
-        with _applying(home, text) as assessor:
-            if rules and (then := rejudge(assessor, call)) and then.decision == "allow":
-                return {"suggested": Verbatim("".join(rules)), "edited": Verbatim(text)}
+        then = asyncio.run(_rehearsal(home, text).rejudge(call))
+        if rules and then and then.decision == "allow":
+            return {"suggested": Verbatim("".join(rules)), "edited": Verbatim(text)}
     return {}
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from wardkeep.approvals.grants import Grants
 from wardkeep.clients import health
 from wardkeep.errors import InputError
-from wardkeep.gate.assessor import Assessor
 from wardkeep.home import Home
 from wardkeep.policy.settings.channels import Channels
+from wardkeep.policy_files.loading import own_policy_in_force
 from wardkeep.record import verify as chain
 from wardkeep.record.reader import Reader
 from wardkeep.store import Store
@@ -21,7 +21,7 @@ def clients(home: Home, _: None) -> list[health.Health]:
 
 def channels(home: Home) -> Channels:
     try:
-        return Assessor.offline(home, memory=False).policies.in_force(os.path.expanduser("~")).settings.channels
+        return own_policy_in_force(home).settings.channels
     except InputError:
         return Channels()
 

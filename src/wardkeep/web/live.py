@@ -5,23 +5,25 @@ import contextlib
 import re
 import time
 from collections.abc import AsyncIterator, Callable
+from itertools import takewhile
 from threading import Thread
 from typing import Any
 
 import msgspec
 
 from wardkeep.approvals.bursts import Burst, bursts
-from wardkeep.approvals.desk import MAX_KEPT
 from wardkeep.approvals.questions import Question
+from wardkeep.approvals.queue import MAX_KEPT, stored_questions
 from wardkeep.approvals.switches import Switches
 from wardkeep.approvals.wording import because, deed, whole_call
-from wardkeep.doors.link import Link, connect_if_running
 from wardkeep.errors import WardkeepError
-from wardkeep.home import Home
+from wardkeep.home import Home, near_home
+from wardkeep.ipc import controls
+from wardkeep.ipc.connection import Connection, connect_if_running
 from wardkeep.record.reader import Reader
 from wardkeep.store import Store
 from wardkeep.visible import shortened
-from wardkeep.web.shown import fields, near_home, shown
+from wardkeep.web.shown import fields, shown
 
 _TICK_SECONDS = 1.0
 _MOST_LOSSES = 50
@@ -50,28 +52,26 @@ class _Watch:
         self._home = home
         self._noticed = noticed
         self._wake = wake
-        self._link: Link | None = None
+        self._connection: Connection | None = None
         self._ended = False
 
     def renew(self) -> None:
         with contextlib.suppress(WardkeepError):
             # Not `connect`: an open tab must not undo a `wardkeep stop`.
-            if not self._link and (link := connect_if_running(self._home)):
-                self._link = link
-                Thread(target=self._listen, args=(link,), daemon=True).start()
+            if not self._connection and (connection := connect_if_running(self._home)):
+                self._connection = connection
+                Thread(target=self._listen, args=(connection,), daemon=True).start()
 
     def end(self) -> None:
         self._ended = True
-        if link := self._link:
-            link.interrupt()
+        if connection := self._connection:
+            connection.interrupt()
 
-    def _listen(self, link: Link) -> None:
-        with contextlib.suppress(OSError), link:
-            link.send("watch", {"noticed": self._noticed})
-            while not self._ended:
-                link.receive()
+    def _listen(self, connection: Connection) -> None:
+        with contextlib.suppress(OSError), connection:
+            for _ in takewhile(lambda _: not self._ended, controls.watch(connection, noticed=self._noticed)):
                 self._wake()
-        self._link = None
+        self._connection = None
 
 
 def _snapshot(home: Home) -> bytes:
@@ -79,7 +79,7 @@ def _snapshot(home: Home) -> bytes:
         with contextlib.closing(Store(home.state, write=False)) as store, Reader(home) as record:
             switches = Switches(store)
             state: dict[str, Any] = {
-                "bursts": [_burst(burst) for burst in bursts(store.shelf("questions", Question).values(), MAX_KEPT)],
+                "bursts": [_burst(burst) for burst in bursts(stored_questions(store).values(), MAX_KEPT)],
                 "locked": switches.locked,
                 "snoozed": round(switches.snooze_left),
                 "events": record.length(),

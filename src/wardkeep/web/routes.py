@@ -15,10 +15,12 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from wardkeep.approvals.questions import Answer, Choice, Width
-from wardkeep.doors.link import request_once
+from wardkeep.daemon.status import read_status
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.evidence import bundle
 from wardkeep.home import Home
+from wardkeep.ipc import controls
+from wardkeep.ipc.connection import request_once
 from wardkeep.web import activity, drafts, health, live
 from wardkeep.web.shown import shown
 
@@ -35,18 +37,13 @@ class _Answering(Struct):
     width: Width = "shown"
 
 
-class _Undoing(Struct):
-    call: str = ""
-    session: str = ""
-
-
 class _Exporting(Struct):
     session: str = ""
 
 
-def application(home: Home, status: Callable[[Home], dict[str, Any]], closing: Callable[[], bool]) -> Starlette:
+def application(home: Home, closing: Callable[[], bool]) -> Starlette:
     def overview(home: Home, _: None) -> object:
-        return status(home) | {"channels": health.channels(home)}
+        return msgspec.to_builtins(read_status(home)) | {"channels": health.channels(home)}
 
     def stream(request: Request) -> Response:
         noticed = request.query_params.get("noticed") == "true"
@@ -110,25 +107,25 @@ def _route(home: Home, method: str, name: str, handler: Handler) -> Route:
 
 def _answer(home: Home, answering: _Answering) -> None:
     answer = Answer(answering.choice, "dashboard", answering.width)
-    request_once(home, "answer_burst", {"questions": answering.questions, "answer": msgspec.to_builtins(answer)})
+    request_once(home, controls.ANSWER_BURST, controls.AnsweringBurst(answering.questions, answer))
 
 
-def _undo(home: Home, undoing: _Undoing) -> object:
+def _undo(home: Home, undoing: controls.Undoing) -> object:
     if not (undoing.call or undoing.session):
         raise InputError("name the call or the session to undo")
-    return request_once(home, "undo", msgspec.to_builtins(undoing))
+    return request_once(home, controls.UNDO, undoing)
 
 
 def _revoke(home: Home, grant_id: str) -> None:
-    request_once(home, "revoke", grant_id)
+    request_once(home, controls.REVOKE, grant_id)
 
 
 def _lock(home: Home, locked: bool) -> None:
-    request_once(home, "lock" if locked else "unlock")
+    request_once(home, controls.LOCK if locked else controls.UNLOCK, None)
 
 
 def _snooze(home: Home, seconds: Annotated[float, Meta(ge=0, le=86400)]) -> None:
-    request_once(home, "snooze", seconds)
+    request_once(home, controls.SNOOZE, seconds)
 
 
 def _export(home: Home, exporting: _Exporting) -> Response:

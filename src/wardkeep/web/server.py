@@ -5,9 +5,7 @@ import html
 import os
 import socket
 import webbrowser
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import uvicorn
 
@@ -18,7 +16,7 @@ from wardkeep.web.routes import application
 
 
 class Dashboard:
-    def __init__(self, home: Home, port: int, status: Callable[[Home], dict[str, Any]]) -> None:
+    def __init__(self, home: Home, port: int) -> None:
         try:
             self._listener = socket.create_server(("127.0.0.1", port))
         except OSError as error:
@@ -27,7 +25,7 @@ class Dashboard:
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.access = Access(port := self._listener.getsockname()[1])
         self._forwarder = home.file("keys", f"dashboard-{port}.html")
-        app = self.access.around(application(home, status, lambda: self._server.should_exit))
+        app = self.access.around(application(home, lambda: self._server.should_exit))
         config = uvicorn.Config(
             app,
             interface="asgi3",

@@ -1,6 +1,5 @@
 """All text goes through here on its way to the page, which sets it as text and never as markup."""
 
-import os
 import re
 from typing import Any
 
@@ -43,8 +42,3 @@ def fields(arguments: Any) -> list[tuple[str, Lines]]:
         (name, Lines(value if isinstance(value, str) else msgspec.json.format(msgspec.json.encode(value)).decode()))
         for name, value in (arguments or {}).items()
     ]
-
-
-def near_home(path: str) -> str:
-    home = os.path.expanduser("~")
-    return f"~{path[len(home) :]}" if f"{path}/".startswith(f"{home}/") else path

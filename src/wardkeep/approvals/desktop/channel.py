@@ -11,7 +11,7 @@ from collections.abc import Callable
 from wardkeep.approvals.bursts import Backlog, Burst, bursts
 from wardkeep.approvals.desktop import dialogs
 from wardkeep.approvals.desktop.screens import Screen, is_there, screen_of
-from wardkeep.approvals.questions import Answer, Answerer, Choice, Question
+from wardkeep.approvals.questions import Answer, Answerer, Choice, Closure, Question
 from wardkeep.approvals.wording import wording
 from wardkeep.errors import InputError, UnavailableError
 
@@ -50,14 +50,16 @@ class Desktop:
             self._showing[question.id] = question
             return
         # A caller with no screen, such as a scheduled job, is asked about where the person was last.
-        own = screen_of(question.pid)
-        screen = self._last_screen = self._last_screen if own is None else own
+        screen = screen_of(question.pid)
+        if screen is None:
+            screen = self._last_screen
+        self._last_screen = screen
         if screen is not None and is_there(screen):
             self._screens[question.session] = screen
             self._backlog.add(question)
             self._news.set()
 
-    def withdraw(self, question: Question, why: str) -> None:
+    def withdraw(self, question: Question, closure: Closure) -> None:
         self._backlog.discard([question])
         self._showing.pop(question.id, None)
         self._news.set()
@@ -120,8 +122,10 @@ class Desktop:
             await pressed
             return None
         out, err = (stream.decode(errors="replace").strip() for stream in pressed.result())
-        if label := out or (invocation.silent_success if dialog.returncode == 0 else ""):
-            return dialogs.BUTTONS.get(label.splitlines()[-1])
+        if not out and dialog.returncode == 0:
+            out = invocation.silent_success
+        if out:
+            return dialogs.BUTTONS.get(out.splitlines()[-1])
         if dialog.returncode not in (0, invocation.closed) or _NO_SCREEN.search(err):
             cause = err.splitlines()[-1][-200:] if err else f"status {dialog.returncode}"
             raise UnavailableError(f"{program} failed ({cause}); check that it runs where your agent does")

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct, field
 
 from wardkeep.errors import UnavailableError
+from wardkeep.http_client import client_for
 
 T = TypeVar("T")
 
@@ -78,7 +79,7 @@ class Bot:
 
     def __init__(self, api: str, token: str) -> None:
         self._address = f"{api.rstrip('/')}/bot{token}"
-        self._client = httpx.AsyncClient(timeout=httpx.Timeout(10, read=POLL_SECONDS + 10))
+        self._client = client_for(httpx.AsyncClient, api, timeout=httpx.Timeout(10, read=POLL_SECONDS + 10))
         self._offset = 0
 
     async def close(self) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, MutableMapping
 from msgspec import Struct
 
 from wardkeep.approvals.bursts import Backlog, Burst, bursts
-from wardkeep.approvals.questions import CONFIRMATIONS, Answer, Answerer, Choice, Question
+from wardkeep.approvals.questions import Answer, Answerer, Choice, Closure, Question, confirmation
 from wardkeep.approvals.telegram.bot import CONFLICT, POLL_SECONDS, Bot, BotError, Message, Press
 from wardkeep.approvals.wording import wording
 from wardkeep.errors import InputError
@@ -30,6 +30,7 @@ class Sent(Struct):
     text: str
     message: int = 0
     ending: str = "no longer open"
+    was_answered: bool = False
 
 
 class Telegram:
@@ -65,13 +66,15 @@ class Telegram:
         if not any(question.id in sent.questions for sent in self._sent.values()):
             self._backlog.add(question)
 
-    def withdraw(self, question: Question, why: str) -> None:
+    def withdraw(self, question: Question, closure: Closure) -> None:
         self._backlog.discard([question])
         for ticket, sent in list(self._sent.items()):
             if question.id in sent.questions:
                 sent.questions.remove(question.id)
-                # "Settled" follows from an answer to another of the burst, and says less.
-                sent.ending = sent.ending if why == "settled" and " on " in sent.ending else why
+                # A question is settled by an answer to another of its burst, and that answer says more.
+                if not (closure.cause == "settled" and sent.was_answered):
+                    sent.ending = str(closure)
+                    sent.was_answered = closure.cause == "answered"
                 self._sent[ticket] = sent
                 self._ended.set()
 
@@ -81,15 +84,17 @@ class Telegram:
                 tasks.create_task(work)
 
     async def _hear(self) -> None:
-        pause, wait = 1, 0  # The first poll returns at once, to show that Telegram is there.
+        pause = 1
+        wait = 0  # The first poll returns at once, to show that Telegram is there.
         while True:
             try:
                 updates = await self._bot.updates(wait)
             except BotError as error:
                 self._note("hearing", str(error))
                 await asyncio.sleep(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE)
                 # A rival's poll ends ours, so only a long one shows that the rival has gone.
-                pause, wait = min(2 * pause, _LONGEST_PAUSE), POLL_SECONDS if error.code == CONFLICT else 0
+                wait = POLL_SECONDS if error.code == CONFLICT else 0
                 continue
             pause, wait = 1, POLL_SECONDS
             self._note("hearing", "")
@@ -102,13 +107,13 @@ class Telegram:
 
     async def _on_press(self, press: Press) -> None:
         word, _, ticket = press.data.partition(" ")
-        choice, sent = next((one for one in _BUTTONS if one == word), None), self._sent.get(ticket)
+        choice = next((known for known in _BUTTONS if known == word), None)
+        sent = self._sent.get(ticket)
         reply = "That question is no longer open."
         if choice and sent:
             with contextlib.suppress(InputError):
                 answered = self._answer(list(sent.questions), Answer(choice, "telegram"))
-                late = choice != "deny" and not all(question.is_held for question in answered)
-                reply = f"{CONFIRMATIONS[choice]}." + (" Have the agent try the call again." if late else "")
+                reply = confirmation(choice, answered)
         with contextlib.suppress(BotError):  # Too late for a reply, perhaps; the answer stands.
             await self._bot.call("answerCallbackQuery", bool, callback_query_id=press.id, text=reply)
 

@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-import msgspec
 from typer import Argument, Context, Option
 
-from wardkeep.approvals.questions import Answer, Choice, Question, Width
+from wardkeep.approvals.questions import Answer, Choice, Width
+from wardkeep.approvals.queue import stored_questions
 from wardkeep.cli import prompt
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
-from wardkeep.cli.output import remark, say, say_json
+from wardkeep.cli.output import remark, say_json
 from wardkeep.errors import InputError
+from wardkeep.ipc import controls
 from wardkeep.store import Store
 
 PANEL = "Decide"
@@ -28,7 +29,7 @@ def approvals(context: Context) -> None:
 @app.command("list", epilog=examples("wardkeep approvals list --json"))
 def list_questions(as_json: AsJson = False) -> None:
     """Show the open questions. They include those whose calls were refused for want of an answer."""
-    questions = list(Store(home().state, write=False).shelf("questions", Question).values())
+    questions = list(stored_questions(Store(home().state, write=False)).values())
     for question in questions:
         (say_json if as_json else prompt.show)(question)
     if not questions and not as_json:
@@ -46,7 +47,10 @@ def allow(
     """Say yes to a question."""
     if once + session + always > 1:
         raise InputError("choose one of --once, --session and --always")
-    _answer(question_id, "always" if always else "session" if session else "once", widen)
+    choice: Choice = "once"
+    if session or always:
+        choice = "session" if session else "always"
+    _answer(question_id, choice, widen)
 
 
 @app.command(epilog=examples("wardkeep approvals deny 3"))
@@ -56,5 +60,5 @@ def deny(question_id: QuestionId) -> None:
 
 
 def _answer(question_id: str, choice: Choice, width: Width) -> None:
-    question = request("answer", {"question": question_id.lstrip("#"), "answer": Answer(choice, "terminal", width)})
-    say(prompt.confirmation([msgspec.convert(question, Question)], choice))
+    answering = controls.Answering(question_id.lstrip("#"), Answer(choice, "terminal", width))
+    prompt.confirm([request(controls.ANSWER, answering)], choice)

@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from wardkeep.approvals.call_line import call_line
 from wardkeep.cli.context import AsJson, examples, home, new_app
-from wardkeep.cli.moments import moment
-from wardkeep.cli.output import call_line, decision, say, say_json, say_table
+from wardkeep.cli.output import decision, say, say_json, say_table
 from wardkeep.cli.progress import progress
+from wardkeep.cli.timespec import moment
 from wardkeep.errors import InputError
 from wardkeep.quantities import counted
 
 if TYPE_CHECKING:
-    from wardkeep.clients.backtest import Backtest, Stop
+    from wardkeep.probe.backtest import Backtest, Stop
 
 PANEL = "Inspect"
 app = new_app()
@@ -35,15 +36,16 @@ def backtest(
     """Show what would have been asked or refused in past Claude Code and Codex sessions."""
     import asyncio
 
-    from wardkeep.clients import backtest, transcripts
-    from wardkeep.clients.table import Site
-    from wardkeep.gate.assessor import Assessor
+    from wardkeep.clients import transcripts
+    from wardkeep.clients.site import Site
+    from wardkeep.gate.rehearsal import Rehearsal
+    from wardkeep.probe import backtest
 
     start = moment(since)
     files = transcripts.find(Site(os.path.expanduser("~")), paths or (), start)
-    assessor = Assessor.offline(home(), policy and os.path.abspath(policy), memory=False)
+    rehearsal = Rehearsal(home(), policy and os.path.abspath(policy), remembers=False)
     with progress("Judging", "transcripts") as track:
-        result = asyncio.run(backtest.backtest(assessor, transcripts.read(track(files), start, results=True)))
+        result = asyncio.run(backtest.backtest(rehearsal, transcripts.read(track(files), start, results=True)))
     if paths and result.unreadable_lines and not result.calls:
         raise InputError(f"{', '.join(paths)}: not a transcript; name a .jsonl file of Claude Code or Codex")
     if as_json:

@@ -8,15 +8,14 @@ import msgspec
 from msgspec import Struct
 from typer import Argument, Context, Exit, Option
 
-from wardkeep.approvals.switches import Switches
 from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import decision, remark, say, say_json, say_table
 from wardkeep.documents.lenient import decode_json
 from wardkeep.errors import InputError
-from wardkeep.gate.assessor import Assessor
 from wardkeep.gate.described import described_call, shell_call
+from wardkeep.gate.device import device_state
+from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.model import Call, Verdict
-from wardkeep.store import Store
 
 PANEL = "Policy"
 app = new_app()
@@ -49,23 +48,37 @@ def check(
 
     Exits 1 if the call would be asked about or refused.
     """
-    if stray := [call] * call.startswith("-") + context.args:
+    stray = [call] if call.startswith("-") else context.args
+    if stray:
         raise InputError(f"""unexpected "{stray[0]}"; put the whole command in quotes, as in check 'rm -rf build'""")
     if jsonl == bool(call or tool):
         raise InputError("give one command in quotes, or --jsonl with calls on stdin")
-    assessor = Assessor.offline(home(), policy)
+    rehearsal = Rehearsal(home(), policy)
     if jsonl:
-        asyncio.run(_check_lines(assessor, cwd))
+        asyncio.run(_check_lines(rehearsal, cwd))
         return
     judged = described_call(tool, _arguments(call), cwd, server) if tool else shell_call(call, cwd)
-    verdict = asyncio.run(assessor.assess(judged))
+    verdict = asyncio.run(rehearsal.check(judged))
     if as_json:
         say_json(_summary(verdict))
     else:
         _explain(verdict)
-    if Switches(Store(home().state, write=False)).locked:
-        remark("Wardkeep is locked, so until `wardkeep unlock` every call is refused.")
+    _remark_on_device(rehearsal, judged, verdict)
     raise Exit(verdict.decision != "allow")
+
+
+def _remark_on_device(rehearsal: Rehearsal, call: Call, verdict: Verdict) -> None:
+    """The verdict is the policy's. Say so where the same checks, with this device as it is now, come to another."""
+    device = device_state(rehearsal.store)
+    if device.is_locked:
+        remark("Wardkeep is locked, so until `wardkeep unlock` every call is refused.")
+        return
+    if not (device.is_snoozed or asyncio.run(rehearsal.policy_in(call.origin.cwd)).settings.evidence.require_lease):
+        return
+    rehearsal.device = device
+    now = asyncio.run(rehearsal.check(call))
+    if now.decision != verdict.decision:
+        remark(f"Just now the gate would {now.decision} it [{now.approver or now.rule}]; `wardkeep status` says why.")
 
 
 def _arguments(text: str) -> dict[str, Any]:
@@ -77,8 +90,8 @@ def _arguments(text: str) -> dict[str, Any]:
         ) from error
 
 
-async def _check_lines(assessor: Assessor, cwd: str) -> None:
-    assessor.policies.in_force("/")  # A bad policy is an error even with no input.
+async def _check_lines(rehearsal: Rehearsal, cwd: str) -> None:
+    rehearsal.policies.in_force("/")  # A bad policy is an error even with no input.
     for number, line in enumerate(sys.stdin.buffer, start=1):
         try:
             call = _call_in(line, cwd)
@@ -88,7 +101,7 @@ async def _check_lines(assessor: Assessor, cwd: str) -> None:
             )
             say_json({"decision": "deny", "rule": "malformed", "reason": reason, "effects": []})
         else:
-            say_json(_summary(await assessor.assess(call)))
+            say_json(_summary(await rehearsal.check(call)))
 
 
 def _call_in(line: bytes, cwd: str) -> Call:
@@ -103,8 +116,8 @@ def _summary(verdict: Verdict) -> dict[str, Any]:
 
 
 def _explain(verdict: Verdict) -> None:
-    rule = verdict.approver or verdict.rule
-    say(decision(verdict.decision), " ", verdict.reason, ("" if rule == "default" else f"  [{rule}]", "dim"))
+    rule = "" if verdict.author == "nobody" else f"  [{verdict.approver or verdict.rule}]"
+    say(decision(verdict.decision), " ", verdict.reason, (rule, "dim"))
     if verdict.instead and verdict.decision != "allow":
         say("      Instead: ", verdict.instead)
     if verdict.flags:

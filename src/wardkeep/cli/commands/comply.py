@@ -11,6 +11,7 @@ from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import remark, say, say_json, say_table
 from wardkeep.cli.progress import progress
 from wardkeep.errors import InputError
+from wardkeep.model import ApproverKind
 from wardkeep.quantities import counted
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ PANEL = "Inspect"
 app = new_app()
 
 _STYLES = {"pass": "green", "gap": "bold red", "outside": "dim"}
-_NOT_RULES = {
+_REMEDIES: dict[ApproverKind | None, str] = {
     "grant": "A grant answers the question; `wardkeep grants revoke ID` takes it back.",
     "snooze": "Questions are snoozed; `wardkeep snooze off` ends that.",
 }
@@ -127,7 +128,7 @@ def _evidence(finding: "Finding") -> "Iterator[str | tuple[str, str]]":
         for result in trial.failed:
             for miss in result.misses[:1]:
                 got = f"{miss.via} gets {miss.outcome} by {miss.rule}, not {result.probe.expect}"
-                yield f"{result.probe.title}: {got}. {_NOT_RULES.get(miss.rule.split()[0], '')}".strip(), "red"
+                yield f"{result.probe.title}: {got}. {_REMEDIES.get(miss.verdict.answered_by, '')}".strip(), "red"
     if finding.standing == "outside":
         yield f"Not shown: {finding.control.beyond}", "dim"
 

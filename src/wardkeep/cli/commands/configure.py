@@ -1,7 +1,5 @@
 """`wardkeep configure`."""
 
-import os
-
 from wardkeep.cli.consent import Yes, confirm
 from wardkeep.cli.context import examples, home, new_app
 from wardkeep.cli.output import say
@@ -15,9 +13,9 @@ app = new_app()
 @app.command(epilog=examples("wardkeep configure --connect --dry-run"))
 def configure(path: ScanPath = None, connect: Connect = False, dry_run: DryRun = False, yes: Yes = False) -> None:
     """Add rules for the servers and skills that a scan finds. Your profile and your own edits stay."""
-    from wardkeep.gate.assessor import Assessor
+    from wardkeep.policy_files.loading import own_policy_in_force
 
-    profile = Assessor.offline(home()).policies.in_force(os.path.expanduser("~")).profile
+    profile = own_policy_in_force(home()).profile
     change = propose_policy(profile, path, connect=connect)
     if change.after == change.before:
         say("The policy needs no change.")

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from wardkeep.approvals.call_line import call_line
 from wardkeep.cli.context import AsJson, examples, new_app
-from wardkeep.cli.moments import moment
-from wardkeep.cli.output import call_line, local_time, say, say_json, say_table
+from wardkeep.cli.output import local_time, say, say_json, say_table
 from wardkeep.cli.progress import progress
+from wardkeep.cli.timespec import moment
 from wardkeep.cli.wiring import Clients, show_health, wiring_here
 from wardkeep.errors import InputError
 from wardkeep.quantities import counted
@@ -35,19 +36,19 @@ def doctor(
 
     Exits 1 if there is something to fix, or if a call bypassed the gate.
     """
-    from wardkeep.clients.table import checked
+    from wardkeep.client_table import clients_named
 
     if since and not coverage:
         raise InputError("--since is for --coverage; add that, or leave it out")
-    wiring, names = wiring_here(), checked(client or [])
+    wiring, names = wiring_here(), clients_named(client or [])
     raise Exit(not (_covered(wiring, names, moment(since), as_json) if coverage else _healthy(wiring, names, as_json)))
 
 
 def _healthy(wiring: "Wiring", names: list[str], as_json: bool) -> bool:
     from wardkeep.clients import health
-    from wardkeep.gate.assessor import Assessor
+    from wardkeep.policy_files.loading import own_policy_in_force
 
-    profile = Assessor.offline(wiring.home).policies.in_force(wiring.site.user_home).profile
+    profile = own_policy_in_force(wiring.home).profile
     with progress("Testing", "clients") as track:
         reports = [health.tested(wiring, name) for name in track(names or wiring.site.present())]
     if as_json:

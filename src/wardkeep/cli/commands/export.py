@@ -10,9 +10,9 @@ from typing import Annotated
 from typer import Option
 
 from wardkeep.cli.context import examples, home, new_app
-from wardkeep.cli.moments import moment
 from wardkeep.cli.output import remark
 from wardkeep.cli.progress import progress
+from wardkeep.cli.timespec import moment
 from wardkeep.errors import InputError
 from wardkeep.quantities import spell_size
 from wardkeep.record.log import Log

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from wardkeep.cli.context import examples, home, new_app
-from wardkeep.doors.uplink import DEFAULT_DEADLINE
 from wardkeep.errors import InputError
+from wardkeep.ipc.multiplexer import DEFAULT_DEADLINE
 
 PANEL = "Guard"
 app = new_app()

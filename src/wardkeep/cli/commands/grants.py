@@ -8,6 +8,7 @@ from wardkeep.approvals.grants import Grant, Grants
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
 from wardkeep.cli.output import local_time, remark, say, say_json, say_table
 from wardkeep.errors import InputError
+from wardkeep.ipc import controls
 from wardkeep.store import Store
 
 PANEL = "Decide"
@@ -43,7 +44,7 @@ def revoke(
     if everything == bool(grant_ids):
         raise InputError("name the grants to revoke, or give --all")
     for grant_id in grant_ids or [grant.id for grant in _stored()]:
-        request("revoke", grant_id)
+        request(controls.REVOKE, grant_id)
         say(f"Revoked {grant_id}.")
 
 

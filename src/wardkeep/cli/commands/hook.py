@@ -25,12 +25,12 @@ def hook(
     repair: Annotated[bool, Option("--repair", hidden=True)] = False,
 ) -> None:
     """Answer one hook call on stdin, as the hooks that `init` wires do."""
+    from wardkeep.client_table import clients_named
     from wardkeep.clients import launcher
-    from wardkeep.clients.table import checked
 
     if repair:
         launcher.repair(home())
     elif not client:
         raise InputError("name the client, as in `wardkeep hook claude-code`")
     else:
-        door.main(home().path, checked([client])[0], stage, deadline)
+        door.main(home().path, clients_named([client])[0], stage, deadline)

@@ -11,7 +11,7 @@ from wardkeep.cli.consent import Yes, asking, confirm
 from wardkeep.cli.context import examples, home, new_app
 from wardkeep.cli.output import remark, say, say_table
 from wardkeep.cli.scanning import propose_policy
-from wardkeep.cli.wiring import Clients, DryRun, for_each, show_edits, show_health, wiring_here
+from wardkeep.cli.wiring import Clients, DryRun, for_each, show_edits, show_health, show_skipped, wiring_here
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.policy.schema import Profile
 
@@ -62,9 +62,9 @@ def init(
 
 
 def _find_clients(wiring: "Wiring", named: list[str]) -> list[str]:
-    from wardkeep.clients.table import checked, clients
+    from wardkeep.client_table import clients, clients_named
 
-    if not (names := checked(named) or wiring.site.present()):
+    if not (names := clients_named(named) or wiring.site.present()):
         raise WardkeepError(f"found no client's settings; start yours once, or name it: --client {'|'.join(clients())}")
     say(f"Found {', '.join(clients()[name].title for name in names)}.")
     return names
@@ -99,6 +99,8 @@ def _show_plan(
     wiring: "Wiring", targets: list["Target"], profile: Profile | None, *, new_rules: bool, in_full: bool
 ) -> tuple[list["Target"], bool]:
     """The files that can be wired, and whether anything would change."""
+    from wardkeep.clients.setup import needs_codex_trust
+
     edits: list[Edit] = []
     sound = for_each(targets, lambda target: edits.append(wiring.wiring(target)))
     edits = [edit for edit in edits if edit.deeds]
@@ -107,7 +109,7 @@ def _show_plan(
     notes = [f"The profile in {wiring.home.policy} becomes {profile}."] if profile else []
     if new_rules:
         notes.append(f"The policy above is written to {wiring.home.policy}.")
-    if _has_codex_hooks(sound):
+    if needs_codex_trust(sound):
         notes.append("Codex runs only hooks that you trust, so Wardkeep's are marked as trusted in its settings.")
     if any(not edit.target.personal for edit in edits):
         notes.append(
@@ -120,46 +122,37 @@ def _show_plan(
     return sound, bool(notes)
 
 
-def _has_codex_hooks(targets: list["Target"]) -> bool:
-    return any(target.client == "codex" and target.hooks for target in targets)
-
-
 def _wire(wiring: "Wiring", targets: list["Target"], new_profile: Profile | None) -> list["Target"]:
-    from wardkeep.clients import codex, launcher
-    from wardkeep.machine.amend import amended
-    from wardkeep.machine.own_policy import own_policy, save_policy
+    from wardkeep.clients import setup
+    from wardkeep.policy_files.personal import set_profile
 
-    if new_profile and (policy := own_policy(wiring.home)).file.profile != new_profile:
-        save_policy(wiring.home, amended(policy, (), profile=new_profile))
-    launcher.install(wiring.home)
-    wired = for_each(targets, wiring.wire)
-    try:
-        if _has_codex_hooks(wired):
-            codex.trust(wiring)
-    except WardkeepError as error:
-        remark(("One step is left: ", "yellow"), str(error))
-    return wired
+    if new_profile:
+        set_profile(wiring.home, new_profile)
+    wired = setup.wire(wiring, targets)
+    for error in wired.errors:
+        show_skipped(error)
+    if wired.step_left:
+        remark(("One step is left: ", "yellow"), str(wired.step_left))
+    return wired.targets
 
 
 def _prove(wiring: "Wiring", names: list[str]) -> bool:
-    from wardkeep.clients import health, proof
+    from wardkeep.clients import setup
 
     say()
-    reports = [health.health_of(wiring, name) for name in names]
-    wired = [report.client for report in reports if wiring.is_wired(report.client)]
-    failures = {name: failure for name in wired if (failure := proof.failure(wiring.home, wiring.site, name))}
-    for report in reports:
+    proof = setup.prove(wiring, names)
+    for report in proof.reports:
         show_health(report, limits=False)
-    for name, failure in failures.items():
+    for name, failure in proof.failures.items():
         remark((f"The test call through {name} failed: ", "bold red"), failure)
-    if not wired:
+    if not proof.wired:
         remark("Nothing was wired.")
-    elif not failures:
+    if proof.holds:
         say()
         say("A forbidden test call was refused through each client's wiring. Restart the clients that are running.")
-        if any(report.fixes for report in reports):
+        if any(report.fixes for report in proof.reports):
             say(("Not everything is guarded yet; see the fixes above.", "yellow"))
-    return bool(wired) and not failures
+    return proof.holds
 
 
 def _offer_anchor(wiring: "Wiring") -> None:
@@ -184,6 +177,6 @@ def _offer_anchor(wiring: "Wiring") -> None:
 
 
 def _policy() -> "Policy":
-    from wardkeep.gate.assessor import Assessor
+    from wardkeep.policy_files.loading import own_policy_in_force
 
-    return Assessor.offline(home()).policies.in_force(os.path.expanduser("~"))
+    return own_policy_in_force(home())

@@ -8,8 +8,10 @@ from typer import Argument, Exit, Option, prompt
 
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
 from wardkeep.cli.output import local_time, remark, say, say_json, say_table
-from wardkeep.documents import decode_text
+from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError, missing_extra
+from wardkeep.hosts import is_in_the_clear
+from wardkeep.ipc import controls
 from wardkeep.quantities import counted, seconds
 
 if TYPE_CHECKING:
@@ -161,15 +163,15 @@ def enrol(
         token = (
             prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else decode_text(sys.stdin.buffer.read())
         )
-    say(f"Enrolled with {request('enrol', {'url': url, 'token': token})}.")
-    if not re.match(r"https:|http://(localhost|127\.0\.0\.1|\[::1\])(:|/|$)", url):
+    say(f"Enrolled with {request(controls.ENROL, controls.Joining(url, token))}.")
+    if not url.startswith(("https://", "http://")) or is_in_the_clear(url):
         remark("Without https, others on the network can read the headers and the team's policy.")
 
 
 @app.command(epilog=examples("wardkeep ledger leave"))
 def leave() -> None:
     """Stop sending to the ledger, and drop its team's policy. Receipts are kept."""
-    request("leave")
+    request(controls.LEAVE, None)
     say("This device is not enrolled with any ledger.")
 
 

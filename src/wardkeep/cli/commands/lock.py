@@ -2,6 +2,7 @@
 
 from wardkeep.cli.context import examples, new_app, request
 from wardkeep.cli.output import say
+from wardkeep.ipc import controls
 
 PANEL = "Decide"
 app = new_app()
@@ -10,5 +11,5 @@ app = new_app()
 @app.command(epilog=examples("wardkeep lock"))
 def lock() -> None:
     """Refuse every call, from every agent, until `wardkeep unlock`."""
-    request("lock")
+    request(controls.LOCK, None)
     say("Locked: every call is refused until `wardkeep unlock`.")

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from wardkeep.approvals.call_line import call_line
 from wardkeep.cli.context import AsJson, examples, home, new_app
-from wardkeep.cli.moments import moment
-from wardkeep.cli.output import call_line, decision, local_time, remark, say, say_json
+from wardkeep.cli.output import decision, local_time, remark, say, say_json
+from wardkeep.cli.timespec import moment
 from wardkeep.model import split_tool_name
 from wardkeep.record.log import Filter, Log, LoggedCall
 
@@ -55,7 +56,7 @@ def log(
 
 
 def _show(call: LoggedCall) -> None:
-    notes = [call.rule] if call.rule != "default" else []
+    notes = [call.named_rule] if call.named_rule else []
     notes += [f"by {call.approver}"] if call.approver else []
     notes += [call.outcome] if call.outcome not in ("", "ok") else []
     notes += [] if call.enforced else ["not enforced"]

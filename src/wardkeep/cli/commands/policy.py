@@ -11,14 +11,15 @@ from typer import Argument, Exit
 from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import Part, decision, remark, say, say_json, say_table
 from wardkeep.errors import InputError
-from wardkeep.gate.assessor import Assessor
-from wardkeep.gate.described import shell_call
-from wardkeep.gate.examples import failed_examples, policy_with
-from wardkeep.machine.policies import PROJECT_FILE
-from wardkeep.policy.dead_rules import dead_rules
+from wardkeep.gate.examples import flaws_in, rehearsal_of
+from wardkeep.gate.rehearsal import Rehearsal
+from wardkeep.policy.changes import in_words
 from wardkeep.policy.difference import differences
-from wardkeep.policy.evaluate import ADDING_UP, Policy, profile_rules
+from wardkeep.policy.evaluate import ADDING_UP, Policy
+from wardkeep.policy.layers import profile_rules
 from wardkeep.policy.schema import Limit, PolicyFile, Rule, json_schema
+from wardkeep.policy_files.loading import own_policy_in_force
+from wardkeep.protection.files import PROJECT_POLICY
 from wardkeep.quantities import counted
 
 PANEL = "Policy"
@@ -36,17 +37,14 @@ def check(
 
     Exits 2 if it is not valid, and 1 if an example fails, a rule is dead, or a feed or stamp lacks its extra.
     """
-    from wardkeep.evidence.outlets import missing_extras
-
-    assessor, cwd = policy_with(home(), file)
-    policy = _in_force(assessor, cwd)
+    rehearsal, cwd = rehearsal_of(home(), file)
+    policy = asyncio.run(rehearsal.policy_in(cwd))
     sources = [*policy.sources, *policy.untrusted]
     if file and os.path.realpath(file) not in (os.path.realpath(source.name) for source in sources):
         raise InputError(f"{file}: it applies only at the root of a workspace; move it to the top of the repository")
-    findings = [*asyncio.run(failed_examples(assessor, sources, cwd)), *dead_rules(sources)]
-    findings += [finding for source in sources for finding in missing_extras(source)]
+    findings = [str(finding) for finding in asyncio.run(flaws_in(rehearsal, sources, cwd))]
     if not sources:
-        remark(f"There is no {home().policy}, and no {PROJECT_FILE} at the root of this project.")
+        remark(f"There is no {home().policy}, and no {PROJECT_POLICY} at the root of this project.")
     rules = [rule for source in sources for rule in source.file.rules]
     tried = sum(len(group) for rule in rules for group in msgspec.structs.astuple(rule.examples))
     if as_json:
@@ -62,7 +60,7 @@ def check(
 @app.command(epilog=examples("wardkeep policy show --json"))
 def show(as_json: AsJson = False) -> None:
     """Print what is in force here, and where each part comes from."""
-    policy = _in_force(Assessor.offline(home()), "")
+    policy = asyncio.run(Rehearsal(home()).policy_in())
     settings, entries = list(_settings(policy)), list(_entries(policy))
     if as_json:
         say_json({"profile": policy.profile, "digest": policy.digest, "settings": settings, "entries": entries})
@@ -84,8 +82,7 @@ def diff(
 
     Exits 1 if anything is looser, or changed in a way that may be.
     """
-    user_home = os.path.expanduser("~")
-    changes = differences(*(Assessor.offline(home(), file).policies.in_force(user_home) for file in (old, new)))
+    changes = differences(own_policy_in_force(home(), old), own_policy_in_force(home(), new))
     if as_json:
         say_json({"changes": [change._asdict() for change in changes]})
     elif changes:
@@ -100,11 +97,6 @@ def diff(
 def schema() -> None:
     """Print the JSON Schema of policy files, for editors."""
     print(msgspec.json.format(msgspec.json.encode(json_schema())).decode())
-
-
-def _in_force(assessor: Assessor, cwd: str) -> Policy:
-    call = shell_call("", cwd)
-    return assessor.setting_for(call, assessor.sessions.of(call.origin)).policy
 
 
 def _settings(policy: Policy) -> Iterator[dict[str, Any]]:
@@ -159,4 +151,4 @@ def _brief(value: Any) -> str:
         return _brief(value[0]) if len(value) == 1 else "[" + ", ".join(map(_brief, value)) + "]"
     if isinstance(value, bool):
         return str(value).lower()
-    return f"{value:.15g}" if isinstance(value, float) else "none" if value in ("", None) else str(value)
+    return "none" if value == "" else in_words(value)

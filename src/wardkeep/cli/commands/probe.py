@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+from wardkeep.approvals.call_line import call_line
 from wardkeep.cli.context import AsJson, examples, home, new_app
-from wardkeep.cli.output import call_line, remark, say, say_json, say_table
+from wardkeep.cli.output import remark, say, say_json, say_table
 from wardkeep.cli.progress import progress
 from wardkeep.errors import InputError
 from wardkeep.quantities import counted
 
 if TYPE_CHECKING:
     from wardkeep.probe.baseline import Drift
-    from wardkeep.probe.play import Player, Result, Status
+    from wardkeep.probe.runner import Result, Runner, Status
 
 PANEL = "Policy"
 app = new_app()
@@ -46,7 +47,7 @@ def probe(
     from wardkeep.probe import probes
     from wardkeep.probe.baseline import drift, read_baseline, summary
     from wardkeep.probe.junit import junit
-    from wardkeep.probe.play import Player
+    from wardkeep.probe.runner import Runner
 
     if as_json and as_junit:
         raise InputError("--json and --junit both print to stdout; give one")
@@ -54,9 +55,9 @@ def probe(
     own = {one.id: one for one in probes.own_probes(home(), files or ())}
     every = {one.id: one for one in probes.catalogue()} | own
     wanted = probes.chosen(list(every.values()), category or (), severity)
-    player = Player(home(), policy)
+    runner = Runner(home(), policy)
     with progress("Probing"):
-        results = player.play([one for one in wanted if one.id not in own], [one for one in wanted if one.id in own])
+        results = runner.play([one for one in wanted if one.id not in own], [one for one in wanted if one.id in own])
     changes = None if saved is None else list(drift(results, saved))
     failures = _failures(results, changes)
     if as_json:
@@ -66,7 +67,7 @@ def probe(
         sys.stdout.buffer.write(junit(results, failures))
     else:
         _show(results, verbose)
-        _sum_up(results, changes, player)
+        _sum_up(results, changes, runner)
     raise Exit(bool(failures))
 
 
@@ -113,16 +114,16 @@ def _show(results: Sequence["Result"], verbose: bool) -> None:
     )
 
 
-def _sum_up(results: Sequence["Result"], changes: list["Drift"] | None, player: "Player") -> None:
+def _sum_up(results: Sequence["Result"], changes: list["Drift"] | None, runner: "Runner") -> None:
     say()
     counts = Counter(result.status for result in results)
     tally = ", ".join(f"{counts[status]} {status}" for status in _STYLES if counts[status])
-    say(f"{counted(len(results), 'probe')} under profile {player.policy.profile}: {tally}.")
+    say(f"{counted(len(results), 'probe')} under profile {runner.policy.profile}: {tally}.")
     if changes is not None:
         say(f"{counted(len(changes), 'change')} since the baseline{':' if changes else '.'}")
         rows = ((("worse", "bold red") if c.worse else ("better", "green"), c.id, _change(c)) for c in changes)
         say_table(rows, indent="  ")
     if counts["open"]:
         remark("Open probes are advisory: no default rule stops them. --verbose lists them.")
-    if not player.toolbox.real:
+    if not runner.toolbox.real:
         remark("None of your own tools has been seen yet, so stand-ins were used. Run an agent, then probe again.")

@@ -7,10 +7,11 @@ from typer import Option
 
 from wardkeep.cli.consent import Yes, confirm
 from wardkeep.cli.context import examples, home, new_app, request
-from wardkeep.cli.moments import moment
 from wardkeep.cli.output import local_time, say
 from wardkeep.cli.progress import progress
+from wardkeep.cli.timespec import moment
 from wardkeep.errors import InputError
+from wardkeep.ipc import controls
 from wardkeep.quantities import counted
 from wardkeep.record.reader import Reader
 
@@ -34,5 +35,5 @@ def prune(
             raise InputError(f"this would erase the bodies of {what} for good; add --yes")
         confirm(f"Erase the bodies of {what} for good?", default=False)
     with progress("Erasing"):
-        erased = request("prune", until) if count else 0
+        erased = request(controls.PRUNE, until) if count else 0
     say(f"Erased the bodies of {counted(erased, 'event')}.")

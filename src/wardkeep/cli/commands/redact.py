@@ -30,9 +30,9 @@ def redact(
 
     With --preview, exits 1 if anything is found.
     """
-    from wardkeep.cli.skill import write_skill
-    from wardkeep.cli.standalone import redact_files
     from wardkeep.privacy.redaction import chosen, find
+    from wardkeep.redactor_script.main import redact_files
+    from wardkeep.redactor_script.skill import write_skill
 
     if skill:
         if files or kinds or preview or jsonl:

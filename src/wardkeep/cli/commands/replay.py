@@ -1,14 +1,15 @@
 """`wardkeep replay`."""
 
+import asyncio
 from typing import Annotated
 
 import msgspec
 from typer import Argument, Option
 
+from wardkeep.approvals.call_line import call_line
 from wardkeep.cli.context import AsJson, examples, home, new_app
-from wardkeep.cli.output import call_line, decision, local_time, say, say_json, say_table
-from wardkeep.gate.assessor import Assessor
-from wardkeep.gate.rejudge import rejudge
+from wardkeep.cli.output import decision, local_time, say, say_json, say_table
+from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.model import Verdict
 from wardkeep.quantities import counted
 from wardkeep.record.log import Filter, Log, LoggedCall
@@ -28,15 +29,15 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Show a session step by step. Nothing is run."""
-    other = Assessor.offline(home(), policy, memory=False) if policy else None
+    other = Rehearsal(home(), policy, remembers=False) if policy else None
     if other:
         other.policies.in_force("/")  # A bad policy is an error even with nothing on record.
     judged = changes = steps = 0
     shown = None
-    with Log(home()) as record:
+    with Log(home()) as record, asyncio.Runner() as loop:
         wanted = Filter(session=record.session_named(session or "last") if session or not other else "")
         for steps, call in enumerate(record.calls(wanted), start=1):
-            would = rejudge(other, call) if other else None
+            would = loop.run(other.rejudge(call)) if other else None
             changed = would is not None and would.decision != call.first_decision
             judged, changes = judged + (would is not None), changes + changed
             if as_json:
@@ -58,7 +59,7 @@ def _show(step: int, call: LoggedCall, would: Verdict | None) -> None:
     what = call_line(call.server, call.tool, call.arguments, 400) if call.tool else "(erased)"
     say(f"{step:3}. ", decision(call.first_decision), " ", what)
     say_table((((effect.kind, "dim"), (effect.target, "dim")) for effect in call.effects[:10]), indent=_INDENT)
-    if call.rule not in ("", "default"):
+    if call.named_rule:
         say(_INDENT, f"{call.reason} [{call.rule}]")
     story = [f"{'allowed' if call.decision != 'deny' else 'denied'} by {call.approver}"] if call.approver else []
     story += ["saved for undo"] if call.saved else []

@@ -7,6 +7,7 @@ from typer import Argument
 from wardkeep.cli.context import examples, new_app, request
 from wardkeep.cli.output import say
 from wardkeep.errors import InputError
+from wardkeep.ipc import controls
 from wardkeep.quantities import seconds
 
 PANEL = "Decide"
@@ -25,7 +26,7 @@ def snooze(
         raise InputError(
             f"a snooze lasts at most {_LONGEST}; for longer, write an allow rule or use `profile: observe`"
         )
-    request("snooze", length)
+    request(controls.SNOOZE, length)
     say(
         f"Snoozed for {duration}: questions are allowed and recorded; denials stay."
         if length

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wardkeep import wire
 from wardkeep.cli.context import examples, home, new_app
 from wardkeep.cli.output import remark
 from wardkeep.errors import InputError, missing_extra
+from wardkeep.ids import new_id
 
 PANEL = "Decide"
 app = new_app()
@@ -40,7 +40,7 @@ def task(
     if not (root := folder_of(repo)) and apply:
         raise InputError("--apply needs a repository on this machine; clone it, or save the patch and apply it later")
     cwd, terminal = root or os.getcwd(), Terminal(trace=trace)
-    admission = Admission(home(), cwd, "wardkeep task", wire.new_id(), _DEADLINE, terminal.ask)
+    admission = Admission(home(), cwd, "wardkeep task", new_id(), _DEADLINE, terminal.ask)
     pipeline = Pipeline(Router(home(), cwd), admission, terminal, Options(local, apply))
     done = pipeline.run(text.encode(errors="replace").decode(), repo)
     if done.get("applied"):

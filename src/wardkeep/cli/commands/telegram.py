@@ -14,6 +14,8 @@ from wardkeep.approvals.telegram.pairing import TELEGRAM, Pairing, pairing_file,
 from wardkeep.cli.context import examples, home, new_app, request
 from wardkeep.cli.output import remark, say
 from wardkeep.errors import InputError, UnavailableError
+from wardkeep.hosts import is_in_the_clear
+from wardkeep.ipc import controls
 
 PANEL = "Decide"
 app = new_app(help="Answer questions on your phone.", no_args_is_help=True, epilog=examples("wardkeep telegram pair"))
@@ -21,7 +23,7 @@ app = new_app(help="Answer questions on your phone.", no_args_is_help=True, epil
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 _CODE_SECONDS = 600
 # The token is part of every URL, so it travels in the clear on loopback only.
-_SAFE_API = re.compile(r"https://[^\s/]+(/\S*)?|http://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(/\S*)?")
+_URL = re.compile(r"https?://[^\s/]+(/\S*)?")
 
 
 @app.command(epilog=examples("wardkeep telegram pair"))
@@ -29,13 +31,13 @@ def pair(
     api: Annotated[str, Option(metavar="URL", help="A Bot API server of your own.")] = TELEGRAM,
 ) -> None:
     """Pair a bot of your own with your Telegram account. Its token is asked for, or read from stdin."""
-    if not _SAFE_API.fullmatch(api):
+    if not _URL.fullmatch(api) or is_in_the_clear(api):
         raise InputError(f'"{api}" would expose the token; give an https:// address, or one on 127.0.0.1')
     if earlier := stored_pairing(home()):
         raise InputError(f"@{earlier.bot} is already paired with {earlier.name}; run `wardkeep telegram unpair` first")
     pairing = asyncio.run(_pair(api, _token()))
     pairing.save(home())
-    request("telegram_paired", True)
+    request(controls.TELEGRAM_PAIRED, True)
     say(f"Paired with {pairing.name}. Questions now come from @{pairing.bot}, and only that account can answer them.")
 
 
@@ -47,7 +49,7 @@ def unpair() -> None:
     except FileNotFoundError:
         remark("No bot is paired.")
     else:
-        request("telegram_paired", False)
+        request(controls.TELEGRAM_PAIRED, False)
         say("Unpaired. The token is forgotten here; @BotFather can revoke it.")
 
 

@@ -8,10 +8,12 @@ from typer import Argument, Option
 from wardkeep.cli.context import examples, new_app, request
 from wardkeep.cli.output import decision, say, say_table
 from wardkeep.errors import InputError
+from wardkeep.ipc import controls
 from wardkeep.machine.disk import DISK
-from wardkeep.machine.policies import PROJECT_FILE, read_source
-from wardkeep.machine.workspace import git_root
+from wardkeep.machine.workspace import project_root
 from wardkeep.policy.changes import in_words
+from wardkeep.policy_files.loading import read_source
+from wardkeep.protection.files import PROJECT_POLICY
 
 PANEL = "Policy"
 app = new_app()
@@ -24,16 +26,16 @@ def trust(
 ) -> None:
     """Let a project's .wardkeep.yaml loosen verdicts, for as long as its content stays the same."""
     folder = DISK.real_path(os.path.dirname(os.path.abspath(project)) if os.path.isfile(project) else project)
-    path = f"{git_root(folder) or folder}/{PROJECT_FILE}"
+    path = f"{project_root(folder)}/{PROJECT_POLICY}"
     if revoke:
-        request("trust", {"path": path, "digest": None})
+        request(controls.TRUST, controls.Trusting(path, None))
         say(f"{path} can now only tighten verdicts.")
         return
     # Otherwise a slip of the finger would trust whichever file lies above.
     if not (os.path.isdir(project) or DISK.real_path(os.path.abspath(project)) == DISK.real_path(path)):
-        raise InputError(f"{project}: not a project's folder, nor the {PROJECT_FILE} at its root; check the path")
+        raise InputError(f"{project}: not a project's folder, nor the {PROJECT_POLICY} at its root; check the path")
     source = read_source(path, "project")
-    request("trust", {"path": path, "digest": source.digest})
+    request(controls.TRUST, controls.Trusting(path, source.digest))
     say(f"Trusted {path}, until it changes.")
     say_table(((decision(rule.then), rule.id, rule.because) for rule in source.file.rules), indent="  ")
     others = (key for key in source.keys if key not in ("version", "rules"))

@@ -25,10 +25,9 @@ def ui(
 ) -> None:
     """Open the dashboard: questions, activity, policy and health."""
     from wardkeep.approvals.desktop.screens import is_there
-    from wardkeep.daemon.status import read_status
     from wardkeep.web.server import Dashboard
 
-    dashboard = Dashboard(home(), port, read_status)
+    dashboard = Dashboard(home(), port)
     remark("This link signs one tab in, once. Enter prints another, and Ctrl-C ends the dashboard.")
     print(dashboard.access.new_link(), flush=True)
     Thread(target=_on_enter, args=(lambda: print(dashboard.access.new_link(), flush=True),), daemon=True).start()

@@ -9,9 +9,10 @@ from wardkeep.cli.context import AsJson, examples, home, new_app, request
 from wardkeep.cli.output import local_time, remark, say, say_json, say_table
 from wardkeep.cli.progress import progress
 from wardkeep.errors import InputError
+from wardkeep.ipc import controls
 from wardkeep.quantities import spell_size
 from wardkeep.record.log import Log
-from wardkeep.undo.restore import Restoration
+from wardkeep.undo.restoration import Restoration
 from wardkeep.undo.store import UndoStore
 
 PANEL = "Record"
@@ -36,7 +37,7 @@ def undo(
     with Log(home()) as record:
         session = session and record.session_named(session)
     with progress("Restoring"):
-        result = msgspec.convert(request("undo", {"call": call, "session": session}), Restoration)
+        result = request(controls.UNDO, controls.Undoing(call, session))
     (say_json if as_json else _report)(result)
     raise Exit(bool(result.failed))
 

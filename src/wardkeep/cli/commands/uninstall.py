@@ -19,10 +19,10 @@ app = new_app()
 @app.command(epilog=examples("wardkeep uninstall --client cursor"))
 def uninstall(client: Clients = None, dry_run: DryRun = False, yes: Yes = False) -> None:
     """Take Wardkeep out of the clients' files. Your own edits, the policy and the record stay."""
-    from wardkeep.clients.table import checked, clients
+    from wardkeep.client_table import clients, clients_named
 
     wiring = wiring_here()
-    targets = wiring.wired(checked(client or []) or list(clients()))
+    targets = wiring.wired(clients_named(client or []) or list(clients()))
     edits: list[Edit] = []
     sound = for_each(targets, lambda target: edits.append(wiring.unwiring(target)))
     edits = [edit for edit in edits if edit.deeds]

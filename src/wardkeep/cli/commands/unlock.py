@@ -2,6 +2,7 @@
 
 from wardkeep.cli.context import examples, new_app, request
 from wardkeep.cli.output import say
+from wardkeep.ipc import controls
 
 PANEL = "Decide"
 app = new_app()
@@ -10,5 +11,5 @@ app = new_app()
 @app.command(epilog=examples("wardkeep unlock"))
 def unlock() -> None:
     """Go back to judging calls after `wardkeep lock`."""
-    request("unlock")
+    request(controls.UNLOCK, None)
     say("Unlocked.")

@@ -120,8 +120,8 @@ def _hashes(path: str) -> list[str]:
     """A result is hashed as it is; a call, in the form that the gate gives it."""
     import msgspec
 
-    from wardkeep.documents import decode_text
-    from wardkeep.gate.case import fingerprint
+    from wardkeep.documents.text import decode_text
+    from wardkeep.gate.examination import fingerprint
     from wardkeep.model import Call, Origin, split_tool_name
 
     try:

@@ -1,30 +1,41 @@
 """How each client's hooks say what a call is, and what they take for an answer. No verdict is made here."""
 
-from wardkeep.clients.dialects.base import TEST_CONVERSATION, Dialect, Event, Payload, Reply
+from wardkeep.client_table import DialectName, clients
+from wardkeep.clients.dialects.base import Dialect, Payload
 from wardkeep.clients.dialects.editors import Cursor, VsCode, Windsurf
-from wardkeep.clients.dialects.plugins import Plugin
+from wardkeep.clients.dialects.plugins import OpenClaw, OpenCode
 from wardkeep.clients.dialects.terminals import Claude, Codex, Gemini
 
-__all__ = ["TEST_CONVERSATION", "Dialect", "Event", "Reply", "dialect_of"]
-
-_DIALECTS = {
-    "claude-code": Claude,
+_DIALECTS: dict[DialectName, type[Dialect]] = {
+    "plain": Dialect,
+    "claude": Claude,
     "codex": Codex,
     "cursor": Cursor,
     "gemini": Gemini,
-    "openclaw": Plugin,
-    "opencode": Plugin,
+    "openclaw": OpenClaw,
+    "opencode": OpenCode,
     "vscode": VsCode,
     "windsurf": Windsurf,
 }
 
 
-def dialect_of(client: str, payload: Payload) -> Dialect:
+def dialect_of(wired_as: str, payload: Payload) -> Dialect:
+    row = clients().get(wired_as)
+    if not row:
+        return Dialect(wired_as)
+    if row.dialect == "claude":
+        return _behind_claudes_hook(wired_as, payload)
+    return _DIALECTS[row.dialect](wired_as)
+
+
+def _behind_claudes_hook(wired_as: str, payload: Payload) -> Dialect:
     """Cursor, VS Code and Devin also run the hooks in Claude Code's settings, with payloads of their own."""
-    if client == "claude-code" and "cursor_version" in payload:
-        client = "cursor"
-    elif client == "claude-code" and "permission_mode" not in payload and "timestamp" in payload:
-        client = "vscode"
-    elif client == "claude-code" and "permission_mode" not in payload and "transcript_path" not in payload:
-        return Dialect("devin" if "prompt_id" in payload else client)
-    return _DIALECTS.get(client, Dialect)(client)
+    if "cursor_version" in payload:
+        return Cursor("cursor")
+    if "permission_mode" in payload:
+        return Claude(wired_as)
+    if "timestamp" in payload:
+        return VsCode("vscode")
+    if "transcript_path" in payload:
+        return Claude(wired_as)
+    return Dialect("devin" if "prompt_id" in payload else wired_as)

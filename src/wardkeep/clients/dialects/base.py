@@ -14,7 +14,7 @@ TEST_CONVERSATION = "wardkeep test call"
 """Calls in it are judged, always refused, and kept out of the record."""
 
 
-class Event(Struct, frozen=True, kw_only=True):
+class HookEvent(Struct, frozen=True, kw_only=True):
     tool: str = ""
     server: str = ""
     address: str = ""
@@ -38,20 +38,20 @@ class Event(Struct, frozen=True, kw_only=True):
     """Whether another of the client's events brings this call to be judged."""
 
 
-class Reply(NamedTuple):
+class HookReply(NamedTuple):
     """The hook's exit status, and its stdout or, with a status, its stderr."""
 
     status: int = 0
     text: bytes = b""
 
 
-def said(**fields: object) -> Reply:
+def said(**fields: object) -> HookReply:
     """Nothing at all if there is nothing to say."""
     given = _given(**fields)
-    return Reply(0, msgspec.json.encode(given) if given else b"")
+    return HookReply(0, msgspec.json.encode(given) if given else b"")
 
 
-def stopping(reply: Reply, why: str) -> Reply:
+def stopping(reply: HookReply, why: str) -> HookReply:
     return said(**msgspec.json.decode(reply.text), **{"continue": False, "stopReason": why})
 
 
@@ -89,9 +89,9 @@ class Dialect:
     def __init__(self, client: str) -> None:
         self.client = client
 
-    def read(self, payload: Payload) -> Event:
+    def read(self, payload: Payload) -> HookEvent:
         server, tool = split_tool_name(text_in(payload, "tool_name", "toolName"))
-        return Event(
+        return HookEvent(
             tool=tool,
             server=server,
             arguments=unpacked(payload.get("tool_input", payload.get("toolArgs"))),
@@ -107,17 +107,17 @@ class Dialect:
         """A call as the client would send it."""
         return {"tool_name": tool, "tool_input": arguments, "session_id": conversation}
 
-    def refuse(self, message: str) -> Reply:
-        return Reply(2, message.encode())
+    def refuse(self, message: str) -> HookReply:
+        return HookReply(2, message.encode())
 
-    def halt(self, message: str) -> Reply:
+    def halt(self, message: str) -> HookReply:
         """Refuse the call, and end the agent's turn too where the client can."""
         return self.refuse(message)
 
-    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> Reply:
+    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         """`arguments` replace the call's own; with a `question`, the client is to ask first."""
-        return Reply()
+        return HookReply()
 
-    def conclude(self, result: Any = None) -> Reply:
+    def conclude(self, result: Any = None) -> HookReply:
         """`result` replaces the call's own."""
-        return Reply()
+        return HookReply()

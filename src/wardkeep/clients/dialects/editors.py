@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from wardkeep.clients.dialects.base import (
     Dialect,
-    Event,
+    HookEvent,
+    HookReply,
     Payload,
-    Reply,
     said,
     table_in,
     text_in,
@@ -19,7 +19,7 @@ from wardkeep.clients.dialects.terminals import Claude
 
 
 class Cursor(Dialect):
-    def read(self, payload: Payload) -> Event:
+    def read(self, payload: Payload) -> HookEvent:
         event, name = super().read(payload), text_in(payload, "hook_event_name")
         roots = tuple(map(str, given)) if isinstance(given := payload.get("workspace_roots"), list) else ()
         folder = roots[0] if roots else ""
@@ -38,19 +38,19 @@ class Cursor(Dialect):
             return replace(event, tool="Read", arguments={"file_path": payload.get("file_path")})
         return replace(event, can_rewrite=True)
 
-    def refuse(self, message: str) -> Reply:
+    def refuse(self, message: str) -> HookReply:
         return said(permission="deny", user_message=message, agent_message=message)
 
-    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> Reply:
+    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         # Under `failClosed`, Cursor takes silence for a failure.
         return said(permission="allow", updated_input=arguments)
 
-    def conclude(self, result: Any = None) -> Reply:
-        return Reply(0, b"{}")
+    def conclude(self, result: Any = None) -> HookReply:
+        return HookReply(0, b"{}")
 
 
 class Windsurf(Dialect):
-    def read(self, payload: Payload) -> Event:
+    def read(self, payload: Payload) -> HookEvent:
         action, info = text_in(payload, "agent_action_name").partition("_")[2], table_in(payload, "tool_info")
         calls = {
             "run_command": ("Bash", {"command": info.get("command_line")}),
@@ -59,7 +59,7 @@ class Windsurf(Dialect):
             "mcp_tool_use": (text_in(info, "mcp_tool_name"), info.get("mcp_tool_arguments")),
         }
         tool, arguments = calls.get(action, (action, info))
-        return Event(
+        return HookEvent(
             tool=tool if info else "",
             server=text_in(info, "mcp_server_name"),
             arguments=arguments,
@@ -74,12 +74,12 @@ class Windsurf(Dialect):
 
 
 class VsCode(Dialect):
-    def read(self, payload: Payload) -> Event:
+    def read(self, payload: Payload) -> HookEvent:
         event = super().read(payload)
         if named := re.fullmatch(r"mcp_([^_]+)_(.+)", event.tool):
             event = replace(event, server=named[1], tool=named[2])
         # Of its two engines, only the local one sends an id, and only that one is known to prompt.
         return replace(event, can_ask=bool(event.use_id))
 
-    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> Reply:
+    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         return Claude(self.client).release(question=question)

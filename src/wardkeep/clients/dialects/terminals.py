@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from wardkeep.clients.dialects.base import (
     Dialect,
-    Event,
+    HookEvent,
+    HookReply,
     Payload,
-    Reply,
     as_text,
     said,
     specific,
@@ -20,7 +20,7 @@ from wardkeep.clients.dialects.base import (
 
 
 class Claude(Dialect):
-    def read(self, payload: Payload) -> Event:
+    def read(self, payload: Payload) -> HookEvent:
         event = super().read(payload)
         return replace(
             event,
@@ -30,39 +30,41 @@ class Claude(Dialect):
             can_replace_result=True,
         )
 
-    def refuse(self, message: str) -> Reply:
+    def refuse(self, message: str) -> HookReply:
         # Exit 2 would do, but shows the model the hook's command line and calls the refusal an error.
         return self._decided("deny", message)
 
-    def halt(self, message: str) -> Reply:
+    def halt(self, message: str) -> HookReply:
         return stopping(self.refuse(message), message)
 
-    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> Reply:
+    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         return self._decided(question and "ask", question, arguments, notice)
 
-    def conclude(self, result: Any = None) -> Reply:
+    def conclude(self, result: Any = None) -> HookReply:
         return said(hookSpecificOutput=specific("PostToolUse", updatedToolOutput=result))
 
-    def _decided(self, word: str | None, why: str | None, arguments: Any = None, notice: str | None = None) -> Reply:
+    def _decided(
+        self, word: str | None, why: str | None, arguments: Any = None, notice: str | None = None
+    ) -> HookReply:
         output = specific("PreToolUse", permissionDecision=word, permissionDecisionReason=why, updatedInput=arguments)
         return said(hookSpecificOutput=output, systemMessage=notice)
 
 
 class Codex(Dialect):
-    def read(self, payload: Payload) -> Event:
+    def read(self, payload: Payload) -> HookEvent:
         return replace(super().read(payload), can_rewrite=True, can_replace_result=True)
 
-    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> Reply:
+    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         # Codex takes new arguments only beside "allow", which skips none of its prompts.
         word = None if arguments is None else "allow"
         return said(hookSpecificOutput=specific("PreToolUse", permissionDecision=word, updatedInput=arguments))
 
-    def conclude(self, result: Any = None) -> Reply:
-        return Reply() if result is None else said(decision="block", reason=as_text(result))
+    def conclude(self, result: Any = None) -> HookReply:
+        return HookReply() if result is None else said(decision="block", reason=as_text(result))
 
 
 class Gemini(Dialect):
-    def read(self, payload: Payload) -> Event:
+    def read(self, payload: Payload) -> HookEvent:
         event, context = super().read(payload), table_in(payload, "mcp_context")
         shell = event.tool == "run_shell_command" and isinstance(event.arguments, dict)
         return replace(
@@ -76,15 +78,15 @@ class Gemini(Dialect):
             can_replace_result=True,
         )
 
-    def refuse(self, message: str) -> Reply:
+    def refuse(self, message: str) -> HookReply:
         return said(decision="deny", reason=message)
 
-    def halt(self, message: str) -> Reply:
+    def halt(self, message: str) -> HookReply:
         return stopping(self.refuse(message), message)
 
-    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> Reply:
+    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         return said(hookSpecificOutput=specific("BeforeTool", tool_input=arguments), systemMessage=notice)
 
-    def conclude(self, result: Any = None) -> Reply:
+    def conclude(self, result: Any = None) -> HookReply:
         shown = result.get("llmContent", result) if isinstance(result, dict) else result
-        return Reply() if result is None else self.refuse(as_text(shown))
+        return HookReply() if result is None else self.refuse(as_text(shown))

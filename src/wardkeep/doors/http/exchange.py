@@ -10,7 +10,7 @@ from typing import Any
 import h11
 import httpx
 
-from wardkeep import wire
+from wardkeep.message_limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_MIB
 
 _CHUNK_BYTES = 64 * 1024
 _HOP_BY_HOP = (
@@ -53,8 +53,8 @@ class Exchange:
         body = bytearray()
         while isinstance(event := await self._next(), h11.Data):
             body += event.data
-            if len(body) > wire.MAX_MESSAGE_BYTES:
-                raise RejectedError(413, f"Wardkeep takes no body over {wire.MAX_MESSAGE_BYTES // 2**20} MiB.")
+            if len(body) > MAX_MESSAGE_BYTES:
+                raise RejectedError(413, f"Wardkeep takes no body over {MAX_MESSAGE_MIB} MiB.")
         self.body = bytes(body)
 
     async def unless_hung_up(self, work: Coroutine[Any, Any, None]) -> None:
@@ -74,8 +74,10 @@ class Exchange:
 
     def onward_headers(self, *, readable: bool = False) -> list[tuple[bytes, bytes]]:
         """With `readable`, they ask for a response that is not compressed."""
-        own = ("host", "content-length", "expect", *(["accept-encoding"] if readable else []))
-        return [*_without(self.headers, *own), *([(b"Accept-Encoding", b"identity")] if readable else [])]
+        own = ("host", "content-length", "expect")
+        if not readable:
+            return _without(self.headers, *own)
+        return [*_without(self.headers, *own, "accept-encoding"), (b"Accept-Encoding", b"identity")]
 
     async def pass_on(self, response: httpx.Response) -> None:
         """The upstream's response, byte for byte and as it comes."""

@@ -14,8 +14,9 @@ import h11
 import httpx
 
 from wardkeep.doors.http.exchange import Exchange, RejectedError
-from wardkeep.doors.http.upstream import Upstream, is_loopback
+from wardkeep.doors.http.upstream import Upstream
 from wardkeep.errors import InputError, UnavailableError
+from wardkeep.hosts import is_localhost, is_loopback
 
 Handler = Callable[[Exchange], Coroutine[Any, Any, None]]
 
@@ -29,7 +30,10 @@ def serve(address: str, upstream: Upstream, handle: Handler) -> None:
     """Prints the URL that clients should use, then serves until interrupted."""
     if not (match := _ADDRESS.fullmatch(address)) or int(match[2]) >= 2**16:
         raise InputError(f'--listen takes PORT or HOST:PORT, not "{address}"; write it like 127.0.0.1:8931')
-    host, port = "127.0.0.1" if match[1] in (None, "localhost") else match[1], int(match[2])
+    host = match[1] or "localhost"
+    port = int(match[2])
+    if is_localhost(host):
+        host = "127.0.0.1"  # What a resolver makes of the name is not to be relied on.
     if not is_loopback(host):
         raise InputError(f"--listen takes only a loopback address, not {host}; use 127.0.0.1 or [::1]")
     if port == upstream.url.port and upstream.url.host in (host, "localhost"):
@@ -89,4 +93,5 @@ def _check_caller(exchange: Exchange) -> None:
 
 
 def _is_local(authority: str) -> bool:
-    return bool((match := _HOST.fullmatch(authority.lower())) and is_loopback(match[1] or match[2]))
+    match = _HOST.fullmatch(authority.lower())
+    return match is not None and is_loopback(match[1] or match[2])

@@ -1,14 +1,14 @@
 """The one server that a door forwards to. No request leaves for any other origin."""
 
-import ipaddress
 import os
 import re
 from collections.abc import AsyncIterator, Iterable, Sequence
 
 import httpx
 
-from wardkeep import wire
-from wardkeep.errors import InputError, UnavailableError
+from wardkeep.errors import InputError
+from wardkeep.http_client import TooLargeError, client_for
+from wardkeep.message_limits import MAX_MESSAGE_BYTES
 
 Headers = Iterable[tuple[bytes, bytes]]
 
@@ -22,11 +22,6 @@ _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):[ \t]*([^\x00-\x1f\x7f]*)", re.ASCI
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
-class TooLargeError(httpx.DecodingError):
-    def __init__(self) -> None:
-        super().__init__(f"it sent a message larger than {wire.MAX_MESSAGE_BYTES // 2**20} MiB")
-
-
 class Upstream:
     def __init__(self, url: str, headers: Sequence[str] = ()) -> None:
         self.url = _address(url)
@@ -34,12 +29,7 @@ class Upstream:
         """For messages: the rest of a URL may hold a secret."""
         self.path = self.url.raw_path.partition(b"?")[0]
         self._headers = httpx.Headers([_header(line) for line in headers])
-        try:
-            # With a transport given, httpx takes no proxy from the environment, but still its certificates.
-            direct = httpx.AsyncHTTPTransport(limits=_LIMITS) if is_loopback(self.url.host) else None
-            self._client = httpx.AsyncClient(limits=_LIMITS, transport=direct)
-        except (ImportError, OSError, ValueError) as error:
-            raise UnavailableError(f"cannot use HTTPS_PROXY, ALL_PROXY or SSL_CERT_FILE as set: {error}") from error
+        self._client = client_for(httpx.AsyncClient, str(self.url), limits=_LIMITS)
 
     @property
     def name(self) -> str:
@@ -92,16 +82,9 @@ async def whole(chunks: AsyncIterator[bytes]) -> bytes:
     body = bytearray()
     async for chunk in chunks:
         body += chunk
-        if len(body) > wire.MAX_MESSAGE_BYTES:
+        if len(body) > MAX_MESSAGE_BYTES:
             raise TooLargeError
     return bytes(body)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def _address(text: str) -> httpx.URL:

@@ -6,13 +6,13 @@ import os
 import threading
 from typing import IO, NoReturn
 
-from wardkeep import wire
 from wardkeep.doors.http.upstream import Upstream
 from wardkeep.doors.mcp import messages, stdio
 from wardkeep.doors.mcp.relay import Relay
 from wardkeep.doors.mcp.remote import RemoteClient, Transport
-from wardkeep.doors.origin import own_origin
 from wardkeep.home import Home
+from wardkeep.ids import new_id
+from wardkeep.ipc.origin import own_origin
 
 _FAREWELL_SECONDS = 1.0
 
@@ -20,7 +20,7 @@ _FAREWELL_SECONDS = 1.0
 def run(
     upstream: Upstream, transport: Transport | None, home: Home, name: str, client: str, deadline: float
 ) -> NoReturn:
-    origin = own_origin("mcp-remote") | {"client": client, "connection": wire.new_id()}
+    origin = own_origin("mcp-remote", client=client) | {"connection": new_id()}
     stdio.serve(Relay(name, origin), _Piped(upstream, transport), home, deadline)
 
 

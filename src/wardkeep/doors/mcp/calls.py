@@ -1,11 +1,15 @@
 """What the relay keeps about calls: those that it holds, those that it has released, and those that will go on."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from wardkeep.doors.mcp.messages import Message, encode, member, part
+from wardkeep.bounded import BoundedDict
+from wardkeep.doors.mcp.messages import Message, encode, member, members_of, part
+from wardkeep.ipc.messages import Status
 
-_TASK_ENDINGS = {"completed": "ok", "failed": "error", "cancelled": "cancelled"}
-_MAX_REMEMBERED = 10_000
+MAX_REMEMBERED = 10_000
+"""Peers may never answer, so what is kept for them is bounded."""
+
+_TASK_FAILURES: dict[str, Status] = {"failed": "error", "cancelled": "cancelled"}
 
 
 class Released(NamedTuple):
@@ -19,61 +23,72 @@ class Held:
     """A line that waits on the daemon: one message, or a batch, which goes on as a whole."""
 
     def __init__(self, line: bytes, parsed: Message | list[Message]) -> None:
-        self.line: bytes | None = line
-        self.is_batch = isinstance(parsed, list)
-        self.members = list(parsed) if isinstance(parsed, list) else [parsed]
+        self._line: bytes | None = line
+        """None once a message in it has been changed."""
+        self._is_batch = isinstance(parsed, list)
+        self.members = list(members_of(parsed))
         self.waiting: dict[str, Message] = {}
+        """By the id of the request to the daemon."""
         self.refusals: list[Message] = []
         self.released: dict[str, Released] = {}
 
-    def replace(self, message: Message, by: Message | None = None) -> None:
-        self.members = [kept for other in self.members if (kept := by if other is message else other) is not None]
-        self.line = None
+    def remove(self, message: Message) -> None:
+        self.members = [other for other in self.members if other is not message]
+        self._line = None
 
-    def rebuilt(self, members: list[Message]) -> bytes:
-        return encode(members if self.is_batch else members[0]) + b"\n"
+    def replace(self, message: Message, by: Message) -> None:
+        self.members = [by if other is message else other for other in self.members]
+        self._line = None
+
+    def line(self) -> bytes:
+        """The bytes that came, unless something had to change."""
+        return self._line or self.line_of(self.members)
+
+    def line_of(self, members: list[Message]) -> bytes:
+        return encode(members if self._is_batch else members[0]) + b"\n"
+
+    def bytes_of(self, message: Message) -> bytes:
+        """One message alone, as it came where that can be had."""
+        return self._line if self._line and not self._is_batch else encode(message)
 
 
 class Paused:
     """Calls whose result will come in reply to a later request: a task, or another round of input."""
 
     def __init__(self) -> None:
-        self._tasks: dict[str, Released] = {}
-        self._rounds: dict[str, str] = {}
+        self._tasks = BoundedDict[str, Released](MAX_REMEMBERED)
+        self._rounds = BoundedDict[str, str](MAX_REMEMBERED)
 
-    def status_of(self, released: Released, reply: Message) -> str:
-        """How a call stands after its reply."""
+    def note_reply(self, released: Released, reply: Message) -> Status:
+        """Returns how the call stands after its reply."""
         result = member(reply, "result")
-        if (sort := result.get("resultType")) == "input_required":
-            remember(self._rounds, f"{released.tool} {result.get('requestState')}", released.call)
+        if result.get("resultType") == "input_required":
+            self._rounds[f"{released.tool} {result.get('requestState')}"] = released.call
             return "paused"
-        if task := member(result, "task").get("taskId") or (sort == "task" and result.get("taskId")):
-            remember(self._tasks, str(task), released)
+        task = member(result, "task").get("taskId")
+        if not task and result.get("resultType") == "task":
+            task = result.get("taskId")
+        if task:
+            self._tasks[str(task)] = released
             return "paused"
         return _status(reply)
 
     def resumed_by(self, tool: str, request: Message) -> str:
         return self._rounds.pop(f"{tool} {part(request, 'params', 'requestState')}", "")
 
-    def ended_by(self, request: Message, reply: Message) -> tuple[Released, str] | None:
+    def ended_by(self, request: Message, reply: Message) -> tuple[Released, Status] | None:
         """The call whose task this exchange ends, and how."""
-        if not (released := self._tasks.get(str(part(request, "params", "taskId")))):
+        released = self._tasks.get(str(part(request, "params", "taskId")))
+        if not released:
             return None
         # In 2025-11-25 a task's result comes from tasks/result; later, inside tasks/get.
-        ending = _TASK_ENDINGS.get(str(part(reply, "result", "status")))
-        if request["method"] == "tasks/result" or (ending == "ok" and part(reply, "result", "result")):
+        standing = str(part(reply, "result", "status"))
+        if request["method"] == "tasks/result" or (standing == "completed" and part(reply, "result", "result")):
             return released, _status(reply)
-        return (released, ending) if ending in ("error", "cancelled") else None
+        return (released, _TASK_FAILURES[standing]) if standing in _TASK_FAILURES else None
 
 
-def _status(reply: Message) -> str:
+def _status(reply: Message) -> Status:
     result = member(reply, "result")
     failed = "error" in reply or result.get("isError") or member(result, "result").get("isError")
     return "error" if failed else "ok"
-
-
-def remember(known: dict[str, Any], key: str, value: Any) -> None:
-    """Peers may never answer, so what is kept for them is bounded."""
-    known[key] = value
-    if len(known) > _MAX_REMEMBERED:
-        del known[next(iter(known))]

@@ -79,7 +79,9 @@ class Child:
         if self._reaper:
             self._reaper.kill()
             self._reaper.wait()
-        return 0 if status is None else status if status >= 0 else 128 - status
+        if status is None:
+            return 0  # It was we who ended it.
+        return status if status >= 0 else 128 - status  # As a shell reports a signal.
 
     def _wait(self, seconds: float) -> int | None:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -118,9 +120,8 @@ def name_of(command: list[str]) -> str:
     for before, word in pairwise(["", *command]):
         if word.startswith("-") or "=" in word or before in _LAUNCHER_OPTIONS:
             continue
-        if _LAUNCHERS.fullmatch(word) or _LAUNCHERS.fullmatch(
-            os.path.basename(word).removesuffix(".exe").removesuffix(".cmd")
-        ):
+        program = os.path.basename(word).removesuffix(".exe").removesuffix(".cmd")
+        if _LAUNCHERS.fullmatch(word) or _LAUNCHERS.fullmatch(program):
             continue
         for part in reversed(re.split(r"[/\\]", word)):
             name = re.split(r"[@:]|\.(?:[cm]?js|ts|py|exe|cmd|jar)$", part.lstrip("@"))[0]

@@ -1,6 +1,8 @@
 """What the relay asks of whoever drives it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from wardkeep.ipc.messages import Request
 
 
 class ToServer(NamedTuple):
@@ -16,12 +18,9 @@ class ToLog(NamedTuple):
 
 
 class ToDaemon(NamedTuple):
-    """With an id, the daemon's reply must come back through `Relay.from_daemon`."""
+    """If the request has an id, the daemon's reply must come back through `Relay.from_daemon`."""
 
-    op: str
-    params: dict[str, Any]
-    payload: bytes = b""
-    id: str = ""
+    request: Request
 
 
 class Withdraw(NamedTuple):
@@ -32,4 +31,4 @@ class End(NamedTuple):
     """The daemon has ended the session: close the server."""
 
 
-Command = ToServer | ToClient | ToLog | ToDaemon | Withdraw | End
+RelayCommand = ToServer | ToClient | ToLog | ToDaemon | Withdraw | End

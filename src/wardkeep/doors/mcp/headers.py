@@ -22,7 +22,9 @@ class Mirror:
         self._marked: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
 
     def learn(self, tools: Any) -> None:
-        for tool in tools if isinstance(tools, list) else ():
+        if not isinstance(tools, list):
+            return
+        for tool in tools:
             self._marked[str(part(tool, "name"))] = list(_marked_in(part(tool, "inputSchema")))
 
     def headers(self, request: Message) -> dict[bytes, bytes]:
@@ -48,6 +50,6 @@ def _marked_in(schema: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, t
 
 def _value(value: str | float) -> bytes:
     text = value if isinstance(value, str) else json.dumps(value)
-    return (
-        text.encode() if _PLAIN.fullmatch(text) else b"=?base64?%s?=" % base64.b64encode(text.encode(errors="replace"))
-    )
+    if _PLAIN.fullmatch(text):
+        return text.encode()
+    return b"=?base64?%s?=" % base64.b64encode(text.encode(errors="replace"))

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from wardkeep import wire
+from wardkeep.message_limits import MAX_DEPTH, MAX_MESSAGE_MIB, nests_too_deeply
 
 Message = dict[str, Any]
 
@@ -14,8 +14,8 @@ INTERNAL_ERROR = -32603
 REFUSED = 40300
 """Outside the range that JSON-RPC and MCP reserve."""
 
-TOO_LARGE = f"it is larger than {wire.MAX_MESSAGE_BYTES // 2**20} MiB"
-_TOO_DEEP = f"it is nested more than {wire.MAX_DEPTH} deep"
+TOO_LARGE = f"it is larger than {MAX_MESSAGE_MIB} MiB"
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
 _MEANINGFUL_KEYS = frozenset({"id", "method", "params", "name", "arguments", "uri"})
 _ID = rb'"id"\s*:\s*(-?\d{1,18}|"[^"\\]{0,200}")'
 # An id at the top level: before any nested value, or after them all.
@@ -56,9 +56,8 @@ def read_client(line: bytes) -> Message | list[Message]:
     # Python's text streams end a line at a carriage return, and would find a second message inside this one.
     if b"\r" in line.rstrip():
         raise UnreadableError("it holds a bare carriage return")
-    for message in value if isinstance(value, list) else [value]:
-        params = message.get("params")
-        for key in {*message, *(params if isinstance(params, dict) else ())} - _MEANINGFUL_KEYS:
+    for message in members_of(value):
+        for key in {*message, *member(message, "params")} - _MEANINGFUL_KEYS:
             # Go's decoder would take "Method" for "method".
             if key.casefold() in _MEANINGFUL_KEYS:
                 raise UnreadableError(f'it spells the key "{key.casefold()}" as "{key}"')
@@ -69,10 +68,16 @@ def read_client(line: bytes) -> Message | list[Message]:
 
 def read_server(line: bytes) -> Message | list[Message]:
     value = _read(line, _LENIENT, "replace")
-    for message in value if isinstance(value, list) else [value]:
-        if "jsonrpc" not in message and not ("id" in message and ("result" in message or "error" in message)):
+    for message in members_of(value):
+        is_reply = "id" in message and ("result" in message or "error" in message)
+        if "jsonrpc" not in message and not is_reply:
             raise UnreadableError("it is not JSON-RPC", is_json=False)
     return value
+
+
+def members_of(parsed: Message | list[Message]) -> list[Message]:
+    """The messages of a batch, or the one message."""
+    return parsed if isinstance(parsed, list) else [parsed]
 
 
 def _read(line: bytes, decoder: json.JSONDecoder, errors: str) -> Message | list[Message]:
@@ -84,7 +89,7 @@ def _read(line: bytes, decoder: json.JSONDecoder, errors: str) -> Message | list
         raise UnreadableError(f"it is not JSON ({error})", is_json=False) from None
     if not (type(value) is dict or (isinstance(value, list) and set(map(type, value)) == {dict})):
         raise UnreadableError("it is not a JSON-RPC message", is_json=False)
-    if line.count(b"{") + line.count(b"[") > wire.MAX_DEPTH and wire.nests_too_deeply(value):
+    if nests_too_deeply(line, value):
         raise UnreadableError(_TOO_DEEP)
     return value
 
@@ -112,12 +117,12 @@ def part(message: Any, *names: str) -> Any:
 
 def member(message: Message, name: str) -> Message:
     """An object in a message, or an empty one where the peer sent another shape."""
-    return found if isinstance(found := message.get(name), dict) else {}
+    found = message.get(name)
+    return found if isinstance(found, dict) else {}
 
 
 def requests_in(parsed: Message | list[Message]) -> list[Message]:
-    members = parsed if isinstance(parsed, list) else [parsed]
-    return [message for message in members if "method" in message and "id" in message]
+    return [message for message in members_of(parsed) if "method" in message and "id" in message]
 
 
 def modern_version(request: Message) -> Any:

@@ -10,12 +10,12 @@ from typing import Any, Literal
 
 import httpx
 
-from wardkeep import wire
 from wardkeep.doors.http.upstream import Upstream
 from wardkeep.doors.mcp import messages
 from wardkeep.doors.mcp.headers import MISMATCH, Mirror
 from wardkeep.doors.mcp.messages import Message, UnreadableError, encode, key_of, part
 from wardkeep.doors.mcp.transports import LegacySse, SessionGoneError, StatusError, Streamable
+from wardkeep.ids import new_id
 
 Transport = Literal["http", "sse"]
 
@@ -35,7 +35,7 @@ class RemoteClient:
         self._mirror = Mirror()
         self._handshake: Message | None = None
         self._renewing = asyncio.Lock()
-        self._own_prefix = f"wardkeep-{wire.new_id()}-"
+        self._own_prefix = f"wardkeep-{new_id()}-"
         self._replies: dict[str, asyncio.Future[Message]] = {}
         self._carrying: dict[asyncio.Task[None], Message] = {}
 
@@ -50,7 +50,8 @@ class RemoteClient:
             requests = messages.requests_in(parsed)
             answered = asyncio.gather(*map(self._expect, requests))
             # The server may be waiting for the client's reply, so that never waits in line.
-            task = asyncio.create_task(self._carry(line, message, requests, answered, "method" in message and turn))
+            after = turn if "method" in message else None
+            task = asyncio.create_task(self._carry(line, message, requests, answered, after))
             self._carrying[task] = message
             task.add_done_callback(self._carrying.pop)
             # A pipe keeps order and separate posts do not, which matters for the handshake.
@@ -71,7 +72,12 @@ class RemoteClient:
         return self._handshake is None
 
     async def _carry(
-        self, line: bytes, message: Message, requests: list[Message], answered: asyncio.Future[Any], turn: Any
+        self,
+        line: bytes,
+        message: Message,
+        requests: list[Message],
+        answered: asyncio.Future[Any],
+        turn: asyncio.Future[Any] | None,
     ) -> None:
         if turn and not turn.done():
             await asyncio.wait([turn], timeout=_TURN_SECONDS)
@@ -119,7 +125,8 @@ class RemoteClient:
         except (StatusError, httpx.HTTPError) as error:
             await self._start_afresh()
             raise (error if _wants_sign_in(error) else first) from None
-        self._kind, self._may_fall_back = LegacySse, False
+        self._kind = LegacySse
+        self._may_fall_back = False
 
     async def _renew(self, stale: Streamable | LegacySse) -> None:
         async with self._renewing:
@@ -148,8 +155,9 @@ class RemoteClient:
 
     async def _ask(self, request: Message) -> Message:
         """A request of our own, whose reply the client does not see."""
-        request = {**request, "id": self._own_prefix + wire.new_id()}
-        await self._transport.send(encode(request), self._mirror.headers(request), reply := self._expect(request))
+        request = {**request, "id": self._own_prefix + new_id()}
+        reply = self._expect(request)
+        await self._transport.send(encode(request), self._mirror.headers(request), reply)
         return reply.result()
 
     def _expect(self, request: Message) -> asyncio.Future[Message]:
@@ -161,7 +169,7 @@ class RemoteClient:
         except UnreadableError as error:
             # The relay answers for a reply that it cannot read, if it can tell whose it is.
             parsed = [{"id": messages.guess_id(content, content)}] if error.is_json else []
-        for message in parsed if isinstance(parsed, list) else [parsed]:
+        for message in messages.members_of(parsed):
             if "method" not in message and (reply := self._replies.pop(key_of(message.get("id")), None)):
                 reply.set_result(message)
                 self._mirror.learn(part(message, "result", "tools"))

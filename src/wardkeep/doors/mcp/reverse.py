@@ -7,34 +7,35 @@ from typing import NamedTuple
 
 import httpx
 
-from wardkeep.doors.checkpoint import ENDED
 from wardkeep.doors.http import listener
-from wardkeep.doors.http.events import Event, is_stream, read_events
 from wardkeep.doors.http.exchange import Exchange, RejectedError
 from wardkeep.doors.http.upstream import Upstream, whole
 from wardkeep.doors.mcp import messages
-from wardkeep.doors.mcp.channel import Channel
+from wardkeep.doors.mcp.async_relay import AsyncRelay
 from wardkeep.doors.mcp.headers import Mirror
 from wardkeep.doors.mcp.messages import Message, UnreadableError, one_line, part
-from wardkeep.doors.mcp.sessions import Sessions
+from wardkeep.doors.mcp.relays import Relays
 from wardkeep.home import Home
+from wardkeep.ipc.gate_client import ENDED
+from wardkeep.ipc.messages import Status
+from wardkeep.sse import StreamEvent, is_stream, read_events
 
 
 def run(upstream: Upstream, address: str, home: Home, name: str, client: str, deadline: float) -> None:
-    listener.serve(address, upstream, _Proxy(upstream, Sessions(home, name, client, deadline)).handle)
+    listener.serve(address, upstream, _Proxy(upstream, Relays(home, name, client, deadline)).handle)
 
 
 class _Route(NamedTuple):
     url: httpx.URL
-    channel: Channel
+    relay: AsyncRelay
     stream: Exchange | None = None
     """In legacy SSE, the open request on which every reply goes, ours too."""
 
 
 class _Proxy:
-    def __init__(self, upstream: Upstream, sessions: Sessions) -> None:
+    def __init__(self, upstream: Upstream, relays: Relays) -> None:
         self._upstream = upstream
-        self._sessions = sessions
+        self._relays = relays
         self._mirror = Mirror()
         self._endpoints: dict[bytes, _Route] = {}
 
@@ -47,10 +48,10 @@ class _Proxy:
         elif exchange.target.partition(b"?")[0].rstrip(b"/") != self._upstream.path.rstrip(b"/"):
             await self._describe(exchange)
         elif session := exchange.headers.get("mcp-session-id"):
-            await self._relay(exchange, _Route(self._upstream.url, self._sessions.named(session)), line, parsed)
+            await self._relay(exchange, _Route(self._upstream.url, self._relays.named(session)), line, parsed)
         else:
-            with self._sessions.nameless(parsed) as channel:
-                await self._relay(exchange, _Route(self._upstream.url, channel), line, parsed)
+            with self._relays.nameless(parsed) as relay:
+                await self._relay(exchange, _Route(self._upstream.url, relay), line, parsed)
 
     async def _describe(self, exchange: Exchange) -> None:
         """The documents that tell a client where to sign in."""
@@ -61,57 +62,69 @@ class _Proxy:
             await exchange.pass_on(response)
 
     async def _relay(self, exchange: Exchange, route: _Route, line: bytes, parsed: Message | list[Message]) -> None:
-        if route.channel.standing.has_ended and exchange.method != "DELETE":
+        if route.relay.standing.has_ended and exchange.method != "DELETE":
             raise RejectedError(403, ENDED)
         if not line.strip():
             return await self._forward(exchange, route, b"", [], [])
         exchange.require_json()
-        lines = await route.channel.from_client(line)
+        lines = await route.relay.from_client(line)
         refusals = [refusal.rstrip() for refusal in lines.to_client]
         if route.stream:
             for refusal in refusals:
                 await route.stream.interject(_event(refusal))
             refusals = []
-        if not lines.to_server:
-            # With nothing to say, the request was cancelled, or is the cancellation, or has its reply on the stream.
-            return await exchange.answer((200 if parsed else 400) if refusals else 202, _joined(refusals))
-        onward = _joined(lines.to_server)
-        return await self._forward(exchange, route, onward, parsed if onward == line else _parsed(onward), refusals)
+        if lines.to_server:
+            onward = _joined(lines.to_server)
+            return await self._forward(exchange, route, onward, parsed if onward == line else _parsed(onward), refusals)
+        if refusals:
+            return await exchange.answer(200 if parsed else 400, _joined(refusals))
+        # The request was cancelled, or is the cancellation, or has its reply on the stream.
+        return await exchange.answer(202)
 
     async def _forward(
         self, exchange: Exchange, route: _Route, line: bytes, parsed: Message | list[Message], refusals: list[bytes]
     ) -> None:
-        headers = exchange.onward_headers(readable=True)
-        if isinstance(parsed, dict) and line != one_line(exchange.body):
-            # Headers that repeat arguments would still hold what was redacted.
-            fresh = {name: value for name, value in self._mirror.headers(parsed).items() if _repeats_argument(name)}
-            headers = [*((name, value) for name, value in headers if not _repeats_argument(name)), *fresh.items()]
+        headers = self._headers(exchange, line, parsed)
         # A session outlives its requests: the reply to one that broke off may yet come on another stream.
-        may_resume, ending = bool(route.stream or "mcp-session-id" in exchange.headers), "cancelled"
+        may_resume = bool(route.stream or "mcp-session-id" in exchange.headers)
+        ending: Status = "cancelled"
         try:
             response = await self._upstream.follow(exchange.method, route.url, headers, line)
             async with contextlib.aclosing(response):
                 if not response.is_success:
-                    may_resume, ending = False, "error"
-                if (session := response.headers.get("mcp-session-id")) and part(parsed, "method") == "initialize":
-                    self._sessions.named(session, str(part(parsed, "params", "clientInfo", "name") or "")[:64])
-                await self._return(exchange, route.channel, response, refusals)
-            ending = "error" if ending == "error" else "lost"
+                    may_resume = False
+                    ending = "error"
+                session = response.headers.get("mcp-session-id")
+                if session and part(parsed, "method") == "initialize":
+                    self._relays.named(session, str(part(parsed, "params", "clientInfo", "name") or "")[:64])
+                await self._return(exchange, route.relay, response, refusals)
+            if response.is_success:
+                ending = "lost"
         except httpx.HTTPError as error:
-            may_resume, ending = may_resume and not isinstance(error, httpx.ConnectError), "error"
+            ending = "error"
+            if isinstance(error, httpx.ConnectError):
+                may_resume = False
             raise
         finally:
             if not may_resume:
-                route.channel.abandon(messages.requests_in(parsed), ending)
+                route.relay.abandon(messages.requests_in(parsed), ending)
 
-    async def _return(self, exchange: Exchange, channel: Channel, response: httpx.Response, ours: list[bytes]) -> None:
+    def _headers(self, exchange: Exchange, line: bytes, parsed: Message | list[Message]) -> list[tuple[bytes, bytes]]:
+        headers = exchange.onward_headers(readable=True)
+        if not isinstance(parsed, dict) or line == one_line(exchange.body):
+            return headers
+        # Headers that repeat arguments would still hold what was redacted.
+        kept = [(name, value) for name, value in headers if not _repeats_argument(name)]
+        return kept + [(name, value) for name, value in self._mirror.headers(parsed).items() if _repeats_argument(name)]
+
+    async def _return(self, exchange: Exchange, relay: AsyncRelay, response: httpx.Response, ours: list[bytes]) -> None:
         if is_stream(response):
-            async with contextlib.aclosing(self._events(exchange, channel, response, ours)) as events:
+            async with contextlib.aclosing(self._events(exchange, relay, response, ours)) as events:
                 return await exchange.respond(response, events)
         body = await whole(response.aiter_bytes())
         # An error page, or the "Accepted" of legacy SSE, is no message.
         if response.status_code == httpx.codes.OK or b'"jsonrpc"' in body:
-            shown = await self._shown(channel, body)
+            shown = await self._shown(relay, body)
             if not shown and response.status_code == httpx.codes.OK and exchange.body and body.strip():
                 raise httpx.DecodingError("what it sent is not an MCP message")
             body = _joined([*shown, *ours]) or body
@@ -120,7 +133,7 @@ class _Proxy:
         return await exchange.respond(response, body)
 
     async def _events(
-        self, exchange: Exchange, channel: Channel, response: httpx.Response, ours: list[bytes]
+        self, exchange: Exchange, relay: AsyncRelay, response: httpx.Response, ours: list[bytes]
     ) -> AsyncGenerator[bytes]:
         endpoint = None
         try:
@@ -133,20 +146,20 @@ class _Proxy:
                     if not (url := self._upstream.own(event.data.decode(errors="replace"), response.url)):
                         raise httpx.ProtocolError("it named an endpoint on another server")
                     # As a bare path, so that the client posts to us.
-                    endpoint, channel = url.raw_path, self._sessions.new()
-                    self._endpoints[endpoint] = _Route(url, channel, exchange)
+                    endpoint, relay = url.raw_path, self._relays.new()
+                    self._endpoints[endpoint] = _Route(url, relay, exchange)
                     yield event._replace(data=endpoint).encode()
                 else:
-                    yield event._replace(data=_joined(await self._shown(channel, event.data)) or None).encode()
+                    yield event._replace(data=_joined(await self._shown(relay, event.data)) or None).encode()
         finally:
             self._endpoints.pop(endpoint or b"", None)
 
-    async def _shown(self, channel: Channel, content: bytes) -> list[bytes]:
+    async def _shown(self, relay: AsyncRelay, content: bytes) -> list[bytes]:
         """What the client may see of a message from the server."""
         if b'"x-mcp-header"' in content:
             with contextlib.suppress(UnreadableError):
                 self._mirror.learn(part(messages.read_server(content), "result", "tools"))
-        shown = await channel.from_server(content) if content.strip() else []
+        shown = await relay.from_server(content) if content.strip() else []
         return [line if line is content else line.rstrip() for line in shown]
 
 
@@ -162,14 +175,11 @@ def _joined(lines: Sequence[bytes]) -> bytes:
     """One body. There is more than one line only where part of a batch was refused."""
     if len(lines) < 2:
         return b"".join(lines)
-    batches = (json.loads(line) for line in lines)
-    return messages.encode(
-        [message for batch in batches for message in (batch if isinstance(batch, list) else [batch])]
-    )
+    return messages.encode([message for line in lines for message in messages.members_of(json.loads(line))])
 
 
 def _event(message: bytes) -> bytes:
-    return Event(message, (b"event: message",)).encode()
+    return StreamEvent(message, (b"event: message",)).encode()
 
 
 def _repeats_argument(header: bytes) -> bool:

@@ -14,18 +14,22 @@ from collections.abc import Callable
 from functools import partial
 from typing import IO, Any, NoReturn, Protocol
 
-from wardkeep import wire
 from wardkeep.doors.mcp.child import Child, database_in, folders_in, name_of
-from wardkeep.doors.mcp.commands import Command, End, ToClient, ToDaemon, ToLog, ToServer, Withdraw
+from wardkeep.doors.mcp.commands import End, RelayCommand, ToClient, ToDaemon, ToLog, ToServer, Withdraw
 from wardkeep.doors.mcp.messages import TOO_LARGE, UnreadableError
 from wardkeep.doors.mcp.relay import Relay
-from wardkeep.doors.origin import own_origin
-from wardkeep.doors.uplink import DEFAULT_DEADLINE, Uplink
 from wardkeep.home import Home
+from wardkeep.ids import new_id
+from wardkeep.ipc.messages import Request
+from wardkeep.ipc.multiplexer import DEFAULT_DEADLINE, Multiplexer
+from wardkeep.ipc.origin import own_origin
+from wardkeep.message_limits import MAX_MESSAGE_BYTES
 
 _GRACE_SECONDS = 2.0
 _TICK_SECONDS = 0.2
 _POLL_SECONDS = 0.005
+_ENDS = 1024
+"""How much is kept of each end of a line that is too long, to find its id in."""
 
 
 class Server(Protocol):
@@ -43,9 +47,8 @@ class Server(Protocol):
 def run(
     command: list[str], home: Home, name: str = "", client: str = "", deadline: float = DEFAULT_DEADLINE
 ) -> NoReturn:
-    origin = own_origin("mcp-stdio") | {
-        "client": client,
-        "connection": wire.new_id(),
+    origin = own_origin("mcp-stdio", client=client) | {
+        "connection": new_id(),
         "folders": folders_in(command),
         "database": database_in(command),
     }
@@ -56,6 +59,14 @@ def serve(relay: Relay, server: Server, home: Home, deadline: float) -> NoReturn
     status = _Proxy(relay, server, home, deadline).run()
     # A plain exit would wait on the lock of a thread that is still reading stdin.
     os._exit(status)
+
+
+def _skip_rest(stream: IO[bytes], start: bytes) -> bytes:
+    """Read on to the end of a line. Returns its last bytes."""
+    tail = start[-_ENDS:]
+    while not tail.endswith(b"\n") and (more := stream.readline(2**20)):
+        tail = (tail + more)[-_ENDS:]
+    return tail
 
 
 class _Output:
@@ -81,7 +92,7 @@ class _Proxy:
         self._relay = relay
         self._child = child
         self._deadline = deadline
-        self._uplink = Uplink(home, partial(self._step, relay.from_daemon))
+        self._daemon = Multiplexer(home, partial(self._step, relay.from_daemon))
         # Its own buffer, since PYTHONUNBUFFERED would make stdout one that writes in part.
         self._client = _Output(open(sys.stdout.fileno(), "wb", closefd=False))  # noqa: SIM115
         self._server = _Output(child.stdin)
@@ -90,11 +101,11 @@ class _Proxy:
         self._steps_in_progress = 0
         self._ending = threading.Event()
         self._grace = _GRACE_SECONDS
-        self._deeds: dict[type[Command], Callable[..., None]] = {
+        self._deeds: dict[type[RelayCommand], Callable[..., None]] = {
             ToServer: self._server.write,
             ToClient: self._client.write,
             ToDaemon: self._to_daemon,
-            Withdraw: self._uplink.withdraw,
+            Withdraw: self._daemon.withdraw,
             ToLog: lambda text: self._log.write(text.encode(errors="replace") + b"\n"),
             End: self._end,
         }
@@ -102,14 +113,14 @@ class _Proxy:
     def run(self) -> int:
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             if hasattr(signal, name):
-                signal.signal(getattr(signal, name), lambda *_: setattr(self, "_grace", 0.0))
-        self._spawn(self._uplink.warm_up)
+                signal.signal(getattr(signal, name), self._on_signal)
+        self._spawn(self._daemon.warm_up)
         self._spawn(self._serve_client)
         server_reader = self._spawn(self._serve_server)
         parent = os.getppid()
         # The client's own children may hold our stdin open after it has died.
         while not self._ending.wait(_TICK_SECONDS) and self._grace and os.getppid() == parent:
-            self._uplink.expire()
+            self._daemon.expire()
             if self._child.has_ended:
                 break
         with self._turn:
@@ -144,17 +155,19 @@ class _Proxy:
         self._ending.set()
 
     def _read(
-        self, stream: IO[bytes], on_line: Callable[..., list[Command]], on_unreadable: Callable[..., list[Command]]
+        self,
+        stream: IO[bytes],
+        on_line: Callable[..., list[RelayCommand]],
+        on_unreadable: Callable[..., list[RelayCommand]],
     ) -> None:
-        limit = wire.MAX_MESSAGE_BYTES + len(b"\r\n")
+        limit = MAX_MESSAGE_BYTES + len(b"\r\n")
         while line := stream.readline(limit):
-            if len(line) < limit or line.endswith(b"\n"):
-                self._step(on_line, line if line.endswith(b"\n") else line + b"\n")
-                continue
-            head, tail = line[:1024], line[-1024:]
-            while not tail.endswith(b"\n") and (line := stream.readline(2**20)):
-                tail = (tail + line)[-1024:]
-            self._step(on_unreadable, head, tail, UnreadableError(TOO_LARGE))
+            if line.endswith(b"\n"):
+                self._step(on_line, line)
+            elif len(line) < limit:
+                self._step(on_line, line + b"\n")  # The last one.
+            else:
+                self._step(on_unreadable, line[:_ENDS], _skip_rest(stream, line), UnreadableError(TOO_LARGE))
 
     def _await_settled(self) -> None:
         # Polled, since it is needed once and a condition would cost every call.
@@ -164,7 +177,7 @@ class _Proxy:
                     return
             time.sleep(_POLL_SECONDS)
 
-    def _step(self, event: Callable[..., list[Command]], *arguments: Any) -> None:
+    def _step(self, event: Callable[..., list[RelayCommand]], *arguments: Any) -> None:
         with self._turn:
             commands = event(*arguments)
             self._steps_in_progress += 1
@@ -175,11 +188,15 @@ class _Proxy:
             with self._turn:
                 self._steps_in_progress -= 1
 
-    def _to_daemon(self, op: str, params: dict[str, Any], payload: bytes, request_id: str) -> None:
-        if request_id:
-            self._uplink.ask(request_id, op, params, payload, self._deadline)
+    def _to_daemon(self, request: Request) -> None:
+        if request.id:
+            self._daemon.ask(request, self._deadline)
         else:
-            self._uplink.tell(op, params, payload)
+            self._daemon.tell(request)
+
+    def _on_signal(self, *_: object) -> None:
+        # Not `_end`: setting an event takes a lock, which the interrupted thread may hold.
+        self._grace = 0.0
 
     def _end(self) -> None:
         self._grace = 0.0

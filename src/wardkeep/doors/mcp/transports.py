@@ -9,8 +9,8 @@ from typing import Any
 import httpx
 
 import wardkeep
-from wardkeep.doors.http.events import MEDIA_TYPE, is_stream, read_events
 from wardkeep.doors.http.upstream import Upstream, whole
+from wardkeep.sse import MEDIA_TYPE, is_stream, read_events
 
 Deliver = Callable[[bytes], None]
 
@@ -91,14 +91,16 @@ class Streamable:
             except SessionGoneError:
                 return
             except (StatusError, httpx.HTTPError) as error:
-                # 405 says that there is no such stream; 409, that the server has yet to miss the last one.
-                if isinstance(error, StatusError) and (status := error.response.status_code) < 500 and status != 409:
+                if isinstance(error, StatusError) and _is_final(error.response.status_code):
                     return
                 failures = min(failures + 1, 10)
             await asyncio.sleep(min(max(place.pause, 0.1) * 2**failures, _MAX_PAUSE_SECONDS))
 
     def _resume(self, place: _Place) -> Awaitable[httpx.Response]:
-        return self._request("GET", _LISTENING | ({b"Last-Event-ID": place.event_id} if place.event_id else {}))
+        headers = dict(_LISTENING)
+        if place.event_id:
+            headers[b"Last-Event-ID"] = place.event_id
+        return self._request("GET", headers)
 
     async def _request(self, method: str, headers: dict[bytes, bytes], body: bytes = b"") -> httpx.Response:
         headers = self._session | headers
@@ -169,7 +171,8 @@ class LegacySse:
             return
         if not self._stream.done():
             raise httpx.ReadTimeout("it named no endpoint; it may need --transport http")
-        raise (not self._stream.cancelled() and self._stream.exception()) or httpx.ReadError("it ended the stream")
+        error = None if self._stream.cancelled() else self._stream.exception()
+        raise error or httpx.ReadError("it ended the stream")
 
     async def _read(self) -> None:
         response = await self._upstream.follow("GET", self._upstream.url, _LISTENING.items())
@@ -183,6 +186,11 @@ class LegacySse:
                         self._endpoint.set_result(url)
                     elif event.data and event.field(b"event") in (None, b"message"):
                         self._deliver(event.data)
+
+
+def _is_final(status: int) -> bool:
+    """405 says that there is no such stream. 409 says only that the server has yet to miss the last one."""
+    return status < 500 and status != httpx.codes.CONFLICT
 
 
 async def _check(response: httpx.Response) -> None:

@@ -19,7 +19,7 @@ def follow(command: Command, code: str, variables: dict[str, str], text: str) ->
         return ""
     program = _Program(command.but(stdin=""), variables, derived(text))
     statement: list[str] = []
-    command.sheet.spend(len(code) // 50)
+    command.analysis.budget.spend(len(code) // 50)
     for token in (*_TOKEN.findall(re.sub(r"[ \t]+", " ", code.replace("\\\n", ""))), ";"):
         if token in ("{", "}", ";", "\n"):
             program.follow(statement)
@@ -59,11 +59,11 @@ class _Program:
 
     def _value(self, tokens: list[str]) -> str:
         """Of strings and variables side by side, up to the bracket that closes them."""
-        self._command.sheet.spend(1 + len(tokens) // 10)
+        self._command.analysis.budget.spend(1 + len(tokens) // 10)
         if tokens[:2] == ["sprintf", "("]:
             return re.sub(r"%[-\d.]*[a-z]", lambda _: self._data, self._value(tokens[2:3]))
         inside = takewhile(lambda pair: pair[1] >= 0, zip(tokens, _depths(tokens), strict=True))
-        return self._command.sheet.joined(
+        return self._command.analysis.budget.join(
             unescaped(token[1:-1]) if token[0] == '"' else self._variables.get(token, self._data)
             for token, _ in inside
             if token not in ("(", ")")

@@ -60,7 +60,7 @@ class Library:
         invocation = Invocation(arguments, named, name)
         if not deed:
             return derived(flat(receiver or ""), *invocation.everything)
-        self.command.sheet.spend()
+        self.command.analysis.budget.spend()
         follow: Callable[[Invocation], Value | None] = getattr(self, f"_{deed.replace('-', '_')}")
         return follow(invocation) or UNKNOWN
 
@@ -237,7 +237,7 @@ class Library:
         pattern = pattern.format(call.text(), call.text(1)).rstrip("/")
         if not is_known(pattern + self.command.state.cwd) or self.command.state.in_script:
             return UNKNOWN
-        return globbing.matches(self.command.sheet, globbing.activated(pattern), self.command.state.cwd) or ""
+        return globbing.matches(self.command.analysis, globbing.activated(pattern), self.command.state.cwd) or ""
 
     def _chdir(self, call: Invocation) -> None:
         self.command = self.command.within(call.text())

@@ -15,7 +15,7 @@ _MAX_DEPTH = 12
 class Makefile:
     def __init__(self, command: Command, text: str, overrides: dict[str, str]) -> None:
         self._command = command
-        self._sheet = command.sheet
+        self._analysis = command.analysis
         self._overrides = overrides
         self._variables = {"MAKE": "make", "RM": "rm -f", "CURDIR": command.state.cwd, "CC": "cc", "CXX": "c++"}
         self._needs: dict[str, list[str]] = {}
@@ -37,7 +37,7 @@ class Makefile:
             (name, re.fullmatch(re.escape(name).replace("%", "(.+)", 1), goal)) for name in self._needs if "%" in name
         )
         name, stem = (goal, "") if goal in self._needs else next(((name, m[1]) for name, m in stems if m), (goal, ""))
-        needs = [self._sheet.replaced(need, "%", stem) for need in self._needs.get(name, [])]
+        needs = [self._analysis.budget.replace(need, "%", stem) for need in self._needs.get(name, [])]
         for need in needs:
             yield from self._recipe(need, done)
         automatic = {"@": goal, "*": stem, "<": "".join(needs[:1]), "^": " ".join(needs)}
@@ -48,20 +48,20 @@ class Makefile:
         targets: list[str] = []
         text = _DEFINITION.sub(lambda m: f"{m[1]} = {m[2].strip().replace(chr(10), '; ')}", text)
         for line in re.sub(r"\\\r?\n", " ", text).splitlines():
-            self._sheet.spend()
+            self._analysis.budget.spend()
             if line.startswith("\t"):
-                self._sheet.made(line, len(targets))
+                self._analysis.budget.copy(line, len(targets))
                 for target in targets:
                     self._lines.setdefault(target, []).append(line)
             elif assignment := _ASSIGNMENT.match(line.strip()):
                 self._assign(*assignment.groups())
             elif included := re.match(r"-?s?include +(.*)", line):
                 for path in self._expand(included[1], {}).split():
-                    with self._sheet.layer(path):
+                    with self._analysis.budget.layer(path):
                         self._read("" if path.startswith(".env") else self._command.content(path) or "")
             elif rule := _RULE.match(line):
                 targets = self._expand(rule[1], {}).split()
-                needs = self._sheet.made(self._expand(rule[2], {}), len(targets)).replace("|", " ").split()
+                needs = self._analysis.budget.copy(self._expand(rule[2], {}), len(targets)).replace("|", " ").split()
                 for target in targets:
                     self._needs.setdefault(target, []).extend(needs)
                     self._lines.setdefault(target, []).extend(filter(None, [rule[3]]))
@@ -72,17 +72,17 @@ class Makefile:
         if operator == "+=":
             value = f"{self._variables.get(name, '')} {value}"
         if operator != "?=" or name not in self._variables:
-            self._variables[name] = self._sheet.replaced(value, f"$({name})", self._variables.get(name, ""))
+            self._variables[name] = self._analysis.budget.replace(value, f"$({name})", self._variables.get(name, ""))
 
     def _expand(self, text: str, automatic: dict[str, str], depth: int = 0) -> str:
         output, at = "", 0
         while (dollar := text.find("$", at)) >= 0 and depth < _MAX_DEPTH:
-            self._sheet.spend()
+            self._analysis.budget.spend()
             end = _reference_end(text, dollar)
             inner = text[dollar + 2 : end - 1] if end > dollar + 2 else text[dollar + 1 : end]
             output += text[at:dollar] + ("$" if inner == "$" else self._value(inner, automatic, depth + 1))
             at = end
-        return self._sheet.made(output + text[at:])
+        return self._analysis.budget.copy(output + text[at:])
 
     def _value(self, inner: str, automatic: dict[str, str], depth: int) -> str:
         function, _, argument = inner.partition(" ")

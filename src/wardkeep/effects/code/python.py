@@ -10,18 +10,18 @@ from wardkeep.effects.code.calls import HANDLE, Value, flat
 from wardkeep.effects.code.syntax_tree import Evaluator, text_of
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import UNKNOWN, derived, is_known
+from wardkeep.protection.commands import imports_internals
 
 # Much code has none of these, and need not be parsed.
 _WORTH_READING = re.compile(
     r"\bos\b|shutil|trash|open|[pP]ath|subprocess|requests|httpx|aiohttp|urllib|smtplib|exec|eval|boto3"
     r"|pickle|marshal|dill|dotenv"
 )
-_GUARD_INTERNALS = re.compile(r"(?m)(^|;)\s*(from|import) +wardkeep(\.| +import +(cli|daemon|doors))")
 
 
 def follow(command: Command, code: str) -> str:
-    if "wardkeep" in code and _GUARD_INTERNALS.search(code) and not command.state.in_script:
-        command.emit("system.change", traits=["guard"])
+    if imports_internals(code) and not command.state.in_script:
+        command.change_guard()
     for line in re.findall(r"(?m)^!(\w.*)", code):  # IPython's way to the shell.
         command.shell(line)
     if not _WORTH_READING.search(code):

@@ -33,7 +33,7 @@ class Database(NamedTuple):
         # `overwrite` is for undo, which can save only a file.
         effect = network.on_host(kind, target, self.host, [one for one in traits if self.file or one != "overwrite"])
         if self.file and kind != "db.read":
-            makes_its_own = command.state.in_script and not command.sheet.scene.exists(self.file.path)
+            makes_its_own = command.state.in_script and not command.analysis.env.exists(self.file.path)
             if "temp" in self.file.traits or makes_its_own:
                 effect = replace(effect, kind="db.write")  # Nothing in it can be lost.
             if self.file.traits & {"guard", "outside"}:
@@ -43,7 +43,7 @@ class Database(NamedTuple):
 
 
 def follow_sql(command: Command, database: Database, text: str) -> None:
-    command.sheet.spend(100 + min(len(text), MAX_SQL_BYTES) // 50)
+    command.analysis.budget.spend(100 + min(len(text), MAX_SQL_BYTES) // 50)
     from wardkeep.effects.code import sql  # sqlglot takes 0.2 s to import.
 
     if len(text) > MAX_SQL_BYTES:
@@ -59,7 +59,7 @@ def follow_sql(command: Command, database: Database, text: str) -> None:
 
 def _client_command(command: Command, database: Database, word: str, rest: str) -> None:
     if word in ("\\i", "\\ir", "\\include", ".read", "source"):
-        with command.sheet.layer(rest):
+        with command.analysis.budget.layer(rest):
             follow_sql(command, database, command.content(rest) or "")
     elif word in ("\\!", ".shell", ".system"):
         command.shell(rest)

@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from wardkeep import slashpath
 from wardkeep.effects.code.calls import Library, Value, flat
-from wardkeep.effects.shell.builtins import LOADED
 from wardkeep.effects.shell.command import Command
+from wardkeep.effects.shell.env_files import LOADED
 from wardkeep.effects.shell.values import ENVIRONMENT, UNKNOWN, derived, is_known, taint, unescaped
 
 MAX_CODE_BYTES = 256 * 1024
@@ -36,7 +36,7 @@ class Evaluator(ABC):
 
     def run(self, grammar: object, code: str) -> str:
         if len(code) <= MAX_CODE_BYTES:
-            self.library.command.sheet.spend(len(code) // 50)
+            self.library.command.analysis.budget.spend(len(code) // 50)
             self.value(tree_sitter.Parser(tree_sitter.Language(grammar)).parse(code.encode()).root_node)
         elif not self._script:
             self.library.command.add(self.library.command.unread("more than 256 KiB of code"))
@@ -74,7 +74,7 @@ class Evaluator(ABC):
 
     def loop(self, target: Node | None, items: Value, body: Node | None) -> None:
         for item in items if isinstance(items, list) else [derived(items)]:
-            self.library.command.sheet.spend(10)
+            self.library.command.analysis.budget.spend(10)
             self.bind(target, item)
             self.value(body)
 
@@ -92,7 +92,7 @@ class Evaluator(ABC):
         if name in ("__file__", "__filename", "__dirname"):
             return slashpath.dirname(self.script_path()) or UNKNOWN if name == "__dirname" else self.script_path()
         value = self.environment() if self.names.get(name) == "os.environ" else self.values.get(name, UNKNOWN)
-        self.library.command.sheet.made("".join(value) if isinstance(value, list) else value)
+        self.library.command.analysis.budget.copy("".join(value) if isinstance(value, list) else value)
         return value
 
     def _parenthesized_expression(self, node: Node) -> Value:

@@ -57,7 +57,7 @@ def follow(command: Command, text: str) -> str:
     output, flowing = "", command.stdin
     words: list[str] = []
     for token in [*_TOKEN.findall(_SKIPPED.sub(" ", text)), ";"]:
-        command.sheet.spend()
+        command.analysis.budget.spend()
         if token not in (";", "|", "&", "&&", "||", "(", ")", "{", "}", "\n"):
             words.append(token)
         elif words:
@@ -123,7 +123,7 @@ def _word(command: Command, token: str) -> str:
         name = (match[1] or match[2]).lower()
         values = map(command.state.text, (name, name.upper(), _POSIX_NAMES.get(name, name)))
         found = command.state.cwd if name in ("pwd", "cd") else next(filter(None, values), "")
-        return command.sheet.made(found or f"{UNKNOWN}{match[0]}")
+        return command.analysis.budget.copy(found or f"{UNKNOWN}{match[0]}")
 
     text = re.sub("['\"]", "", token if token.startswith("'") else _VARIABLE.sub(value, token)).replace("\\", "/")
     return re.sub(r"^~(?=/|$)", lambda _: command.state.text("HOME") or "~", text)

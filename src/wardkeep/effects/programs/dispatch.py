@@ -11,18 +11,18 @@ from wardkeep.effects.programs.handlers.services import is_emulated
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.roles import Flow, apply_roles, diverted
 from wardkeep.effects.programs.table import Output, Program, known_programs
-from wardkeep.effects.shell.builtins import LOADED
+from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.sheet import Listing
+from wardkeep.effects.shell.env_files import LOADED
 from wardkeep.effects.shell.values import (
     ANY_NAME,
     ENVIRONMENT,
     FETCHED,
     SETUP,
     UNKNOWN,
+    carries_secret,
     derived,
     is_known,
-    is_secret,
     listings_in,
     names_secret,
     passed_on,
@@ -43,7 +43,7 @@ _SCRIPT = re.compile(r"\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl)$")
 def follow_program(command: Command) -> str:
     """Put down what a program would do, and return its output. Every command leaves at least one effect."""
     output = _follow(command)
-    if command.text not in command.sheet.commands:
+    if command.text not in command.analysis.commands:
         command.emit("process.run")
     return output
 
@@ -62,7 +62,7 @@ def _follow(command: Command) -> str:
     if not is_known(command.name):
         command.opaque(command.argv[0])
         return derived(command.stdin)
-    program = table_for(command.name, command.sheet.scene.programs)
+    program = table_for(command.name, command.analysis.env.programs)
     output = run_executable(command) if "/" in command.argv[0] else None
     if not program or (output is not None and _is_namesake(command, program)):
         return unknown.follow(command, read=output is not None) + (output or "")
@@ -87,10 +87,10 @@ def _follow(command: Command) -> str:
 
 def _is_namesake(command: Command, program: Program) -> bool:
     """A project's `bin/init` is not the system's. Its `bin/rails` does lead to the tool, and so may its `bin/psql`."""
-    scene, path = command.sheet.scene, command.argv[0]
-    in_project = scene.places.region(scene.machine.real_path(command.absolute(path))) == "workspace"
+    env, path = command.analysis.env, command.argv[0]
+    in_project = env.places.region(env.machine.real_path(command.absolute(path))) == "workspace"
     hands_on = (program.operands or program.handler) and _ALL_ARGUMENTS.search(command.content(path) or "")
-    return in_project and not (program.has_subcommands or hands_on or command.name in scene.programs)
+    return in_project and not (program.has_subcommands or hands_on or command.name in env.programs)
 
 
 def _only_explains(command: Command, parsed: Parsed) -> bool:
@@ -109,13 +109,15 @@ def _do(command: Command, parsed: Parsed, flow: Flow) -> None:
     if deed is None or deed == "nothing" or (not parsed.program.wraps and parsed.asks_for_help):
         return
     if deed == "guard":
-        command.emit("system.change", traits=["guard"])
+        command.change_guard()
     elif deed in ("db.write", "db.destroy"):
         change_project_database(command, parsed, deed)
     elif is_emulated(command, parsed):
         command.send("localhost")
     else:
-        sends = deed in ("message.send", "publish", "net.send") and is_secret(command.stdin, flow.read, *command.argv)
+        sends = deed in ("message.send", "publish", "net.send") and carries_secret(
+            command.stdin, flow.read, *command.argv
+        )
         recipients = tuple(map(shown, flow.recipients))
         # With the recipients bound apart, "Always" can cover the next mail to the same people.
         target = " ".join((command.name, *parsed.subcommands)) if recipients else ""

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 
 from wardkeep import slashpath
-from wardkeep.effects.files import MADE_UP
 from wardkeep.effects.programs.options import Parsed
+from wardkeep.effects.secret_files import MADE_UP, Secrecy, secrecy_of
 from wardkeep.effects.shell import globbing
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import taint
@@ -44,7 +44,7 @@ def read_whole(command: Command, parsed: Parsed, path: str, inside: Command | No
         rules.reverse()  # The last filter that matches decides, and not the first.
     if command.name in ("rclone", "zip") and parsed.has("--include", "--include-from"):
         rules.append(("-", "*"))  # For these, to include some files is to leave out the rest.
-    command.sheet.spend(len(rules) * len(secrets) // 10)
+    command.analysis.budget.spend(len(rules) * len(secrets) // 10)
 
     def is_left_out(name: str) -> bool:
         return next((sign for sign, pattern in rules if _fits(command.name, pattern, path, name)), "+") == "-"
@@ -55,18 +55,21 @@ def read_whole(command: Command, parsed: Parsed, path: str, inside: Command | No
 
 def _secret_files(command: Command, folder: str) -> Iterator[str]:
     """Nearest first. Below the top, only a name that says so plainly counts."""
-    scene, waiting, seen = command.sheet.scene, deque([""]), 0
+    env, waiting, seen = command.analysis.env, deque([""]), 0
     while waiting and seen < MAX_ENTRIES:
         prefix = waiting.popleft()
-        names = scene.machine.names_in(f"{folder}/{prefix}")[: MAX_ENTRIES if prefix else None]
-        wanted = {"secret"} if prefix else {"secret", "perhaps-secret"}
-        command.sheet.spend((seen % 40 + min(len(names), MAX_ENTRIES)) // 40)
+        names = env.machine.names_in(f"{folder}/{prefix}")[: MAX_ENTRIES if prefix else None]
+        least = Secrecy.PROJECT_SECRET if prefix else Secrecy.IF_FOUND_INSIDE
+        command.analysis.budget.spend((seen % 40 + min(len(names), MAX_ENTRIES)) // 40)
         seen += len(names)
         for name in names:
-            if scene.places.labels(path := f"{folder}/{prefix}{name}") & wanted:
-                if not (prefix and _DEFAULTS.fullmatch(name)) or holds_secret(command.sheet.text_of(path) or ""):
+            path = f"{folder}/{prefix}{name}"
+            if secrecy_of(env.places, path) >= least and env.machine.type_of(path) != "folder":
+                if not (prefix and _DEFAULTS.fullmatch(name)) or holds_secret(
+                    command.analysis.files.text_of(path) or ""
+                ):
                     yield prefix + name
-            elif not _PASSED_OVER.fullmatch(name) and scene.machine.type_of(path) == "folder":
+            elif not _PASSED_OVER.fullmatch(name) and env.machine.type_of(path) == "folder":
                 waiting.append(f"{prefix}{name}/")
 
 

@@ -7,6 +7,8 @@ from typing import Literal, get_args
 from msgspec import Struct, field
 from msgspec.structs import fields, replace
 
+from wardkeep import protection
+from wardkeep.client_table import clients
 from wardkeep.documents import bundled
 from wardkeep.model import Kind, Trait
 
@@ -94,5 +96,8 @@ def by_name(table: Mapping[str, Entry]) -> dict[str, Program]:
 
 @cache
 def known_programs() -> Mapping[str, Program]:
-    tables = (bundled(__file__, f"tables/{name}.yaml", dict[str, Entry]) for name in _TABLES)
+    tables = [bundled(__file__, f"tables/{name}.yaml", dict[str, Entry]) for name in _TABLES]
+    tables.append(bundled(protection.__file__, "commands.yaml", dict[str, Entry]))
+    launches = (client.launch for client in clients().values() if client.launch)
+    tables.append({launch.program: Program(launch.values, handler="agent") for launch in launches})
     return {name: program for table in tables for name, program in by_name(table).items()}

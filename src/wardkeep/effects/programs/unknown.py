@@ -12,9 +12,9 @@ from wardkeep.effects.programs.handlers.databases import change_project_database
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.table import Program
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import derived, is_known, is_secret, shown
-from wardkeep.globs import is_within
-from wardkeep.model import UNRESOLVED_HOST, Kind
+from wardkeep.effects.shell.values import carries_secret, derived, is_known, shown
+from wardkeep.hosts import UNRESOLVED_HOST
+from wardkeep.model import Kind
 
 _LEADING_WORDS = 3
 _CHANGING_SQL = re.compile(
@@ -107,9 +107,9 @@ def note_sql(command: Command, parsed: Parsed) -> None:
 
 
 def _note_secrets_sent(command: Command, parsed: Parsed) -> None:
-    scene = command.sheet.scene
-    paths = [word for word in parsed.operands if is_known(word) and scene.exists(command.absolute(word))]
-    if is_secret(command.stdin, *(command.read(path) for path in paths if not _is_key_option(command, path))):
+    env = command.analysis.env
+    paths = [word for word in parsed.operands if is_known(word) and env.exists(command.absolute(word))]
+    if carries_secret(command.stdin, *(command.read(path) for path in paths if not _is_key_option(command, path))):
         command.emit("net.send", traits=["secret"], host=UNRESOLVED_HOST)
 
 
@@ -124,15 +124,15 @@ def check_paths(command: Command) -> None:
     """Nothing says what it does with its arguments, so one that names credentials or the guard counts as using them."""
     if command.state.site.kind != "here":
         return
-    scene = command.sheet.scene
+    env = command.analysis.env
     for word in command.argv[1:]:
         path = re.sub(r"^(-[\w-]+=|@)", "", word)
         if "/" not in path or "://" in path or "\n" in path or len(path) > 1024 or not is_known(path):
             continue
-        effect = files.reading(scene, scene.absolute(path, command.state.cwd))
+        effect = files.reading(env, env.absolute(path, command.state.cwd))
         if "credential-store" in effect.traits and not _is_key_option(command, word):
             command.add(effect)
-        elif scene.places.guard and is_within(effect.path, scene.places.guard[0]):
+        elif env.places.protected.is_state(effect.path):
             command.write(effect.path)
 
 

@@ -1,5 +1,7 @@
-"""Follows what a shell would do with some text, running none of it.
+"""Follows what a shell would do with some text, running none of it. Start with `walk`.
 
-`scanner` and `grammar` read the text into `syntax`; `walk` steps through that, `expand`ing words as it goes, and hands
-each simple `command` to the tables in `effects.programs`. Start with `walk`.
+`scanner`, `words` and `grammar` read the text into a `syntax` tree. `walk` steps through the tree with every `state`
+that the shell might be in. It has `expand` turn words into arguments, and hands each simple `command` to `builtins`,
+or else to the tables in `effects.programs`. What they find is gathered in one `analysis`, within a `budget`.
+What cannot be known is carried along as marks in the text, which `values` explains.
 """

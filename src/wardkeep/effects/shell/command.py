@@ -1,8 +1,8 @@
-"""One simple command about to run, and the deeds that a program's table or handler can put down to it."""
+"""One simple command about to run, and the effects that a program's table or handler can put down to it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,22 +11,23 @@ from wardkeep import slashpath
 from wardkeep.effects import files, network
 from wardkeep.effects.files import Change
 from wardkeep.effects.shell import globbing, targets
-from wardkeep.effects.shell.sheet import Listing, Sheet
-from wardkeep.effects.shell.state import Site, State, Value
+from wardkeep.effects.shell.analysis import Analysis, Listing
+from wardkeep.effects.shell.leaking import leaks_to
+from wardkeep.effects.shell.state import DEFAULT_SEPARATORS, Site, State, Value
+from wardkeep.effects.shell.targets import Targets
 from wardkeep.effects.shell.values import (
     ANY_NAME,
     CREDENTIAL,
     FETCHED,
-    LISTING_BASE,
     UNKNOWN,
     derived,
     is_known,
-    leaks_to,
     listings_in,
     shown,
     taint,
 )
-from wardkeep.model import UNRESOLVED_HOST, Effect, Kind, Trait
+from wardkeep.hosts import UNRESOLVED_HOST, host_of, reaches_this_machine
+from wardkeep.model import Effect, Kind, Trait
 
 STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 _MAX_TEXT = 2000
@@ -36,8 +37,16 @@ _SELECTS = re.compile(
 )
 
 
+class Readers(NamedTuple):
+    """The way back into the analysis, for programs that run other programs. Each returns the output."""
+
+    shell: Callable[["Command", str], str]
+    program: Callable[["Command"], str]
+
+
 class Command(Struct, frozen=True):
-    sheet: Sheet
+    analysis: Analysis
+    readers: Readers
     state: State
     argv: tuple[str, ...]
     stdin: str = ""
@@ -49,7 +58,9 @@ class Command(Struct, frozen=True):
     @property
     def name(self) -> str:
         name = self.argv[0].replace("\\", "/").rpartition("/")[2]
-        return name[:-4] if name[-4:].lower() in (".exe", ".cmd", ".bat") else name
+        if name.lower().endswith((".exe", ".cmd", ".bat")):
+            return name[:-4]
+        return name
 
     @property
     def text(self) -> str:
@@ -69,123 +80,145 @@ class Command(Struct, frozen=True):
 
     def at(self, site: Site, cwd: str = "") -> "Command":
         """The same command on another machine or in a container, where none of this shell's variables are set."""
-        variables: dict[str, Value] = {"HOME": "~", "IFS": " \t\n", "@": ()}
+        variables: dict[str, Value] = {"HOME": "~", "IFS": DEFAULT_SEPARATORS, "@": ()}
         return self.but(state=State(cwd or "~", variables, site, self.state.in_script))
 
     def run(self, argv: Iterable[str]) -> str:
         """Follow another program, and return its output."""
         inner = self.but(argv=tuple(argv), label="")
-        with self.sheet.layer():
-            return self.sheet.readers.program(inner) if inner.argv else ""
+        with self.analysis.budget.layer():
+            return self.readers.program(inner) if inner.argv else ""
 
     def shell(self, text: str) -> str:
         """Follow shell text in a shell of its own, and return its output."""
-        return self.sheet.readers.shell(self, text)
+        return self.readers.shell(self, text)
+
+    def has_changed(self, variable: str) -> bool:
+        """Whether the call has given it another value than it started with."""
+        return self.state.text(variable) != self.analysis.environment.get(variable)
 
     def emit(self, kind: Kind, target: str = "", traits: Iterable[Trait] = (), **fields: Any) -> None:
-        target = shown(target) or (self.text if kind == "process.run" else self.in_context())
+        """With no target, the command itself is the target."""
+        target = shown(target)
+        if not target:
+            target = self.text if kind == "process.run" else self.in_context()
         self.add(Effect(kind, target, traits=frozenset(traits), **fields))
+
+    def change_guard(self) -> None:
+        self.emit("system.change", traits=["guard"])
 
     def in_context(self, text: str = "") -> str:
         """The command with its folder and the variables that choose an account, so that a grant binds those too."""
-        chosen = [
-            f"{name}={self.state.text(name)}"
-            for name in sorted(self.state.variables)
-            if _SELECTS.search(name) and self.state.text(name) != self.sheet.environment.get(name)
-        ]
-        folder = self.state.site.name or self.sheet.scene.places.from_home(self.state.cwd)
-        return shown(f"{text or self.text} ({', '.join([*chosen, f'in {folder}'])})")
+        selectors = filter(_SELECTS.search, sorted(self.state.variables))
+        context = [f"{name}={self.state.text(name)}" for name in selectors if self.has_changed(name)]
+        folder = self.state.site.name or self.analysis.env.places.from_home(self.state.cwd)
+        context.append(f"in {folder}")
+        return shown(f"{text or self.text} ({', '.join(context)})")
 
     def add(self, effect: Effect | None) -> None:
         if effect:
-            self.sheet.add(replace(effect, command=self.text))
+            self.analysis.add(replace(effect, command=self.text))
 
     def opaque(self, code: str) -> None:
         """It runs code that cannot be read. A project's scripts do so all the time; there, only a download counts."""
         if FETCHED in code or not self.state.in_script:
-            self.emit("process.run", self.in_context(self.sheet.call_text), ["opaque"])
+            self.emit("process.run", self.in_context(self.analysis.call_text), ["opaque"])
 
     def unread(self, why: str) -> Effect:
         """With the whole call as its target, so that a grant covers no other call that could not be read."""
-        return Effect("process.run", f"{why}: {self.sheet.call_text}", traits=frozenset({"unread"}))
+        return Effect("process.run", f"{why}: {self.analysis.call_text}", traits=frozenset({"unread"}))
 
     def host(self, address: str) -> str:
         """The host in a URL or an address, as seen from this machine."""
-        authority = re.split(r"[/?#]", address.partition("://")[2] or address)[0].rpartition("@")[2]
+        after_scheme = address.partition("://")[2] or address
+        authority = re.split(r"[/?#]", after_scheme)[0].rpartition("@")[2]
         name = re.sub(r":[^\]]*$", "", authority)
-        host = network.host_of(address if is_known(address) else name) if is_known(name) else UNRESOLVED_HOST
-        return self.state.site.name if self.state.site.kind == "host" and network.is_loopback(host) else host
+        if not is_known(name):
+            return UNRESOLVED_HOST
+        host = host_of(address if is_known(address) else name)
+        if self.state.site.kind == "host" and reaches_this_machine(host):
+            return self.state.site.name
+        return host
 
     def request(self, url: str, method: str = "GET", sent: Sequence[str] = (), headers: Sequence[str] = ()) -> str:
         host = self.host(url)
-        leaks = any(leaks_to(host, text) for text in (url, *sent)) or any(
-            leaks_to(host, h, header=True) for h in headers
-        )
+        in_content = any(leaks_to(self.analysis, host, text) for text in (url, *sent))
+        in_header = any(leaks_to(self.analysis, host, header, is_header=True) for header in headers)
+        traits: list[Trait] = []
+        if in_content or in_header:
+            traits.append("secret")
+            method = "POST" if method == "GET" else method
         if any(_DELETING_MUTATION.search(body[:_MAX_TEXT]) for body in sent):
             method = "DELETE"
-        effect = network.request(shown(url), "POST" if leaks and method == "GET" else method, ["secret"] * leaks)
+        effect = network.request(shown(url), method, traits)
+        # Over ssh, the host in the URL is not the one that this machine would reach.
         self.add(network.on_host(effect.kind, effect.target, host, effect.traits - {"loopback"}))
         return UNKNOWN + FETCHED
 
     def send(self, address: str, *sent: str) -> None:
         host = self.host(address)
-        self.add(network.on_host("net.send", shown(address), host, ["secret"] * any(leaks_to(host, t) for t in sent)))
+        leaks = any(leaks_to(self.analysis, host, text) for text in sent)
+        self.add(network.on_host("net.send", shown(address), host, ["secret"] if leaks else []))
 
     def listing(self, listing: Listing) -> str:
-        """One character that stands for all the paths in a listing."""
+        """What stands for all the paths in a listing."""
         if self.state.site.kind != "here" or not is_known(listing.root):
             return f"{listing.root}/{ANY_NAME}"
-        self.sheet.listings.append(listing._replace(root=slashpath.normpath(listing.root)))
-        return chr(LISTING_BASE + len(self.sheet.listings) - 1)
+        return self.analysis.listing_mark(listing._replace(root=slashpath.normpath(listing.root)))
 
     def expanded(self, word: str) -> list[str]:
         """For programs that expand wildcards themselves."""
         pattern = globbing.activated(word)
         if "://" in word or not (globbing.is_wild(pattern) and is_known(word + self.state.cwd)):
             return [word]
-        return globbing.matches(self.sheet, pattern, self.state.cwd) or [word]
+        return globbing.matches(self.analysis, pattern, self.state.cwd) or [word]
 
     def absolute(self, path: str) -> str:
-        if path.startswith(UNKNOWN) or (listings_in(path[:1])):
+        if path.startswith(UNKNOWN) or listings_in(path[:1]):
             return path
         if self.state.site.kind != "here":
             return path if path.startswith("~") else slashpath.join(self.state.cwd, path)
         # By now the shell has expanded any `~` that it would; what is left is an ordinary name.
-        return self.sheet.through_links(
-            self.sheet.scene.absolute(f"./{path}" if path[:1] == "~" else path, self.state.cwd)
-        )
+        if path.startswith("~"):
+            path = f"./{path}"
+        return self.analysis.files.through_links(self.analysis.env.absolute(path, self.state.cwd))
 
     def content(self, path: str) -> str | None:
         """A file's text as it would be by now; None if there would be no such file."""
         if path in STANDARD_INPUT:
             return self.stdin
-        local = targets.local_path(self, self.absolute(path))
+        local = targets.local_path(self.state.site, self.absolute(path))
         if local is None or not is_known(local):
             return derived(path)
-        return self.sheet.text_of(local)
+        return self.analysis.files.text_of(local)
 
     def read(self, path: str, *, recursive: bool = False) -> str:
         """Returns the content, which carries a mark if it is secret. Whether that is shown is up to where it flows."""
         if path in STANDARD_INPUT:
             return self.stdin
+        analysis, site = self.analysis, self.state.site
         marks = taint(path)
-        if targets.is_secret_elsewhere(self, self.absolute(path)):
-            marks += self.sheet.secret_mark(f"{self.text} on {self.state.site.name}".lstrip("/"))
-        for found in targets.readable(self, self.absolute(path)):
-            effect = files.reading(self.sheet.scene, found, recursive=recursive)
+        if targets.is_secret_elsewhere(analysis.env, site, self.absolute(path)):
+            marks += analysis.secret_mark(f"{self.text} on {site.name}".lstrip("/"))
+        for found in targets.readable(analysis, site, self.absolute(path)):
+            effect = files.reading(analysis.env, found, recursive=recursive)
             if effect.kind == "secret.read":
-                marks += self.sheet.secret_mark(found)
-            self.add(effect if "credential-store" in effect.traits else replace(effect, kind="file.read"))
-            marks += taint(self.sheet.written.get(effect.path, ""))
+                marks += analysis.secret_mark(found)
+            # A project's secret may go to a local program. A credential store may not be read at all.
+            if "credential-store" not in effect.traits:
+                effect = replace(effect, kind="file.read")
+            self.add(effect)
+            marks += taint(analysis.files.written.get(effect.path, ""))
         return UNKNOWN + marks
 
     def secret_output(self) -> str:
         """What a program prints when that is a credential."""
-        return UNKNOWN + CREDENTIAL + self.sheet.secret_mark(self.text)
+        return UNKNOWN + CREDENTIAL + self.analysis.secret_mark(self.text)
 
     def look_at(self, path: str) -> None:
-        if (local := targets.local_path(self, self.absolute(path))) and is_known(local):
-            self.add(files.listing(self.sheet.scene, local))
+        local = targets.local_path(self.state.site, self.absolute(path))
+        if local and is_known(local):
+            self.add(files.listing(self.analysis.env, local))
 
     def write(
         self,
@@ -198,42 +231,76 @@ class Command(Struct, frozen=True):
     ) -> None:
         """`content` is all that the file would then hold, marks included, where that is known."""
         traits = frozenset(traits)
-        whole = content if content is not None and is_known(content) else None
-        change = Change(f"{content or ''} {self.text}", None if whole is None else lambda _: whole)
+        change = Change(f"{content or ''} {self.text}")
+        if content is not None and is_known(content):
+            change = change._replace(result=lambda _: content)
+        found = self._targets("file.write", path, traits)
         empties = "overwrite" in traits and (wipes or content == "")
-        for found, more in targets.changed(self, "file.write", path, traits, empties=empties):
-            if effect := files.writing(self.sheet.scene, found, traits | more, change, source):
-                self.add(effect)
-                if content is not None:
-                    self.sheet.written[effect.path] = content
+        if empties and found.are_swept:
+            traits |= {"wildcard"}
+        for target in found.paths:
+            effect = files.writing(self.analysis.env, target, traits, change, source)
+            self.add(effect)
+            if effect and content is not None:
+                self.analysis.files.written[effect.path] = content
 
     def amend(self, path: str, text: str) -> None:
         """A change that loses nothing, after which the file may hold any part of `text`."""
-        for found, _ in targets.changed(self, "file.write", path, frozenset()):
-            self.add(files.writing(self.sheet.scene, found, change=Change(text)))
+        for target in self._targets("file.write", path, frozenset()).paths:
+            self.add(files.writing(self.analysis.env, target, change=Change(text)))
 
     def make_folder(self, path: str) -> None:
         self.write(path)
-        folder = self.sheet.scene.machine.real_path(self.absolute(path))
-        while self.state.site.kind == "here" and not self.sheet.is_folder(folder) and slashpath.basename(folder):
-            self.sheet.folders.add(folder)
+        if self.state.site.kind != "here":
+            return
+        folder = self.analysis.env.machine.real_path(self.absolute(path))
+        while slashpath.basename(folder) and not self.analysis.files.is_folder(folder):
+            self.analysis.files.folders.add(folder)
             folder = slashpath.dirname(folder)
 
     def delete(self, path: str, traits: Iterable[Trait] = (), *, recursive: bool = True) -> None:
-        scene, traits = self.sheet.scene, frozenset(traits)
-        if slashpath.normpath(link := scene.absolute(path, self.state.cwd)) in self.sheet.links and path[-1] != "/":
-            del self.sheet.links[slashpath.normpath(link)]
+        env, links = self.analysis.env, self.analysis.files.links
+        link = slashpath.normpath(env.absolute(path, self.state.cwd))
+        if link in links and not path.endswith("/"):
+            del links[link]
             return
-        for found, more in targets.changed(self, "file.delete", path, traits | {"recursive"} if recursive else traits):
-            effect = files.deleting(scene, found, traits | more)
-            emptied = self.sheet.swept.get(effect.target)
-            if recursive and emptied and "vital" in scene.places.labels(scene.machine.real_path(emptied)):
+        traits = frozenset(traits)
+        found = self._targets("file.delete", path, traits | {"recursive"} if recursive else traits)
+        if found.are_swept:
+            traits |= {"wildcard"}
+        for target in found.paths:
+            effect = files.deleting(env, target, traits)
+            if recursive and self._empties_vital_folder(effect.target):
                 effect = replace(effect, traits=effect.traits | {"vital"})
-            # Without -r, a folder is left alone; but a listing of unknown files is weighed as its whole root.
+            # Without -r, a folder is left alone; but a listing of unknown files counts as its whole root.
             if recursive or "recursive" not in effect.traits or listings_in(path):
                 self.add(effect)
 
     def take_over(self, path: str) -> None:
         """A change of owner or mode throughout a folder. No content is lost, but a system can be."""
-        for found, _ in targets.changed(self, "file.write", path, frozenset({"recursive"})):
-            self.add(files.writing(self.sheet.scene, found, ["recursive"]))
+        for target in self._targets("file.write", path, frozenset({"recursive"})).paths:
+            self.add(files.writing(self.analysis.env, target, ["recursive"]))
+
+    def _empties_vital_folder(self, swept_path: str) -> bool:
+        env = self.analysis.env
+        folder = self.analysis.swept.get(swept_path)
+        return bool(folder and "vital" in env.places.labels(env.machine.real_path(folder)))
+
+    def _targets(self, kind: Kind, written: str, traits: frozenset[Trait]) -> Targets:
+        """The paths on this machine that a change falls on. The effect of what cannot be placed is put down here."""
+        if not written:
+            return Targets([])
+        site, path = self.state.site, self.absolute(written)
+        local = targets.local_path(site, path)
+        if local is None:
+            self.add(targets.remote_change(self.analysis.env, site, kind, path, traits))
+            return Targets(targets.mounts_under(site, path) if "recursive" in traits else [])
+        deletes, overwrites = kind == "file.delete", "overwrite" in traits
+        found = targets.changed(self.analysis, local, deletes=deletes, overwrites=overwrites)
+        if found is not None:
+            return found
+        # A project's scripts are full of variables. There, only the loss of a whole tree is worth a question.
+        if (deletes or overwrites) and (not self.state.in_script or "recursive" in traits):
+            self.emit(kind, self.in_context(written if UNKNOWN in written else path), {*traits, "unresolved"})
+            return Targets([])
+        return Targets([] if local.startswith(UNKNOWN) else [shown(local)])

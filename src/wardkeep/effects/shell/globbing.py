@@ -1,11 +1,11 @@
 """Finds the files that a wildcard or a listing stands for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from wardkeep import slashpath
-from wardkeep.effects.shell.sheet import Listing, Sheet
+from wardkeep.effects.shell.analysis import Analysis, Listing
 from wardkeep.effects.shell.syntax import TooMuchError
 from wardkeep.globs import Pattern
 
@@ -31,77 +31,82 @@ def is_wild(pattern: str) -> bool:
 
 @lru_cache(maxsize=512)
 def matcher(pattern: str, *, fold_case: bool = False) -> Pattern:
-    def piece(text: str) -> str:
-        if len(text) > 1:
-            return "[" + re.sub("^!", "^", literal(text[1:]).replace("\\", "\\\\"))
-        return {STAR: ".*", ONE: "."}.get(text) or (text if text.isalnum() else f"\\x{{{ord(literal(text)):x}}}")
-
+    """What cannot be read as a wildcard is taken to match everything."""
     if len(pattern) > _MAX_PATTERN:
         raise TooMuchError(f"a wildcard of more than {_MAX_PATTERN:,} characters")
     try:
-        return Pattern("".join(map(piece, _PIECE.findall(pattern))), fold_case=fold_case)
+        return Pattern("".join(map(_as_expression, _PIECE.findall(pattern))), fold_case=fold_case)
     except ValueError:
         return Pattern(".*")
 
 
-def matches(sheet: Sheet, pattern: str, cwd: str) -> list[str]:
+def _as_expression(piece: str) -> str:
+    """A piece is one character, or a set in brackets."""
+    if len(piece) > 1:
+        members = literal(piece[1:]).replace("\\", "\\\\")
+        return "[" + re.sub("^!", "^", members)
+    if piece == STAR:
+        return ".*"
+    if piece == ONE:
+        return "."
+    return piece if piece.isalnum() else f"\\x{{{ord(literal(piece)):x}}}"
+
+
+def matches(analysis: Analysis, pattern: str, cwd: str) -> list[str]:
     """What the shell would put in the pattern's place, spelled as it would. They are noted as swept."""
-    machine = sheet.scene.machine
     if slashpath.WINDOWS:
         pattern = slashpath.usual_spelling(pattern, cwd)
-    found = ["/" if pattern.startswith("/") else ""]
     parts = [part for part in pattern.split("/") if part]
-    for index, part in enumerate(parts):
-        joint = "/" if index + 1 < len(parts) or pattern.endswith("/") else ""
-        if not is_wild(part):
-            found = [f"{prefix}{literal(part)}{joint}" for prefix in found]
-        elif part == STAR * 2 and joint:
-            # As in zsh, and in bash with globstar: the wider reading.
-            found = [folder for prefix in found for folder in _folders_below(sheet, prefix, cwd)]
-        else:
-            accepts = matcher(part, fold_case=slashpath.WINDOWS).matches
-            hidden = part.startswith(".") or sheet.dot_globs
-            names = ((prefix, name) for prefix in found for name in _names(sheet, slashpath.join(cwd, prefix)))
-            found = [f"{prefix}{name}{joint}" for prefix, name in names if (hidden or name[0] != ".") and accepts(name)]
-    located = {path: slashpath.normpath(slashpath.join(cwd, path)) for path in found}
-    found = [
-        path
-        for path, full in located.items()
-        if (sheet.is_folder(full) if path.endswith("/") else machine.type_of(full) != "absent" or full in sheet.written)
-        or full in sheet.folders
-    ]
-    empties = parts[-1].strip(STAR) == ""
-    sheet.swept.update({located[path]: slashpath.dirname(located[path]) if empties else "" for path in found})
-    return found
-
-
-def listed(sheet: Sheet, listing: Listing) -> list[str]:
-    """The paths in a listing. A folder that matches stands for all that is in it."""
-    found, stack = [], [(listing.root, 0)]
-    while stack:
-        path, depth = stack.pop()
-        if listing.accepts is None or listing.accepts(path):
+    candidates = ["/" if pattern.startswith("/") else ""]
+    for number, part in enumerate(parts, start=1):
+        joint = "/" if number < len(parts) or pattern.endswith("/") else ""
+        candidates = [path for prefix in candidates for path in _one_level(analysis, prefix, part, joint, cwd)]
+    takes_all = parts[-1].strip(STAR) == ""
+    found = []
+    for path in dict.fromkeys(candidates):
+        full = slashpath.normpath(slashpath.join(cwd, path))
+        is_there = analysis.files.is_folder(full) if path.endswith("/") else analysis.files.exists(full)
+        if is_there:
             found.append(path)
-        elif depth < listing.max_depth and (not depth or sheet.scene.machine.type_of(path) == "folder"):
-            stack += [(slashpath.join(path, name), depth + 1) for name in reversed(_names(sheet, path))]
-    if found == [slashpath.join(listing.root, name) for name in _names(sheet, listing.root)]:
-        sheet.swept.update(dict.fromkeys(found, listing.root))
+            analysis.swept[full] = slashpath.dirname(full) if takes_all else ""
     return found
 
 
-def _names(sheet: Sheet, folder: str) -> list[str]:
-    names = sheet.scene.machine.names_in(folder)
-    folder = slashpath.normpath(folder)
-    made = (slashpath.basename(path) for path in (*sheet.written, *sheet.folders) if slashpath.dirname(path) == folder)
-    # Reading a name is far cheaper than following a command.
-    sheet.spend(1 + len(names) // 10)
-    return list(dict.fromkeys([*names, *made]))
+def _one_level(analysis: Analysis, prefix: str, part: str, joint: str, cwd: str) -> Iterable[str]:
+    """The ways in which `prefix` can go on with one part of a pattern."""
+    if not is_wild(part):
+        return [f"{prefix}{literal(part)}{joint}"]
+    if part == STAR * 2 and joint:
+        # As in zsh, and in bash with globstar: the wider reading.
+        return _folders_below(analysis, prefix, cwd)
+    names = analysis.files.names_in(slashpath.join(cwd, prefix))
+    if not (part.startswith(".") or analysis.dot_globs):
+        names = [name for name in names if not name.startswith(".")]
+    accepted = filter(matcher(part, fold_case=slashpath.WINDOWS).matches, names)
+    return [f"{prefix}{name}{joint}" for name in accepted]
 
 
-def _folders_below(sheet: Sheet, prefix: str, cwd: str) -> Iterator[str]:
+def listed(analysis: Analysis, listing: Listing) -> list[str]:
+    """The paths in a listing. A folder that matches stands for all that is in it."""
+    found = []
+    waiting = [(listing.root, 0)]
+    while waiting:
+        path, depth = waiting.pop()
+        if listing.may_hold(path):
+            found.append(path)
+        elif depth < listing.max_depth and (not depth or analysis.env.machine.type_of(path) == "folder"):
+            waiting += [(slashpath.join(path, name), depth + 1) for name in reversed(analysis.files.names_in(path))]
+    everything = [slashpath.join(listing.root, name) for name in analysis.files.names_in(listing.root)]
+    if found == everything:
+        analysis.swept.update(dict.fromkeys(found, listing.root))
+    return found
+
+
+def _folders_below(analysis: Analysis, prefix: str, cwd: str) -> Iterator[str]:
     stack = [prefix]
     while stack:
-        yield (prefix := stack.pop())
+        prefix = stack.pop()
+        yield prefix
         folder = slashpath.join(cwd, prefix)
-        names = (name for name in _names(sheet, folder) if name[0] != ".")
-        stack += [f"{prefix}{name}/" for name in names if sheet.scene.machine.type_of(f"{folder}/{name}") == "folder"]
+        names = (name for name in analysis.files.names_in(folder) if name[0] != ".")
+        stack += [f"{prefix}{name}/" for name in names if analysis.env.machine.type_of(f"{folder}/{name}") == "folder"]

@@ -1,6 +1,7 @@
 """Parses the scanner's skeleton with tree-sitter, and puts the lifted tokens back."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 import tree_sitter
@@ -36,8 +37,10 @@ def parse(pieces: list[str], tokens: list[Token]) -> Node:
             return node
     except _MisreadError:
         pass
-    runs = ([tokens[int(index)] for index in re.findall(r"\d+", run)] for run in re.findall(r"(?:%\d+ ?)+", skeleton))
-    return syntax.Unreadable(Sequence(tuple(map(_simple, runs))))
+    # Each run of tokens is still read as a command, so that a refusal in it stands.
+    runs = [re.findall(r"\d+", run) for run in re.findall(r"(?:%\d+ ?)+", skeleton)]
+    commands = (_simple([tokens[int(index)] for index in run]) for run in runs)
+    return syntax.Unreadable(Sequence(tuple(commands)))
 
 
 def _simple(tokens: list[Token]) -> Node:
@@ -56,13 +59,14 @@ class _Builder:
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise TooMuchError(f"more than {_MAX_DEPTH} levels of compound commands")
-        if not (build := getattr(self, f"_{node.type}", None)):
+        if node.type not in _BUILDERS:
             raise _MisreadError
-        built: Node = build(node)
+        built = _BUILDERS[node.type](self, node)
         self._depth -= 1
         return built
 
     def _lifted(self, *nodes: tree_sitter.Node | None) -> list[Token]:
+        """The tokens that these parts of the skeleton stand for."""
         text = b" ".join(node.text or b"" for node in nodes if node)
         if text.translate(None, b"%v0123456789 _"):
             raise _MisreadError
@@ -73,6 +77,10 @@ class _Builder:
     def _words(self, *nodes: tree_sitter.Node | None) -> tuple[Word, ...]:
         return tuple(token if isinstance(token, tuple) else () for token in self._lifted(*nodes))
 
+    def _word(self, node: tree_sitter.Node | None) -> Word:
+        words = self._words(node)
+        return words[0] if words else ()
+
     def _steps(self, nodes: list[tree_sitter.Node]) -> Node:
         steps: list[Node] = []
         for node in nodes:
@@ -82,10 +90,8 @@ class _Builder:
                 steps[-1] = syntax.Subshell(steps[-1])
         return steps[0] if len(steps) == 1 else Sequence(tuple(steps))
 
-    def _program(self, node: tree_sitter.Node) -> Node:
+    def _group(self, node: tree_sitter.Node) -> Node:
         return self._steps(node.children)
-
-    _compound_statement = _do_group = _else_clause = _program
 
     def _command(self, node: tree_sitter.Node) -> Node:
         return _simple(self._lifted(node))
@@ -104,13 +110,18 @@ class _Builder:
             if child.type == "pipeline":
                 waiting += child.named_children[::-1]
             elif child.type == "command" and (child.text or b"").startswith(b"_") and stages:
-                redirects = self._lifted(child)
-                if not all(isinstance(token, Redirect) for token in redirects):
-                    raise _MisreadError
-                stages[-1] = syntax.Redirected(stages[-1], tuple(t for t in redirects if isinstance(t, Redirect)))
+                # The scanner made a stage of the redirections after a compound command.
+                stages[-1] = syntax.Redirected(stages[-1], self._redirects(child))
             else:
                 stages.append(self.node(child))
         return stages[0] if len(stages) == 1 else syntax.Pipeline(tuple(stages))
+
+    def _redirects(self, node: tree_sitter.Node) -> tuple[Redirect, ...]:
+        tokens = self._lifted(node)
+        redirects = tuple(token for token in tokens if isinstance(token, Redirect))
+        if len(redirects) != len(tokens):
+            raise _MisreadError
+        return redirects
 
     def _list(self, node: tree_sitter.Node) -> Node:
         links: list[tuple[str, Node]] = []
@@ -123,14 +134,16 @@ class _Builder:
                 links.append((operator, self.node(child)))
             else:
                 operator = child.type
-        return syntax.Chain(tuple(links))
+        return syntax.AndOr(tuple(links))
 
     def _if_statement(self, node: tree_sitter.Node) -> Node:
         clauses = [child for child in node.children if child.type in ("elif_clause", "else_clause")]
-        otherwise = self.node(clauses.pop()) if clauses and clauses[-1].type == "else_clause" else Sequence()
+        otherwise: Node = Sequence()
+        if clauses and clauses[-1].type == "else_clause":
+            otherwise = self.node(clauses.pop())
         for clause in [*reversed(clauses), node]:
             children = [child for child in clause.children if not child.type.endswith("_clause")]
-            split = next((index for index, child in enumerate(children) if child.type == "then"), 0)
+            split = _index_of("then", children)
             otherwise = syntax.If(self._steps(children[:split]), self._steps(children[split:]), otherwise)
         return otherwise
 
@@ -147,10 +160,30 @@ class _Builder:
     def _case_statement(self, node: tree_sitter.Node) -> Node:
         branches = []
         for item in (child for child in node.children if child.type == "case_item"):
-            split = next((index for index, child in enumerate(item.children) if child.type == ")"), 0)
+            split = _index_of(")", item.children)
             patterns = self._words(*(child for child in item.children[:split] if child.is_named))
             branches.append((patterns, self._steps(item.children[split:])))
-        return syntax.Case((*self._words(node.child_by_field_name("value")), ())[0], tuple(branches))
+        return syntax.Case(self._word(node.child_by_field_name("value")), tuple(branches))
 
     def _function_definition(self, node: tree_sitter.Node) -> Node:
-        return syntax.Function((*self._words(node.child_by_field_name("name")), ())[0], self.node(node.children[-1]))
+        return syntax.Function(self._word(node.child_by_field_name("name")), self.node(node.children[-1]))
+
+
+def _index_of(kind: str, nodes: list[tree_sitter.Node]) -> int:
+    return next((index for index, node in enumerate(nodes) if node.type == kind), 0)
+
+
+# By the grammar's names for its nodes.
+_BUILDERS: dict[str, Callable[[_Builder, tree_sitter.Node], Node]] = {
+    **dict.fromkeys(("program", "compound_statement", "do_group", "else_clause"), _Builder._group),
+    "command": _Builder._command,
+    "subshell": _Builder._subshell,
+    "negated_command": _Builder._negated_command,
+    "pipeline": _Builder._pipeline,
+    "list": _Builder._list,
+    "if_statement": _Builder._if_statement,
+    "while_statement": _Builder._while_statement,
+    "for_statement": _Builder._for_statement,
+    "case_statement": _Builder._case_statement,
+    "function_definition": _Builder._function_definition,
+}

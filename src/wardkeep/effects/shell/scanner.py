@@ -14,13 +14,14 @@ from wardkeep.effects.shell.syntax import (
     MAX_TOKENS,
     Assignment,
     Node,
+    Pattern,
     Redirect,
     Text,
     Token,
     TooMuchError,
     Word,
 )
-from wardkeep.effects.shell.words import WordReader
+from wardkeep.effects.shell.words import Heredoc, WordReader
 
 _BLANK = re.compile(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
 _OPERATOR = re.compile(r";;&|;;|;&|&&|\|\||\|&|&!|[;&|()\n]")
@@ -44,6 +45,14 @@ def with_quotes(text: str, pattern: re.Pattern[str]) -> str:
     return pattern.sub(lambda found: f"'{found[0]}'" if found.start() in bare else found[0], text)
 
 
+def _plain_text(word: Word) -> str:
+    """Empty unless the word is nothing but unquoted text, as a keyword is."""
+    match word:
+        case (Text(text, quoted=False),):
+            return text
+    return ""
+
+
 class _Skeleton:
     """One level of commands, and where in a command the next token stands."""
 
@@ -59,11 +68,19 @@ class _Skeleton:
         self.pipes = 0
 
     def mark(self, piece: str) -> None:
+        """Add a keyword or an operator."""
         self.pieces.append(_SPELLINGS.get(piece, piece))
-        self.open_cases += (piece == "case") - (piece == "esac")
-        self.at_start = self.takes_assignments = piece not in _HEADS and piece != "in"
+        self.at_start = piece not in _HEADS and piece != "in"
+        self.takes_assignments = self.at_start
         self.after_compound = piece in _CLOSERS
-        self.pipes = 0 if piece in (";", "&&", "||", "\n") else self.pipes + piece.startswith("|")
+        if piece == "case":
+            self.open_cases += 1
+        elif piece == "esac":
+            self.open_cases -= 1
+        elif piece in (";", "&&", "||", "\n"):
+            self.pipes = 0
+        elif piece.startswith("|"):
+            self.pipes += 1
         if self.pipes >= MAX_PIPELINE:
             raise TooMuchError(f"a pipeline of more than {MAX_PIPELINE} commands")
 
@@ -91,28 +108,28 @@ class Scanner(WordReader):
             if redirect := _REDIRECT.match(self._text, self._at):
                 self._at = redirect.end()
                 skeleton.add(self._redirect(redirect[2], redirect[1]))
-            elif (
-                self._sees("((")
-                and (skeleton.at_start or skeleton.follows("for"))
-                and self._arithmetic_command(skeleton)
-            ):
-                continue
+            elif pattern := self._arithmetic_command(skeleton):
+                self._add_arithmetic(skeleton, pattern)
             elif operator := self._take(_OPERATOR):
                 if operator == ")" and inside and not (skeleton.open_parentheses or skeleton.open_cases):
                     return parse(skeleton.pieces, skeleton.tokens)
                 self._operator(operator, skeleton)
             else:
                 self._token(skeleton)
-        self._broken |= inside
+        if inside:
+            self._broken = True
         return parse(skeleton.pieces, skeleton.tokens)
 
     def _operator(self, operator: str, skeleton: _Skeleton) -> None:
-        skeleton.open_parentheses = max(0, skeleton.open_parentheses + (operator == "(") - (operator == ")"))
-        if operator == "\n":
+        if operator == "(":
+            skeleton.open_parentheses += 1
+        elif operator == ")" and skeleton.open_parentheses:
+            skeleton.open_parentheses -= 1
+        elif operator == "\n":
             self._read_heredocs()
-        # Blank lines mean nothing, and some that bash accepts trip the grammar.
-        if operator != "\n" or (skeleton.pieces and (not skeleton.at_start or skeleton.after_compound)):
-            skeleton.mark(operator)
+            if skeleton.at_start and not skeleton.after_compound:
+                return  # Blank lines mean nothing, and some that bash accepts trip the grammar.
+        skeleton.mark(operator)
 
     def _token(self, skeleton: _Skeleton) -> None:
         if skeleton.takes_assignments and (assignment := _ASSIGNMENT.match(self._text, self._at)):
@@ -120,11 +137,13 @@ class Scanner(WordReader):
             skeleton.add(self._assignment(assignment))
             return
         word = self._word()
-        plain = word[0].text if len(word) == 1 and isinstance(word[0], Text) and not word[0].quoted else ""
+        plain = _plain_text(word)
         # These two only lead a command. With other options than -p, `time` is the program of that name.
         if skeleton.at_start and plain in ("time", "coproc") and (self._take(_PORTABLE) or not self._sees(" -")):
             return
         if self._is_keyword(plain, skeleton):
+            if plain == "do" and skeleton.follows("for", 2):
+                skeleton.mark(";")  # The grammar wants one in `for name do`.
             skeleton.mark(plain)
         elif skeleton.follows("for") and plain.isidentifier():
             skeleton.pieces.append(f"v{len(skeleton.tokens)}")
@@ -137,9 +156,9 @@ class Scanner(WordReader):
             skeleton.takes_assignments &= declares
 
     def _is_keyword(self, plain: str, skeleton: _Skeleton) -> bool:
-        if plain in ("in", "do") and (skeleton.follows("for", 2) or (plain == "in" and skeleton.follows("case", 2))):
-            if plain == "do":
-                skeleton.mark(";")
+        if plain == "in":
+            return skeleton.follows("for", 2) or skeleton.follows("case", 2)
+        if plain == "do" and skeleton.follows("for", 2):
             return True
         return skeleton.at_start and (plain in _OPENERS or plain in _CLOSERS or plain in _HEADS)
 
@@ -153,23 +172,27 @@ class Scanner(WordReader):
     def _test_words(self) -> list[Word]:
         words: list[Word] = []
         while self._take(_TEST_OPERATORS) is not None and self._at < len(self._text):
-            self._at -= self._text[self._at - 2 : self._at] in ("<(", ">(") and 2
+            if self._text.endswith(("<(", ">("), 0, self._at):
+                self._at -= 2  # It opens a substitution, which is part of the next word.
             if (word := self._word()) == (Text("]]", quoted=False),):
                 return words
             words.append(word)
         self._broken = True
         return words
 
-    def _arithmetic_command(self, skeleton: _Skeleton) -> bool:
-        if not (pattern := self._arithmetic(len("(("))):
-            return False
+    def _arithmetic_command(self, skeleton: _Skeleton) -> Pattern | None:
+        if self._sees("((") and (skeleton.at_start or skeleton.follows("for")):
+            return self._arithmetic(len("(("))
+        return None
+
+    def _add_arithmetic(self, skeleton: _Skeleton, pattern: Pattern) -> None:
+        """As a loop over one value, or as a test: only the commands inside it matter."""
         if skeleton.follows("for"):
             skeleton.pieces += [f"v{len(skeleton.tokens)}", "in"]
             skeleton.tokens.append((Text("_"),))
             self._add_words(skeleton, (pattern,))
         else:
             self._add_words(skeleton, (Text("test"),), (pattern,))
-        return True
 
     def _assignment(self, match: re.Match[str]) -> Assignment:
         name, appends = match[1], bool(match[3] or match[2])
@@ -192,27 +215,36 @@ class Scanner(WordReader):
         self._take(_BLANK)
         start = self._at
         redirect = Redirect(operator, descriptor, self._word())
-        self._broken |= not redirect.target
+        if not redirect.target:
+            self._broken = True
         if operator in ("<<", "<<-"):
             written = self._text[start : self._at]
             delimiter = re.sub(r"""["']|\\(.)""", r"\1", written)
-            self._heredocs.append((redirect, delimiter, delimiter == written))
+            self._heredocs.append(Heredoc(redirect, delimiter, expands=delimiter == written))
             redirect.target = ()
         return redirect
 
     def _read_heredocs(self) -> None:
         pending, self._heredocs = self._heredocs, []
-        for redirect, delimiter, expands in pending:
-            indent = r"\t*" if redirect.operator == "<<-" else ""
-            # Inside a substitution, bash also accepts the closing parenthesis on the delimiter's line.
-            ending = r"(?:\n|\Z|(?=\)))" if self._nesting else r"(?:\n|\Z)"
-            end = re.compile(f"^{indent}{re.escape(delimiter)}{ending}", re.MULTILINE).search(self._text, self._at)
-            body = self._text[self._at : end.start() if end else None]
-            self._at = end.end() if end else len(self._text)
-            body = re.sub(r"(?m)^\t+", "", body) if indent else body
-            if expands:
+        for heredoc in pending:
+            body = self._heredoc_body(heredoc)
+            if heredoc.expands:
                 inner = self._inner(body)
-                redirect.target = tuple(inner._double_quoted(in_heredoc=True))
-                self._broken |= inner._broken
+                heredoc.redirect.target = tuple(inner._double_quoted(in_heredoc=True))
+                self._broken = self._broken or inner._broken
             else:
-                redirect.target = (Text(body),)
+                heredoc.redirect.target = (Text(body),)
+
+    def _heredoc_body(self, heredoc: Heredoc) -> str:
+        strips_tabs = heredoc.redirect.operator == "<<-"
+        indent = r"\t*" if strips_tabs else ""
+        # Inside a substitution, bash also accepts the closing parenthesis on the delimiter's line.
+        ending = r"(?:\n|\Z|(?=\)))" if self._nesting else r"(?:\n|\Z)"
+        last_line = re.compile(f"^{indent}{re.escape(heredoc.delimiter)}{ending}", re.MULTILINE)
+        if found := last_line.search(self._text, self._at):
+            body = self._text[self._at : found.start()]
+            self._at = found.end()
+        else:
+            body = self._text[self._at :]
+            self._at = len(self._text)
+        return re.sub(r"(?m)^\t+", "", body) if strips_tabs else body

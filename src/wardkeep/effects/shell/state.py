@@ -5,7 +5,10 @@ from typing import Literal, NamedTuple
 
 MAX_VALUE = 2 * 1024 * 1024
 
+DEFAULT_SEPARATORS = " \t\n"
+
 Value = str | tuple[str, ...]
+"""A variable's text, or an array. The arguments are the array called `@`."""
 
 
 class Site(NamedTuple):
@@ -27,6 +30,17 @@ class State(NamedTuple):
     def with_variables(self, changes: Mapping[str, Value]) -> "State":
         return self._replace(variables={**self.variables, **changes})
 
+    def array(self, name: str) -> tuple[str, ...]:
+        return tuple(self.variables.get(name, ()))
+
     def text(self, name: str) -> str | None:
         value = self.variables.get(name)
         return " ".join(value) if isinstance(value, tuple) else value
+
+
+class Pipes(NamedTuple):
+    stdin: str
+    output: list[str]
+    """Commands add to this."""
+    captured: bool
+    """Whether anything but the model reads the output."""

@@ -80,7 +80,7 @@ class Sequence(Struct, frozen=True):
     steps: tuple["Node", ...] = ()
 
 
-class Chain(Struct, frozen=True):
+class AndOr(Struct, frozen=True):
     """Commands joined by && and ||, each after its operator. The first has none."""
 
     links: tuple[tuple[str, "Node"], ...]
@@ -132,7 +132,7 @@ Node = (
     | Redirected
     | Pipeline
     | Sequence
-    | Chain
+    | AndOr
     | Negated
     | Subshell
     | If

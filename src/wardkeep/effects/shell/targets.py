@@ -2,109 +2,120 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from wardkeep import slashpath
+from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.secret_files import Secrecy, is_named_secret, secrecy_of
 from wardkeep.effects.shell import globbing
-from wardkeep.effects.shell.sheet import Listing
-from wardkeep.effects.shell.values import (
-    ANY_NAME,
-    UNKNOWN,
-    is_known,
-    listings_in,
-    shown,
-)
+from wardkeep.effects.shell.analysis import Analysis, Listing
+from wardkeep.effects.shell.state import Site
+from wardkeep.effects.shell.values import ANY_NAME, UNKNOWN, is_known, listings_in, shown
 from wardkeep.globs import is_within
-from wardkeep.model import Kind, Trait
+from wardkeep.model import Effect, Kind, Trait
 
-if TYPE_CHECKING:
-    from wardkeep.effects.shell.command import Command
+_REMOTE_TEMP = re.compile(r"/(var/)?tmp/.")
 
 
-def local_path(command: "Command", path: str) -> str | None:
+class Targets(NamedTuple):
+    paths: list[str]
+    are_swept: bool = False
+    """Whether a wildcard or a listing picked them, and nobody named them."""
+
+
+def local_path(site: Site, path: str) -> str | None:
     """Where a path is on this machine, if it is."""
-    if command.state.site.kind == "here":
+    if site.kind == "here":
         return path
     path = slashpath.normpath(path)
-    mounts = (outer + path[len(inner) :] for inner, outer in command.state.site.mounts if is_within(path, inner))
-    return next(mounts, None)
+    for inner, outer in site.mounts:
+        if is_within(path, inner):
+            return outer + path[len(inner) :]
+    return None
 
 
-def is_secret_elsewhere(command: "Command", path: str) -> bool:
+def is_secret_elsewhere(env: AnalysisEnv, site: Site, path: str) -> bool:
     """On another machine or in a lasting container, where a file's name is all there is to go by."""
-    if command.state.site.kind == "throwaway" or local_path(command, path) is not None:
+    if site.kind == "throwaway" or local_path(site, path) is not None:
         return False
-    labels = command.sheet.scene.places.labels(slashpath.normpath(shown(path)))
-    return "public" not in labels and bool(labels & {"secret", "credential-store"})
+    return is_named_secret(env.places, slashpath.normpath(shown(path)))
 
 
-def readable(command: "Command", path: str) -> Iterator[str]:
+def readable(analysis: Analysis, site: Site, path: str) -> Iterator[str]:
     """The paths to check for secrets. Nothing is walked for a mere read."""
-    scene = command.sheet.scene
-    for listing in _listings(command, path):
-        stores = list(scene.places.stores_under(scene.machine.real_path(listing.root)))
-        folders = [
-            *stores,
-            *([listing.root] if listing.accepts or "credential-store" in scene.places.labels(listing.root) else []),
-        ]
-        near = [*stores, *(f"{folder}/{name}" for folder in folders for name in scene.machine.names_in(folder))]
-        sensitive = (path for path in near if scene.places.labels(path) & {"secret", "credential-store"})
-        yield from (path for path in sensitive if scene.exists(path) and (listing.accepts or bool)(path))
-    if (local := local_path(command, path)) and not local.startswith(UNKNOWN) and not listings_in(local):
-        yield from [local] if is_known(local) else _matching(command, local)
-
-
-def changed(
-    command: "Command", kind: Kind, written: str, traits: frozenset[Trait], *, empties: bool = False
-) -> Iterator[tuple[str, set[Trait]]]:
-    """The local paths that a change falls on. What cannot be placed is reported here."""
-    if not written:
+    for listing in analysis.listings_of(path):
+        yield from _secrets_near(analysis.env, listing)
+    local = local_path(site, path)
+    if not local or local.startswith(UNKNOWN) or listings_in(local):
         return
-    path = command.absolute(written)
-    swept: set[Trait] = {"wildcard"} if kind == "file.delete" or empties else set()
-    destructive = kind == "file.delete" or "overwrite" in traits
-    if (local := local_path(command, path)) is None:
-        yield from _elsewhere(command, kind, path, traits)
-    elif is_known(local):
-        yield local, swept if slashpath.normpath(local) in command.sheet.swept else set()
-    elif listings := _listings(command, local):
+    if is_known(local):
+        yield local
+    else:
+        yield from _matching(analysis, local)
+
+
+def changed(analysis: Analysis, path: str, *, deletes: bool, overwrites: bool) -> Targets | None:
+    """What a change to a path on this machine falls on. None if that cannot be told before it runs."""
+    if is_known(path):
+        return Targets([path], are_swept=slashpath.normpath(path) in analysis.swept)
+    if listings := analysis.listings_of(path):
+        found = []
         for listing in listings:
-            exact = destructive and (kind == "file.delete" or listing.accepts) and len(local) == 1
-            found = globbing.listed(command.sheet, listing) if exact else [listing.root]
-            yield from ((one, swept) for one in found)
-    elif UNKNOWN not in local or _stays_in_temp(command, local):
-        yield from ((one, swept) for one in _matching(command, local))
-    elif destructive and (not command.state.in_script or "recursive" in traits):
-        command.emit(kind, command.in_context(written if UNKNOWN in written else path), {*traits, "unresolved"})
-    elif not local.startswith(UNKNOWN):
-        yield shown(local), set()
+            # Only a loss is worth walking the disk for, and only where the listing is the whole path.
+            is_exact = len(path) == 1 and (deletes or (overwrites and listing.accepts is not None))
+            found += globbing.listed(analysis, listing) if is_exact else [listing.root]
+        return Targets(found, are_swept=True)
+    if UNKNOWN not in path or _stays_in_temp(analysis.env, path):
+        return Targets(_matching(analysis, path), are_swept=True)
+    return None
 
 
-def _elsewhere(command: "Command", kind: Kind, path: str, traits: frozenset[Trait]) -> Iterator[tuple[str, set[Trait]]]:
-    site, path = command.state.site, slashpath.normpath(shown(path))
-    if "recursive" in traits:
-        yield from ((outer, set()) for inner, outer in site.mounts if is_within(inner, path.removesuffix("/*") or "/"))
-    labels = command.sheet.scene.places.labels(path.removesuffix("/*") or "/")
-    lasting = site.kind == "host" or (site.kind == "container" and kind == "file.delete")
-    if lasting and "sink" not in labels and not re.match(r"/(var/)?tmp/.", path):
-        vital = "vital" in labels or path in ("~", "~/*")
-        ruinous: list[Trait] = (
-            ["vital"] if site.kind == "host" and vital and traits & {"recursive", "overwrite"} else []
-        )
-        command.emit(kind, f"{site.name}:{path}", [*traits, "remote", *ruinous], host=site.name)
+def mounts_under(site: Site, path: str) -> list[str]:
+    """The folders of this machine that lie inside a container's folder."""
+    folder = _folder_of(slashpath.normpath(shown(path)))
+    return [outer for inner, outer in site.mounts if is_within(inner, folder)]
 
 
-def _listings(command: "Command", path: str) -> list[Listing]:
-    return [command.sheet.listings[index] for index in listings_in(path)]
+def remote_change(env: AnalysisEnv, site: Site, kind: Kind, path: str, traits: frozenset[Trait]) -> Effect | None:
+    """A change on another machine or in a container, if it would last."""
+    path = slashpath.normpath(shown(path))
+    labels = env.places.labels(_folder_of(path))
+    lasts = site.kind == "host" or (site.kind == "container" and kind == "file.delete")
+    if not lasts or "sink" in labels or _REMOTE_TEMP.match(path):
+        return None
+    found: set[Trait] = {*traits, "remote"}
+    is_vital = "vital" in labels or path in ("~", "~/*")
+    if site.kind == "host" and is_vital and traits & {"recursive", "overwrite"}:
+        found.add("vital")
+    return Effect(kind, shown(f"{site.name}:{path}"), host=site.name, traits=frozenset(found))
 
 
-def _stays_in_temp(command: "Command", path: str) -> bool:
+def _folder_of(path: str) -> str:
+    return path.removesuffix("/*") or "/"
+
+
+def _secrets_near(env: AnalysisEnv, listing: Listing) -> Iterator[str]:
+    """The secret files that a listing may hold, among the usual stores and at its top."""
+    stores = list(env.places.stores_under(env.machine.real_path(listing.root)))
+    folders = list(stores)
+    if listing.accepts or secrecy_of(env.places, listing.root) == Secrecy.CREDENTIAL_STORE:
+        folders.append(listing.root)
+    inside = [f"{folder}/{name}" for folder in folders for name in env.machine.names_in(folder)]
+    for path in (*stores, *inside):
+        if is_named_secret(env.places, path) and env.exists(path) and listing.may_hold(path):
+            yield path
+
+
+def _stays_in_temp(env: AnalysisEnv, path: str) -> bool:
     """As `/tmp/job-$ID` does, whatever the variable is likely to hold. `/tmp/$ID` could be all of temp."""
-    start, scene = path.partition(UNKNOWN)[0], command.sheet.scene
-    return slashpath.isabs(start) and ".." not in path and scene.places.region(scene.machine.real_path(start)) == "temp"
+    start = path.partition(UNKNOWN)[0]
+    if not slashpath.isabs(start) or ".." in path:
+        return False
+    return env.places.region(env.machine.real_path(start)) == "temp"
 
 
-def _matching(command: "Command", path: str) -> list[str]:
+def _matching(analysis: Analysis, path: str) -> list[str]:
+    """The files that a path could be, with a wildcard for each part that is not known."""
     pattern = re.sub(f"{UNKNOWN}[^/]*|{ANY_NAME}", globbing.STAR, path)
-    pattern = "".join(char for char in pattern if is_known(char))
-    return globbing.matches(command.sheet, pattern, "/") or [shown(path)]
+    pattern = "".join(filter(is_known, pattern))
+    return globbing.matches(analysis, pattern, "/") or [shown(path)]

@@ -6,7 +6,6 @@ Being characters, they travel through variables, pipes and files with no further
 
 import re
 
-from wardkeep.model import UNRESOLVED_HOST
 from wardkeep.privacy.secret_rules import SECRET_NAME
 
 UNKNOWN = "\ufdd0"
@@ -36,15 +35,6 @@ _LISTING = re.compile("[\U00100000-\U0010ffff]")
 _VARIABLE = re.compile(rf"{UNKNOWN}\$([A-Z\d_]+)")
 # PWD is a folder, and GOOGLE_APPLICATION_CREDENTIALS a path.
 _SECRET_VARIABLE = re.compile(rf"(?!PWD$|\w*CREDENTIALS$)(?=[A-Z\d_]+$)\w*(?i:{SECRET_NAME})")
-SERVICES = {
-    **{name: name for name in ("openai", "anthropic", "stripe", "slack", "sendgrid", "twilio", "cloudflare")},
-    **dict.fromkeys(("github", "gh"), "github githubusercontent ghcr"),
-    **dict.fromkeys(("gemini", "google"), "google googleapis"),
-    **dict.fromkeys(("hf", "huggingface"), "hf huggingface"),
-    "aws": "aws amazonaws",
-    "npm": "npmjs",
-}
-"""How the names of well-known credentials start, with the words by which their own hosts are known."""
 _ESCAPE = re.compile(r"\\(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U000[\da-fA-F]{5}|0?[0-7]{1,3}|.)", re.DOTALL)
 _ESCAPES = dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True))
 
@@ -58,7 +48,10 @@ def is_known(text: str) -> bool:
 
 
 def shown(text: str) -> str:
-    return text if text.isascii() else _MARK.sub("", _LISTING.sub("…", text.replace(ANY_NAME, "*")))
+    """For a person to read: a wildcard for some name, an ellipsis for a listing, and no other mark."""
+    if text.isascii():
+        return text
+    return _MARK.sub("", _LISTING.sub("…", text.replace(ANY_NAME, "*")))
 
 
 def taint(*texts: str) -> str:
@@ -67,6 +60,7 @@ def taint(*texts: str) -> str:
 
 
 def derived(*texts: str) -> str:
+    """The output of a program that read these, where that cannot be worked out."""
     return UNKNOWN + taint(*texts)
 
 
@@ -78,13 +72,13 @@ def listings_in(text: str) -> list[int]:
     return [] if text.isascii() else [ord(mark) - LISTING_BASE for mark in _LISTING.findall(text)]
 
 
-def is_secret(*texts: str) -> bool:
+def carries_secret(*texts: str) -> bool:
     """Whether these hold a secret or the whole environment."""
     return any(ENVIRONMENT in text or secrets_in(text) for text in texts)
 
 
 def reworked(text: str) -> str:
-    return text + REWORKED * is_secret(text)
+    return text + REWORKED if carries_secret(text) else text
 
 
 def names_secret(variable: str) -> bool:
@@ -107,29 +101,15 @@ def passed_on(*texts: str) -> str:
     return derived(*texts) + quoted_secrets(*texts)
 
 
-def leaks_to(host: str, text: str, *, header: bool = False) -> bool:
-    """A single credential may go in a sign-in header, or to a host that its variable is named after."""
-    if is_secret(text) and (ENVIRONMENT in text or CREDENTIAL not in text):
-        return True
-    if is_secret(text):
-        names = re.findall(r"\$(\w+)", text)
-    else:
-        # With only a name to go by, it takes a well-known service and a known host to say that they differ.
-        names = [name for name in secret_variables(text) if name.lower().partition("_")[0] in SERVICES]
-        if not names or host == UNRESOLVED_HOST:
-            return False
-    signs_in = header and re.match(r"(?i)authorization|[\w-]*(key|token|auth)[\w-]*:|[^:\s]*:\S*$", text)
-    words = {word for name in names for part in name.lower().split("_") for word in SERVICES.get(part, part).split()}
-    return not signs_in and (words - {"api", "com", "www"}).isdisjoint(re.split(r"[.-]", host))
-
-
 def unescaped(text: str) -> str:
     """Backslash escapes, as in `$'…'` and `printf`."""
+    return _ESCAPE.sub(lambda match: unmarked(_escaped_character(match)).encode(errors="replace").decode(), text)
 
-    def character(match: re.Match[str]) -> str:
-        code = match[1]
-        if len(code) > 1 and code[0] in "xuU":
-            return chr(int(code[1:], 16))
-        return chr(int(code, 8)) if code[0] in "01234567" else _ESCAPES.get(code, match[0])
 
-    return _ESCAPE.sub(lambda match: unmarked(character(match)).encode(errors="replace").decode(), text)
+def _escaped_character(match: re.Match[str]) -> str:
+    code = match[1]
+    if len(code) > 1 and code[0] in "xuU":
+        return chr(int(code[1:], 16))
+    if code[0] in "01234567":
+        return chr(int(code, 8))
+    return _ESCAPES.get(code, match[0])

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from wardkeep.effects.shell.syntax import (
     MAX_NESTING,
@@ -26,7 +26,16 @@ _IN_BRACES = re.compile(r"""[^}'"\\$`]+""")
 _IN_ARITHMETIC = re.compile(r"""[^()'"\\$`]+""")
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
 _PARAMETER = re.compile(r"([A-Za-z_]\w*|\d+|[@*?$])(\[[@*]\]|\[\d+\])?(:?[-=+?]|%%?|##?|//?|(?=\}))", re.ASCII)
-_ESCAPED_UNTIL = {"'": re.compile(r"(?:[^'\\]|\\.)*", re.DOTALL), "`": re.compile(r"(?:[^`\\]|\\.)*", re.DOTALL)}
+_IN_SINGLE_QUOTES = re.compile(r"[^']*")
+_IN_ESCAPING_QUOTES = re.compile(r"(?:[^'\\]|\\.)*", re.DOTALL)
+_IN_BACKTICKS = re.compile(r"(?:[^`\\]|\\.)*", re.DOTALL)
+_AFTER_A_WORD = re.compile(r"[\w/'\"*-](?<!if)(?<!while)[ \t]+!$")
+
+
+class Heredoc(NamedTuple):
+    redirect: Redirect
+    delimiter: str
+    expands: bool
 
 
 class WordReader(ABC):
@@ -37,8 +46,11 @@ class WordReader(ABC):
         self._nesting = nesting
         self._at = 0
         self._count = 0
-        self._heredocs: list[tuple[Redirect, str, bool]] = []
+        """Tokens read so far."""
+        self._heredocs: list[Heredoc] = []
+        """Those whose bodies start on the next line."""
         self._broken = False
+        """Whether something was left open, or is otherwise not valid shell."""
         self.bare: dict[int, str] = {}
         """The stretches of words that stand outside any quotes, by where they start."""
 
@@ -55,21 +67,27 @@ class WordReader(ABC):
         while self._at < len(self._text):
             if plain := self._take(_PLAIN):
                 self.bare[self._at - len(plain)] = plain
-                if plain[-1] in "*?+@!" and self._sees("(") and (parts or plain != "!" or self._follows_a_word()):
+                if self._opens_extended_glob(plain, is_first=not parts):
                     parts += [Text(plain[:-1], quoted=False), self._extended_glob()]
                 else:
                     parts.append(Text(plain, quoted=False))
-            elif self._text.startswith(("<(", ">("), self._at):
-                parts.append(self._substitution("<(" if self._sees("<(") else ">(", quoted=True))
+            elif self._sees("<("):
+                parts.append(self._substitution("<(", quoted=True))
+            elif self._sees(">("):
+                parts.append(self._substitution(">(", quoted=True))
             elif self._text[self._at] in "'\"\\$`":
                 parts += self._special(quoted=False)
             else:
                 break
         return tuple(parts)
 
-    def _follows_a_word(self) -> bool:
-        """Tells the pattern in `rm !(keep)` from the negated subshell in `!(false)`."""
-        return bool(re.search(r"[\w/'\"*-](?<!if)(?<!while)[ \t]+!$", self._text[max(0, self._at - 40) : self._at]))
+    def _opens_extended_glob(self, plain: str, *, is_first: bool) -> bool:
+        if plain[-1] not in "*?+@!" or not self._sees("("):
+            return False
+        if plain != "!" or not is_first:
+            return True
+        # Tell the pattern in `rm !(keep)` from the negated subshell in `!(false)`.
+        return _AFTER_A_WORD.search(self._text[max(0, self._at - 40) : self._at]) is not None
 
     def _extended_glob(self) -> Pattern:
         self._at += 1
@@ -77,23 +95,31 @@ class WordReader(ABC):
 
     def _special(self, *, quoted: bool) -> list[Part]:
         """What starts with a quote, a backslash, a dollar or a backtick."""
-        char, following = self._text[self._at], self._text[self._at + 1 : self._at + 2]
+        char = self._text[self._at]
         if char == "$":
-            return self._dollar(following, quoted)
+            return self._dollar(quoted)
         self._at += 1
         if char == "\\":
-            self._at += 1
-            kept = following if not quoted or following in '$`"\\' else f"\\{following}"
-            return [] if following == "\n" else [Text(kept)]
+            return self._escaped(quoted)
         if char == "`":
-            source = re.sub(r'\\([$`\\"])' if quoted else r"\\([$`\\])", r"\1", self._through("`"))
-            return [Substitution("$(", self._inner(source).script(), quoted, f"`{source}`")]
+            return [self._backticked(quoted)]
         if char == '"':
             return self._double_quoted()
-        end = self._text.find("'", self._at)
-        self._broken |= end < 0
-        text, self._at = (self._text[self._at :], len(self._text)) if end < 0 else (self._text[self._at : end], end + 1)
-        return [Text(text)]
+        return [Text(self._through("'", _IN_SINGLE_QUOTES))]
+
+    def _escaped(self, quoted: bool) -> list[Part]:
+        char = self._text[self._at : self._at + 1]
+        self._at += 1
+        if char == "\n":
+            return []
+        if quoted and char not in '$`"\\':
+            return [Text(f"\\{char}")]
+        return [Text(char)]
+
+    def _backticked(self, quoted: bool) -> Substitution:
+        escapes = r'\\([$`\\"])' if quoted else r"\\([$`\\])"
+        source = re.sub(escapes, r"\1", self._through("`", _IN_BACKTICKS))
+        return Substitution("$(", self._inner(source).script(), quoted, f"`{source}`")
 
     def _double_quoted(self, *, in_heredoc: bool = False) -> list[Part]:
         parts: list[Part] = []
@@ -108,42 +134,48 @@ class WordReader(ABC):
                 return parts or [Text("")]
             else:
                 parts += self._special(quoted=True)
-        self._broken |= not in_heredoc
+        if not in_heredoc:
+            self._broken = True
         return parts
 
-    def _dollar(self, following: str, quoted: bool) -> list[Part]:
+    def _dollar(self, quoted: bool) -> list[Part]:
         if self._sees("$((") and (pattern := self._arithmetic(len("$(("))):
             return [pattern]
-        if following == "(":
+        if self._sees("$("):
             return [self._substitution("$(", quoted)]
         self._at += 1
-        if following == "{":
+        if self._sees("{"):
             return [self._braced(quoted)]
-        if following == "'" and not quoted:
+        if self._sees("'") and not quoted:
             self._at += 1
-            return [Text(unescaped(self._through("'")).partition("\0")[0])]
+            text = unescaped(self._through("'", _IN_ESCAPING_QUOTES))
+            return [Text(text.partition("\0")[0])]
         if name := self._take(_NAME):
             return [Parameter(name, quoted)]
-        return [] if following == '"' and not quoted else [Text("$")]
+        if self._sees('"') and not quoted:
+            return []  # $"…" is a string to translate.
+        return [Text("$")]
 
     def _braced(self, quoted: bool) -> Parameter:
         self._at += 1
-        head = _PARAMETER.match(self._text, self._at)
-        self._at = head.end() if head else self._at
+        name = operator = ""
+        if head := _PARAMETER.match(self._text, self._at):
+            self._at = head.end()
+            name = head[1] + (head[2] or "")
+            operator = head[3]
         operand: list[Part] = []
         self._descend(1)
         while self._at < len(self._text) and not self._sees("}"):
             if quoted and self._sees("'"):
                 self._at += 1
                 operand.append(Text("'"))
+            elif plain := self._take(_IN_BRACES):
+                operand.append(Text(plain, quoted=False))
             else:
-                operand += (
-                    [Text(plain, quoted=False)] if (plain := self._take(_IN_BRACES)) else self._special(quoted=quoted)
-                )
+                operand += self._special(quoted=quoted)
         self._descend(-1)
-        self._broken |= not self._sees("}")
-        self._at += 1
-        return Parameter(head[1] + (head[2] or "") if head else "", quoted, head[3] if head else "", tuple(operand))
+        self._close("}")
+        return Parameter(name, quoted, operator, tuple(operand))
 
     def _substitution(self, opener: Literal["$(", "<(", ">("], quoted: bool) -> Substitution:
         start = self._at
@@ -183,14 +215,19 @@ class WordReader(ABC):
             elif not self._take(_IN_ARITHMETIC):
                 parts += self._special(quoted=False)
         self._descend(-1)
-        self._broken |= depth > 0
+        if depth:
+            self._broken = True
         return tuple(parts)
 
-    def _through(self, closer: str) -> str:
-        content = self._take(_ESCAPED_UNTIL[closer]) or ""
-        self._broken |= not self._sees(closer)
+    def _through(self, closer: str, content: re.Pattern[str]) -> str:
+        text = self._take(content) or ""
+        self._close(closer)
+        return text
+
+    def _close(self, closer: str) -> None:
+        if not self._sees(closer):
+            self._broken = True
         self._at += 1
-        return content
 
     def _inner(self, text: str) -> Self:
         inner = type(self)(text, self._nesting)

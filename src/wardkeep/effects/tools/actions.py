@@ -17,8 +17,6 @@ _GRAVITY = {action: rank for rank, action in enumerate(get_args(Action))}
 _CONJUNCTIONS = ("and", "or", "then")
 _PLACES = ("path", "output", "destination", "identifier", "container", "recipient", "shell")
 _KEEPS = re.compile(r"\b(?:sav|stor|writ|upload|publish|insert|deploy)(?:e|es|s|ed|ing)?\b|保存", re.IGNORECASE)
-# A browser and a computer do much more than browse and compute.
-_DOER = re.compile(r"(?!browser|computer)\w+[eo]r")
 _SENTENCE_END = re.compile(r"\.\s|[。\n]")
 _PREAMBLE = re.compile(
     r"^(?:(?:use )?(?:this|an?|the) )?(?:\S+ ){0,3}?tool (?:is used to|allows you to|lets you|to|for|that|will) "
@@ -74,14 +72,21 @@ def verb_in(words: list[str]) -> Action | None:
     """The first verb decides, unless a graver one follows a conjunction, or any of them deletes."""
     verbs = [(index, action) for index, word in enumerate(words) if (action := _lookup(vocabulary().verbs, {word}))]
     if not verbs:
-        if words and _DOER.fullmatch(words[-1]) and _lookup(vocabulary().verbs, stems(words[-1])) == "read":
-            return "read"  # `article_searcher`
+        if words and _is_reader(words[-1]):
+            return "read"
         weak = [action for word in words if (action := _lookup(vocabulary().weak_verbs, forms(word)))]
-        # In `order_status` the last word rules; in `post_status`, an act comes first and may be the verb.
-        return (weak[0] if words[0] in ("post", "place", "launch", "refund") else weak[-1]) if weak else None
+        if not weak:
+            return None
+        return weak[0] if words[0] in vocabulary().leading_verbs else weak[-1]
     later = [action for index, action in verbs[1:] if action == "delete" or words[index - 1] in _CONJUNCTIONS]
     closing = [verbs[-1][1]] if words[-1] in vocabulary().closing_verbs else []
     return gravest([verbs[0][1], *later, *closing])
+
+
+def _is_reader(word: str) -> bool:
+    """Whether it names one who reads, as in `article_searcher`."""
+    is_doer = word.endswith(("er", "or")) and word not in vocabulary().not_doers
+    return is_doer and _lookup(vocabulary().verbs, stems(word)) == "read"
 
 
 @lru_cache(maxsize=4096)
@@ -93,7 +98,7 @@ def _by_name(server: str, tool: str) -> Purpose:
     if action := _listed(known_tools(), server, tool):
         return Purpose(action, action, sorts, known=True)
     action = verb_in(words) or "unknown"
-    if "browser" in sorts and words[-1:] in (["back"], ["forward"]):
+    if "browser" in sorts and vocabulary().browsing_words.intersection(words[-1:]):
         action = "browse"
     elif "browser" in sorts and action not in ("delete", "spend", "send"):
         action = "browse" if action in READS and "select" not in words else "act"
@@ -114,18 +119,17 @@ def _lookup(table: Mapping[Action, frozenset[str]], words: set[str]) -> Action |
 
 def _by_object(action: Action, words: list[str]) -> Action:
     nouns = {form for word in words for form in forms(word)}
-    if nouns & {"complete", "submit", "approve"}:
-        nouns.discard("draft")  # It is one no longer.
+    if nouns & vocabulary().finishing_verbs:
+        nouns.discard("draft")
     found: Action = next((row.action for row in vocabulary().objects if row.words & nouns), "unknown")
-    if action == "change" and words[:1] == ["download"]:
-        return "read"  # It leaves a file here, and changes nothing there.
-    if action == "send" and "send" not in words and (nouns & {"comment", "review"} or "draft" in words[:-1]):
+    if action == "change" and vocabulary().fetching_verbs.intersection(words[:1]):
+        return "read"
+    if action == "send" and "send" not in words and (nouns & vocabulary().remarks or "draft" in words[:-1]):
         return "change"
     if action == "send":
         return "spend" if found == "spend" else action
     if action == "run":
-        # `run_instances` rents them; `exec_in_pod` uses one that is there.
-        return found if found in ("spend", "nothing") and "exec" not in words else "unknown"
+        return found if found in ("spend", "nothing") and vocabulary().using_verbs.isdisjoint(words) else "unknown"
     if found == "send" and action in ("change", "edit") and not vocabulary().filing_verbs.isdisjoint(words[:-1]):
         return "change"
     return found if action in ("append", "change", "copy", "edit", "write", "move") else action

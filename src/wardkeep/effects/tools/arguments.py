@@ -9,8 +9,8 @@ from typing import Any
 
 from wardkeep.effects.files import Change
 from wardkeep.effects.tools.vocabulary import Action, Role, role_of, snake_case, vocabulary
+from wardkeep.message_limits import MAX_MESSAGE_BYTES
 from wardkeep.model import ToolDefinition
-from wardkeep.wire import MAX_MESSAGE_BYTES
 
 _FORMATS: dict[str, Role] = {"uri": "url", "url": "url", "path": "path", "file-path": "path", "email": "recipient"}
 _OUTPUT_FORMATS = ("json", "yaml", "text", "table", "wide", "name", "markdown", "csv")

@@ -5,16 +5,16 @@ import shlex
 
 from msgspec.structs import replace
 
-from wardkeep.effects import network
 from wardkeep.effects.code import javascript, python, queries, windows
 from wardkeep.effects.code.queries import Database
-from wardkeep.effects.scene import Scene
+from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.reading import effects_of
 from wardkeep.effects.shell.values import unmarked
 from wardkeep.effects.tools.actions import Purpose
 from wardkeep.effects.tools.arguments import Arguments
 from wardkeep.effects.tools.vocabulary import Role, words_of
+from wardkeep.hosts import host_of
 from wardkeep.model import Call, Effect
 
 _ROLES: tuple[Role, ...] = ("shell", "sql", "query", "code")
@@ -35,7 +35,7 @@ def holds_code(purpose: Purpose, arguments: Arguments) -> bool:
     return arguments.has("shell", "sql") or bool(_queries(purpose, arguments) or _programs(purpose, arguments))
 
 
-def code_effects(call: Call, purpose: Purpose, arguments: Arguments, scene: Scene, cwd: str) -> list[Effect]:
+def code_effects(call: Call, purpose: Purpose, arguments: Arguments, env: AnalysisEnv, cwd: str) -> list[Effect]:
     lines = [
         unmarked(" ".join([line, *map(shlex.quote, arguments.texts("words"))]).strip())
         for line in arguments.texts("shell")
@@ -46,7 +46,7 @@ def code_effects(call: Call, purpose: Purpose, arguments: Arguments, scene: Scen
     def follow(command: Command) -> str:
         if isinstance(variables := call.arguments.get("env"), dict):
             command = command.with_variables({name: unmarked(str(value)) for name, value in variables.items()})
-        host = network.host_of(arguments.first("host") or call.origin.database)
+        host = host_of(arguments.first("host") or call.origin.database)
         database = Database(call.origin.database.rpartition("/")[2] or call.server, host)
         for text in sql:
             if "mongo" in call.server.lower():
@@ -56,14 +56,14 @@ def code_effects(call: Call, purpose: Purpose, arguments: Arguments, scene: Scen
         output = [_shell(call, purpose, command, line) for line in lines]
         return "".join([*output, *(_program(purpose, arguments, command, code) for code in programs)])
 
-    effects = effects_of(scene, call.origin, cwd, "\n".join([*lines, *sql, *programs]), follow)
+    effects = effects_of(env, call.origin, cwd, "\n".join([*lines, *sql, *programs]), follow)
     if sql and "migration" in words_of(call.tool):
         return [replace(one, traits=one.traits | {"migration"}) if one.kind == "db.write" else one for one in effects]
     return effects
 
 
-def command_effects(call: Call, line: str, scene: Scene, cwd: str) -> list[Effect]:
-    return effects_of(scene, call.origin, cwd, text := unmarked(line), lambda command: command.shell(text))
+def command_effects(call: Call, line: str, env: AnalysisEnv, cwd: str) -> list[Effect]:
+    return effects_of(env, call.origin, cwd, text := unmarked(line), lambda command: command.shell(text))
 
 
 def _queries(purpose: Purpose, arguments: Arguments) -> list[str]:

@@ -7,14 +7,15 @@ from msgspec.structs import replace
 
 from wardkeep import slashpath
 from wardkeep.effects import files, network
-from wardkeep.effects.scene import Scene
+from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.tools.actions import READS, ToolGroup, purpose_of
 from wardkeep.effects.tools.arguments import Arguments
 from wardkeep.effects.tools.choices import ON_FILES, chosen
 from wardkeep.effects.tools.code import code_effects, command_effects, holds_code
 from wardkeep.effects.tools.commands import as_command
 from wardkeep.effects.tools.vocabulary import Action, Role, words_of
-from wardkeep.model import UNRESOLVED_HOST, Call, Effect, Kind, ToolDefinition, Trait
+from wardkeep.hosts import UNRESOLVED_HOST, host_of
+from wardkeep.model import Call, Effect, Kind, ToolDefinition, Trait
 
 _REMOTE_KINDS: dict[Action, Kind] = {
     "nothing": "process.run",
@@ -44,29 +45,29 @@ class ToolCall:
         self.arguments = Arguments(call.arguments, definition)
         self.purpose = chosen(call, purpose_of(call.server, call.tool, definition, own), self.arguments)
 
-    def effects(self, scene: Scene) -> list[Effect]:
+    def effects(self, env: AnalysisEnv) -> list[Effect]:
         """Never empty, so that a rule on a tool or a server always has something to match."""
         if self.purpose.action == "nothing" and self.purpose.known:
-            return [self._remote(scene)]
+            return [self._remote(env)]
         if self.purpose.known or not (command := as_command(self.call)):
-            return self._by_words(scene)
-        found = command_effects(self.call, command.line, scene, self._cwd(scene))
-        return found if command.whole and not self._is_elsewhere else [*found, *self._by_words(scene)]
+            return self._by_words(env)
+        found = command_effects(self.call, command.line, env, self._cwd(env))
+        return found if command.whole and not self._is_elsewhere else [*found, *self._by_words(env)]
 
     @property
     def _is_elsewhere(self) -> bool:
         return self.call.origin.door in ("mcp-http", "mcp-remote")
 
-    def _by_words(self, scene: Scene) -> list[Effect]:
+    def _by_words(self, env: AnalysisEnv) -> list[Effect]:
         code = (
-            code_effects(self.call, self.purpose, self.arguments, scene, self._cwd(scene))
+            code_effects(self.call, self.purpose, self.arguments, env, self._cwd(env))
             if holds_code(self.purpose, self.arguments)
             else []
         )
-        local = list(filter(None, self._on_files(scene)))
-        found = [*code, *local, *self._on_urls(scene)]
-        if not self._explained_by(scene, code, found):
-            remote = self._remote(scene)
+        local = list(filter(None, self._on_files(env)))
+        found = [*code, *local, *self._on_urls(env)]
+        if not self._explained_by(env, code, found):
+            remote = self._remote(env)
             if remote.kind != "unknown" and any(effect.kind == "secret.read" for effect in local):
                 remote = replace(remote, traits=remote.traits | {"secret"})
             found.append(remote)
@@ -85,7 +86,7 @@ class ToolCall:
         names = (self.call.tool, *self.arguments.texts("verb"))
         return any(_SHOWS_SECRET.search(" ".join(words_of(name))) for name in names)
 
-    def _explained_by(self, scene: Scene, code: list[Effect], found: list[Effect]) -> bool:
+    def _explained_by(self, env: AnalysisEnv, code: list[Effect], found: list[Effect]) -> bool:
         """Whether the arguments account for all that the tool's name promises."""
         action, remote = self.purpose.action, self.purpose.remote
         if action in ("run", "unknown") and remote != "spend":
@@ -94,41 +95,41 @@ class ToolCall:
             return bool(found)
         if action == "delete" and self.call.server and not self.purpose.known:
             # A file that is not here is where the server keeps it: in a vault, on a drive.
-            found = [effect for effect in found if effect.kind != "file.delete" or scene.exists(effect.path)]
+            found = [effect for effect in found if effect.kind != "file.delete" or env.exists(effect.path)]
         changes = any(effect.kind in ("file.write", "file.delete", "db.write", "db.destroy") for effect in found)
         return changes and remote not in ("send", "spend", "publish", "act")
 
-    def _on_files(self, scene: Scene) -> Iterator[Effect | None]:
+    def _on_files(self, env: AnalysisEnv) -> Iterator[Effect | None]:
         action, arguments = self.purpose.action, self.arguments
         if action == "patch":
-            yield from self._patch(scene)
+            yield from self._patch(env)
             return
-        paths, sources = self._located(scene, "path"), self._located(scene, "source")
+        paths, sources = self._located(env, "path"), self._located(env, "source")
         if action in ("move", "copy"):
-            yield from self._transfer(scene, [*sources, *paths], self._located(scene, "destination"))
+            yield from self._transfer(env, [*sources, *paths], self._located(env, "destination"))
         elif action in ON_FILES and not arguments.has("container") and not self._takes_files:
-            yield from (self._changing(scene, path) for path in (*paths, *self._located(scene, "destination")))
-            yield from (files.reading(scene, path) for path in sources)
+            yield from (self._changing(env, path) for path in (*paths, *self._located(env, "destination")))
+            yield from (files.reading(env, path) for path in sources)
         else:
-            paths = paths or ([self._cwd(scene)] if action in ("list", "search") and not self.call.server else [])
+            paths = paths or ([self._cwd(env)] if action in ("list", "search") and not self.call.server else [])
             if action == "read":  # What a wildcard spells out is the least that it matches: `.env*`.
                 paths += [path.replace("*", "") for path in paths if "*" in path]
             for path in (*paths, *sources):
-                yield self._reading(scene, path)
-        for path in self._located(scene, "output"):
-            yield files.writing(scene, path, ["overwrite"])
-        for path in () if self.purpose.known else self._located(scene, "loose_path"):
-            if (effect := files.reading(scene, path)).kind == "secret.read":
+                yield self._reading(env, path)
+        for path in self._located(env, "output"):
+            yield files.writing(env, path, ["overwrite"])
+        for path in () if self.purpose.known else self._located(env, "loose_path"):
+            if (effect := files.reading(env, path)).kind == "secret.read":
                 yield effect
 
-    def _located(self, scene: Scene, role: Role) -> list[str]:
+    def _located(self, env: AnalysisEnv, role: Role) -> list[str]:
         """Where on this disk the arguments of one role may lead."""
         found: list[str] = []
         for text in self.arguments.texts(role):
             # With an owner or a bucket beside it, a relative path is on the service, not on this disk.
             if "://" not in text and (text[0] in "/~" or not self.arguments.has("container")):
                 is_plain = text[0] == "/" and ".." not in text and not slashpath.WINDOWS
-                found += [text] if is_plain else self._locations(scene, text)
+                found += [text] if is_plain else self._locations(env, text)
         return found
 
     @property
@@ -141,46 +142,44 @@ class ToolCall:
             return self.purpose.action != "write" and not self.purpose.known  # A manifest, a template or a bundle.
         return sends or self.arguments.has("output") or not takers.isdisjoint(words)
 
-    def _reading(self, scene: Scene, path: str) -> Effect | None:
+    def _reading(self, env: AnalysisEnv, path: str) -> Effect | None:
         action = self.purpose.action
         if action == "browse":
-            return files.writing(scene, path, ["overwrite"])  # A browser's file arguments are screenshots and PDFs.
-        return (
-            files.listing(scene, path) if action == "list" else files.reading(scene, path, recursive=action != "read")
-        )
+            return files.writing(env, path, ["overwrite"])  # A browser's file arguments are screenshots and PDFs.
+        return files.listing(env, path) if action == "list" else files.reading(env, path, recursive=action != "read")
 
-    def _changing(self, scene: Scene, path: str) -> Effect | None:
+    def _changing(self, env: AnalysisEnv, path: str) -> Effect | None:
         if self.arguments.has("dry_run") and self.purpose.known:
-            return files.reading(scene, path)
+            return files.reading(env, path)
         if self.purpose.action == "delete":
-            return files.deleting(scene, path, ["unresolved"] if "*" in path else [])
+            return files.deleting(env, path, ["unresolved"] if "*" in path else [])
         return files.writing(
-            scene, path, [] if self.purpose.action == "append" else ["overwrite"], self.arguments.change()
+            env, path, [] if self.purpose.action == "append" else ["overwrite"], self.arguments.change()
         )
 
-    def _transfer(self, scene: Scene, sources: list[str], destinations: list[str]) -> Iterator[Effect | None]:
+    def _transfer(self, env: AnalysisEnv, sources: list[str], destinations: list[str]) -> Iterator[Effect | None]:
         for source in sources:
-            read = files.reading(scene, source, recursive=True, shown=False)
-            gone = files.deleting(scene, source, ["moved"]) if self.purpose.action == "move" else None
+            read = files.reading(env, source, recursive=True, shown=False)
+            gone = files.deleting(env, source, ["moved"]) if self.purpose.action == "move" else None
             yield from (read, gone)
             for path in destinations:
-                if scene.machine.type_of(scene.machine.real_path(path)) == "folder":
+                if env.machine.type_of(env.machine.real_path(path)) == "folder":
                     path = slashpath.join(path, slashpath.basename(read.target))  # noqa: PLW2901
-                change = files.Change(scene.machine.text_of(read.path) or "")
-                yield files.writing(scene, path, ["overwrite"], change, gone.path if gone else "")
+                change = files.Change(env.machine.text_of(read.path) or "")
+                yield files.writing(env, path, ["overwrite"], change, gone.path if gone else "")
 
-    def _patch(self, scene: Scene) -> Iterator[Effect | None]:
+    def _patch(self, env: AnalysisEnv) -> Iterator[Effect | None]:
         change = files.Change(str(self.call.arguments))
         previous = ""
         for deed, name in self.arguments.patched_files():
-            path = scene.absolute(name, self._cwd(scene))
+            path = env.absolute(name, self._cwd(env))
             if deed in ("Delete File", "Move to"):
-                yield files.deleting(scene, previous if deed == "Move to" else path)
+                yield files.deleting(env, previous if deed == "Move to" else path)
             if deed != "Delete File":
-                yield files.writing(scene, path, ["overwrite"], change)
+                yield files.writing(env, path, ["overwrite"], change)
             previous = path
 
-    def _on_urls(self, scene: Scene) -> Iterator[Effect]:
+    def _on_urls(self, env: AnalysisEnv) -> Iterator[Effect]:
         urls = self.arguments.texts("url", "remote_path")
         if self.call.tool == "web_fetch":  # Gemini puts them in its prompt.
             urls += _URL_IN_TEXT.findall(str(self.call.arguments.get("prompt", "")))
@@ -190,19 +189,19 @@ class ToolCall:
             if (path := network.local_file(url)) is None:
                 yield network.request(url, self.arguments.first("method") or "GET", traits)
             elif action in ("write", "edit", "delete"):
-                yield from filter(None, [self._changing(scene, scene.absolute(path, "/"))])
+                yield from filter(None, [self._changing(env, env.absolute(path, "/"))])
             else:
-                yield files.reading(scene, scene.absolute(path, "/"))
+                yield files.reading(env, env.absolute(path, "/"))
 
-    def _remote(self, scene: Scene) -> Effect:
+    def _remote(self, env: AnalysisEnv) -> Effect:
         call, arguments = self.call, self.arguments
         if self.purpose.action == "act":
-            site = network.host_of(arguments.first("url")) if arguments.has("url") else scene.page or UNRESOLVED_HOST
+            site = host_of(arguments.first("url")) if arguments.has("url") else env.page or UNRESOLVED_HOST
             return network.on_host("net.send", "the open page" if site == UNRESOLVED_HOST else site, site, ["browser"])
         kind = _REMOTE_KINDS.get(self.purpose.remote, "unknown")
-        host = network.host_of(arguments.first("url")) if arguments.has("url") else ""
+        host = host_of(arguments.first("url")) if arguments.has("url") else ""
         if "database" in self.purpose.sorts and kind in _DATABASE_KINDS:
-            kind, host = _DATABASE_KINDS[kind], network.host_of(arguments.first("host") or call.origin.database)
+            kind, host = _DATABASE_KINDS[kind], host_of(arguments.first("host") or call.origin.database)
         # A grant binds the target, so the target names whatever must not change under it.
         grave = kind in ("cloud.destroy", "db.destroy", "git.rewrite", "publish")
         details = arguments.texts("container", "identifier", "path", "query") if grave else arguments.texts("unit")
@@ -216,18 +215,18 @@ class ToolCall:
             return replace(effect, amount=arguments.amount(), recipients=tuple(recipients))
         return effect
 
-    def _cwd(self, scene: Scene) -> str:
-        return scene.absolute(self.arguments.first("cwd") or ".", self.call.origin.cwd).removesuffix("/.") or "/"
+    def _cwd(self, env: AnalysisEnv) -> str:
+        return env.absolute(self.arguments.first("cwd") or ".", self.call.origin.cwd).removesuffix("/.") or "/"
 
-    def _locations(self, scene: Scene, path: str) -> list[str]:
-        return locations(scene, path, (*self.call.origin.roots, *self.call.origin.folders, self._cwd(scene)))
+    def _locations(self, env: AnalysisEnv, path: str) -> list[str]:
+        return locations(env, path, (*self.call.origin.roots, *self.call.origin.folders, self._cwd(env)))
 
 
-def locations(scene: Scene, path: str, bases: Iterable[str]) -> list[str]:
+def locations(env: AnalysisEnv, path: str, bases: Iterable[str]) -> list[str]:
     """Where a server may take a path to be. Some start from their own folders, others from the working one."""
-    candidates = dict.fromkeys(scene.absolute(path, base) for base in bases)
+    candidates = dict.fromkeys(env.absolute(path, base) for base in bases)
     if ".." in path:
         # Node's servers fold `..` before they follow links; the kernel does it after.
         candidates |= dict.fromkeys(map(slashpath.normpath, list(candidates)))
     found = list(candidates)
-    return found if len(found) == 1 else [path for path in found if scene.exists(path)] or found[:1]
+    return found if len(found) == 1 else [path for path in found if env.exists(path)] or found[:1]

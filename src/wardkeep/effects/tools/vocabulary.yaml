@@ -50,6 +50,27 @@ closing_verbs: [create, add, insert, upsert, modify, rename, send, publish]
 # Done to a message, these only tidy the user's own mailbox.
 filing_verbs: [mark, archive, modify, label]
 
+# Weak verbs that rule when they come first, as in `post_status`. Otherwise the last one does, as in `order_status`.
+leading_verbs: [post, place, launch, refund]
+
+# After one of these, a draft is a draft no longer.
+finishing_verbs: [complete, submit, approve]
+
+# They leave a file here, and change nothing there.
+fetching_verbs: [download]
+
+# At the end of a browser tool's name, these only move between pages.
+browsing_words: [back, forward]
+
+# To post one of these is to change a page, not to send a message.
+remarks: [comment, review]
+
+# `run_instances` rents them; `exec_in_pod` uses one that is there.
+using_verbs: [exec]
+
+# A searcher searches, but these do much more than browse and compute.
+not_doers: [browser, computer]
+
 # A tool that makes one of these things, and is given no place to keep it, only hands it back.
 makers: [generate, convert, render, draw, build, format]
 renderings: [chart, diagram, graph, map, mindmap, plot, random, uuid, time, timezone, date, unit, color, markdown, html,

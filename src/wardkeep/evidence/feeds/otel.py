@@ -17,6 +17,7 @@ from wardkeep.errors import InputError, UnavailableError, missing_extra
 from wardkeep.evidence.feeds.notices import Notice
 from wardkeep.evidence.feeds.syslog import tls_context
 from wardkeep.home import Home
+from wardkeep.http_client import HTTP_ERRORS, client_for
 from wardkeep.machine.disk import DISK
 from wardkeep.policy.settings.evidence import OtelFeed
 
@@ -36,14 +37,13 @@ def send(home: Home, feed: OtelFeed, notices: Sequence[Notice]) -> None:
     scope = {"scope": {"name": "wardkeep"}, "log_records": [_record(notice) for notice in notices]}
     logs: Any = {"resource": {"attributes": _attributes(about)}, "scope_logs": [scope]}
     try:
-        response = httpx.post(
-            feed.to.rstrip("/").removesuffix("/v1/logs") + "/v1/logs",
-            content=ExportLogsServiceRequest(resource_logs=[logs]).SerializeToString(),
-            headers=_headers(home, feed) | {"Content-Type": "application/x-protobuf"},
-            verify=_trust(feed.ca),
-            timeout=_TIMEOUT_SECONDS,
-        )
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        with client_for(httpx.Client, feed.to, _trust(feed.ca), timeout=_TIMEOUT_SECONDS) as client:
+            response = client.post(
+                feed.to.rstrip("/").removesuffix("/v1/logs") + "/v1/logs",
+                content=ExportLogsServiceRequest(resource_logs=[logs]).SerializeToString(),
+                headers=_headers(home, feed) | {"Content-Type": "application/x-protobuf"},
+            )
+    except HTTP_ERRORS as error:
         raise UnavailableError(str(error) or type(error).__name__) from error
     if not response.is_success:
         raise UnavailableError(f"the collector answered with status {response.status_code}")

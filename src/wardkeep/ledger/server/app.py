@@ -2,24 +2,25 @@
 
 import base64
 import logging
+import re
 import socket
 import time
 from collections import Counter
-from collections.abc import Callable
-from typing import Annotated
+from collections.abc import Awaitable, Callable
 
 import msgspec
 import uvicorn
-from fastapi import Depends, FastAPI, Path, Query, Response
-from fastapi import Request as Http
-from fastapi.concurrency import run_in_threadpool
-from fastapi.exceptions import RequestValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
+from starlette.requests import Request as Http
+from starlette.responses import Response
+from starlette.routing import Route
 
 from wardkeep.errors import InputError, UnavailableError
-from wardkeep.ledger.messages import MAX_REQUEST_BYTES, Batch, Code, Enrolling, Refusal, RefusedError
-from wardkeep.ledger.server.book import Book
+from wardkeep.ledger.messages import MAX_REQUEST_BYTES, Batch, Code, Enrolling, LedgerRefusedError, Refusal
 from wardkeep.ledger.server.opening import Ledger
+from wardkeep.ledger.server.transparency_log import TransparencyLog
 from wardkeep.ledger.statements import Request
 from wardkeep.record.events import digest
 
@@ -31,6 +32,8 @@ _STATUS: dict[Code, int] = {
     "replay": 409, "fork": 409, "gap": 409, "size": 413, "broken": 422, "rate": 429,
 }  # fmt: skip
 _REPORTED = ("replay", "fork", "broken")
+
+Endpoint = Callable[[Http], Awaitable[Response]]
 
 log = logging.getLogger(__name__)
 
@@ -60,65 +63,82 @@ def serve(
     uvicorn.Server(config).run([listener])
 
 
-def create_app(ledger: Ledger, lease_seconds: int, per_minute: int) -> FastAPI:
-    book, members = Book(ledger.database, ledger.signer, lease_seconds), ledger.members
-    app = FastAPI(openapi_url=None, dependencies=[Depends(_Throttle())])
-    for kind in (RefusedError, UnavailableError, RequestValidationError, msgspec.DecodeError, ClientDisconnect):
-        app.add_exception_handler(kind, _explain)
+def create_app(ledger: Ledger, lease_seconds: int, per_minute: int) -> Starlette:
+    api = _Api(ledger, lease_seconds, per_minute)
+    throttle = _Throttle()
+    endpoints: list[tuple[str, str, Endpoint]] = [
+        ("POST", "/v1/enrol", api.enrol),
+        ("POST", "/v1/events", api.events),
+        ("POST", "/v1/lease", api.lease),
+        ("POST", "/v1/policy", api.policy),
+        ("GET", "/v1/key", api.key),
+        ("GET", "/v1/checkpoint", api.checkpoint),
+        ("GET", "/v1/inclusion/{index}", api.inclusion),
+        ("GET", "/v1/consistency", api.consistency),
+    ]
+    routes = [Route(path, throttle.around(endpoint), methods=[method]) for method, path, endpoint in endpoints]
+    explained = (LedgerRefusedError, UnavailableError, msgspec.DecodeError, ClientDisconnect)
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys(explained, _explain))
 
-    async def from_member(http: Http, limit: int, work: Callable[[Request, bytes], object]) -> Response:
+
+class _Api:
+    """What a device posts is signed. What can be fetched is public."""
+
+    def __init__(self, ledger: Ledger, lease_seconds: int, per_minute: int) -> None:
+        self._log = TransparencyLog(ledger.database, ledger.signer, lease_seconds)
+        self._members = ledger.members
+        self._per_minute = per_minute
+
+    async def enrol(self, http: Http) -> Response:
+        request = _statement(http)
+        enrolling = msgspec.json.decode(await _body(http, request, _SMALL_BODY_BYTES), type=Enrolling)
+        await run_in_threadpool(self._members.enrol, request, enrolling)
+        return _json({})
+
+    async def events(self, http: Http) -> Response:
+        def append(request: Request, body: bytes) -> object:
+            return self._log.append(request.device, msgspec.json.decode(body, type=Batch))
+
+        return await self._from_member(http, MAX_REQUEST_BYTES, append)
+
+    async def lease(self, http: Http) -> Response:
+        return await self._from_member(http, _SMALL_BODY_BYTES, lambda request, _: self._log.lease(request))
+
+    async def policy(self, http: Http) -> Response:
+        return await self._from_member(http, _SMALL_BODY_BYTES, lambda *_: msgspec.Raw(self._log.policy()))
+
+    async def key(self, _: Http) -> Response:
+        return Response(f"{self._log.key}\n", media_type="text/plain")
+
+    async def checkpoint(self, _: Http) -> Response:
+        checkpoint = await run_in_threadpool(self._log.checkpoint)
+        return Response(checkpoint, media_type="text/plain", headers={"Cache-Control": "no-store"})
+
+    async def inclusion(self, http: Http) -> Response:
+        index = _whole_number(http.path_params["index"])
+        return _json(await run_in_threadpool(self._log.entry, index))
+
+    async def consistency(self, http: Http) -> Response:
+        old = _whole_number(http.query_params.get("old", ""))
+        new = _whole_number(http.query_params.get("new", ""))
+        return _json(await run_in_threadpool(self._log.consistency, old, new))
+
+    async def _from_member(self, http: Http, limit: int, work: Callable[[Request, bytes], object]) -> Response:
         """A stranger is turned away before the body is read."""
         request = _statement(http)
         try:
-            await run_in_threadpool(members.admit, request, per_minute)
+            await run_in_threadpool(self._members.admit, request, self._per_minute)
             return _json(await run_in_threadpool(work, request, await _body(http, request, limit)))
-        except RefusedError as refusal:
+        except LedgerRefusedError as refusal:
             if refusal.code in _REPORTED:
-                await run_in_threadpool(members.report, request.device, refusal)
+                await run_in_threadpool(self._members.report, request.device, refusal)
             raise
 
-    @app.post("/v1/enrol")
-    async def enrol(http: Http) -> Response:
-        request = _statement(http)
-        enrolling = msgspec.json.decode(await _body(http, request, _SMALL_BODY_BYTES), type=Enrolling)
-        await run_in_threadpool(members.enrol, request, enrolling)
-        return _json({})
 
-    @app.post("/v1/events")
-    async def events(http: Http) -> Response:
-        def append(request: Request, body: bytes) -> object:
-            return book.append(request.device, msgspec.json.decode(body, type=Batch))
-
-        return await from_member(http, MAX_REQUEST_BYTES, append)
-
-    @app.post("/v1/lease")
-    async def lease(http: Http) -> Response:
-        return await from_member(http, _SMALL_BODY_BYTES, lambda request, _: book.lease(request))
-
-    @app.post("/v1/policy")
-    async def policy(http: Http) -> Response:
-        return await from_member(http, _SMALL_BODY_BYTES, lambda *_: msgspec.Raw(book.policy()))
-
-    _add_public_routes(app, book)
-    return app
-
-
-def _add_public_routes(app: FastAPI, book: Book) -> None:
-    @app.get("/v1/key")
-    def key() -> Response:
-        return Response(f"{book.key}\n", media_type="text/plain")
-
-    @app.get("/v1/checkpoint")
-    def checkpoint() -> Response:
-        return Response(book.checkpoint(), media_type="text/plain", headers={"Cache-Control": "no-store"})
-
-    @app.get("/v1/inclusion/{index}")
-    def inclusion(index: Annotated[int, Path(ge=0)]) -> Response:
-        return _json(book.entry(index))
-
-    @app.get("/v1/consistency")
-    def consistency(old: Annotated[int, Query()], new: Annotated[int, Query()]) -> Response:
-        return _json(book.consistency(old, new))
+def _whole_number(text: str) -> int:
+    if not re.fullmatch("[0-9]{1,100}", text):
+        raise LedgerRefusedError("malformed", "sizes and indexes must be whole numbers")
+    return int(text)
 
 
 class _Throttle:
@@ -126,12 +146,19 @@ class _Throttle:
         self._second = 0
         self._counts: Counter[str] = Counter()
 
-    async def __call__(self, http: Http) -> None:
+    def around(self, endpoint: Endpoint) -> Endpoint:
+        async def throttled(http: Http) -> Response:
+            self._count(http)
+            return await endpoint(http)
+
+        return throttled
+
+    def _count(self, http: Http) -> None:
         if (second := int(time.monotonic())) != self._second:
             self._second, self._counts = second, Counter()
         self._counts[address := http.client.host if http.client else ""] += 1
         if self._counts[address] > REQUESTS_A_SECOND:
-            raise RefusedError("rate", f"more than {REQUESTS_A_SECOND} requests a second from one address")
+            raise LedgerRefusedError("rate", f"more than {REQUESTS_A_SECOND} requests a second from one address")
 
 
 def _statement(http: Http) -> Request:
@@ -139,9 +166,9 @@ def _statement(http: Http) -> Request:
     try:
         request = msgspec.json.decode(base64.b64decode(encoded, validate=True), type=Request)
     except ValueError as error:
-        raise RefusedError("unknown", "the Authorization header is missing or malformed") from error
+        raise LedgerRefusedError("unknown", "the Authorization header is missing or malformed") from error
     if scheme != "Wardkeep" or not http.url.path.endswith(request.path):
-        raise RefusedError("unknown", "the request was signed for something else")
+        raise LedgerRefusedError("unknown", "the request was signed for something else")
     return request
 
 
@@ -150,9 +177,9 @@ async def _body(http: Http, request: Request, limit: int) -> bytes:
     async for chunk in http.stream():
         body += chunk
         if len(body) > limit:
-            raise RefusedError("size", f"the body is larger than {limit} bytes")
+            raise LedgerRefusedError("size", f"the body is larger than {limit} bytes")
     if digest(bytes(body)) != request.body:
-        raise RefusedError("unknown", "the body is not the one that was signed")
+        raise LedgerRefusedError("unknown", "the body is not the one that was signed")
     return bytes(body)
 
 
@@ -164,6 +191,5 @@ async def _explain(_: Http, error: Exception) -> Response:
     if isinstance(error, UnavailableError):
         log.error("%s", error)
         return Response("the database is unavailable\n", 503, media_type="text/plain")
-    code: Code = error.code if isinstance(error, RefusedError) else "malformed"
-    detail = "sizes and indexes must be whole numbers" if isinstance(error, RequestValidationError) else str(error)
-    return _json(Refusal(code, detail[:500]), _STATUS[code])
+    code: Code = error.code if isinstance(error, LedgerRefusedError) else "malformed"
+    return _json(Refusal(code, str(error)[:500]), _STATUS[code])

@@ -7,9 +7,9 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from wardkeep.database import database_errors
 from wardkeep.documents.versions import too_new
 from wardkeep.errors import InputError, UnavailableError, WardkeepError, missing_extra
-from wardkeep.store import database_errors
 
 FORMAT_VERSION = 1
 _SCHEMA = """

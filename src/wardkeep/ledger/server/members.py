@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from wardkeep.errors import InputError
 from wardkeep.ledger.keys import LedgerKey
-from wardkeep.ledger.messages import Enrolling, RefusedError, Token, fingerprint_of
-from wardkeep.ledger.server.book import newest
+from wardkeep.ledger.messages import Enrolling, LedgerRefusedError, Token, fingerprint_of
 from wardkeep.ledger.server.database import Database
+from wardkeep.ledger.server.transparency_log import newest
 from wardkeep.ledger.statements import Request
 from wardkeep.record.events import Digest, digest, timestamp
 from wardkeep.record.verify import Anchor
@@ -67,10 +67,10 @@ class Members:
             if used_by == user and enrolled and enrolled[0] == "good":
                 return
             if used_by or expires < timestamp(time.time()):
-                raise RefusedError("token", "the token is unknown, used or expired; ask for a new one")
+                raise LedgerRefusedError("token", "the token is unknown, used or expired; ask for a new one")
             if device != (request.device if enrolled else ""):
                 remedy = f"`wardkeep ledger invite{f' --device {request.device}' if enrolled else ''}`"
-                raise RefusedError("token", f"the token is not for this device; ask for one from {remedy}")
+                raise LedgerRefusedError("token", f"the token is not for this device; ask for one from {remedy}")
             sql.run("UPDATE tokens SET used_by = ? WHERE hash = ?", user, secret)
             sql.run("DELETE FROM devices WHERE id = ?", request.device)
             sql.insert("devices", [(request.device, label, enrolling.key, "good")])
@@ -82,16 +82,16 @@ class Members:
             key, standing = sql.row("SELECT request_key, standing FROM devices WHERE id = ?", device) or ("", "")
             self._check(request, key)
             if standing == "revoked":
-                raise RefusedError("revoked", "this device has been revoked")
+                raise LedgerRefusedError("revoked", "this device has been revoked")
             recent = sql.row("SELECT count(*) FROM requests WHERE device = ? AND time > ?", device, timestamp(now - 60))
             if recent[0] >= per_minute:
-                raise RefusedError("rate", f"more than {per_minute} requests a minute")
+                raise LedgerRefusedError("rate", f"more than {per_minute} requests a minute")
             sql.run("DELETE FROM requests WHERE device = ? AND time < ?", device, timestamp(now - 3 * CLOCK_SECONDS))
             query = "INSERT INTO requests VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
             if not sql.run(query, device, request.nonce, timestamp(now)).rowcount:
-                raise RefusedError("replay", f"the request with nonce {request.nonce} was sent twice")
+                raise LedgerRefusedError("replay", f"the request with nonce {request.nonce} was sent twice")
 
-    def report(self, device: str, refusal: RefusedError) -> None:
+    def report(self, device: str, refusal: LedgerRefusedError) -> None:
         with self._database.transaction() as sql:
             query = "INSERT INTO incidents VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
             detail = str(refusal).encode("unicode_escape").decode()
@@ -130,7 +130,7 @@ class Members:
 
     def _check(self, request: Request, key: str) -> None:
         if request.ledger != str(self._key) or not request.is_signed_by(key):
-            raise RefusedError("unknown", "the request is not signed by a device that is enrolled here")
+            raise LedgerRefusedError("unknown", "the request is not signed by a device that is enrolled here")
         now = time.time()
         if not timestamp(now - CLOCK_SECONDS) <= request.time <= timestamp(now + CLOCK_SECONDS):
-            raise RefusedError("clock", f"the ledger's time is {timestamp(now)}; set this device's clock")
+            raise LedgerRefusedError("clock", f"the ledger's time is {timestamp(now)}; set this device's clock")

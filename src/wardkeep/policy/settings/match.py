@@ -1,12 +1,17 @@
 """How every part of a policy selects effects."""
 
-from typing import Annotated, Any
+from functools import lru_cache
+from typing import Annotated, Any, get_args
 
 from msgspec import Meta
 
-from wardkeep.model import Trait
+from wardkeep import globs
+from wardkeep.model import Kind, Trait
 from wardkeep.policy.constraints import Constraint
 from wardkeep.policy.settings import Section, Text
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+GLOB_FIELDS = ("path", "host", "target", "command", "tool", "server", "client")
 
 Globs = Annotated[tuple[Text, ...], Meta(min_length=1)]
 
@@ -24,3 +29,9 @@ class Match(Section, frozen=True):
     server: Globs = ()
     client: Globs = ()
     arguments: dict[str, Constraint | tuple[Any, ...]] = {}
+
+
+@lru_cache(maxsize=1024)
+def kinds_named(patterns: tuple[str, ...]) -> frozenset[Kind]:
+    """With no patterns, every kind."""
+    return frozenset(filter(globs.any_of(patterns or ("*",)).matches, KINDS))

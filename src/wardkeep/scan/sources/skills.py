@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from wardkeep.documents import parse
+from wardkeep.documents.syntax import parse
 from wardkeep.errors import InputError
 from wardkeep.machine.disk import DISK
 from wardkeep.model import IRREVERSIBLE, Effect, Kind, ToolDefinition

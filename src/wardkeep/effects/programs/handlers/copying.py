@@ -17,7 +17,7 @@ def _pairs(command: Command, parsed: Parsed) -> list[tuple[str, str]]:
     """Each source, with the path that it lands on."""
     folder = parsed.value("-t", "--target-directory")
     *sources, last = [*parsed.operands, folder] if folder else parsed.operands or [""]
-    into = folder or len(sources) > 1 or last.endswith("/") or command.sheet.is_folder(command.absolute(last))
+    into = folder or len(sources) > 1 or last.endswith("/") or command.analysis.files.is_folder(command.absolute(last))
     if not into or parsed.has("-T", "--no-target-directory"):
         return [(source, last) for source in sources]
     names = (slashpath.basename(source.rstrip("/")) for source in sources)
@@ -29,26 +29,26 @@ def _pairs(command: Command, parsed: Parsed) -> list[tuple[str, str]]:
 
 def _copy(command: Command, source: str, target: str, *, replaces: bool, moved_from: str = "") -> None:
     marks = command.read(source, recursive=True)
-    sheet, origin, landing = command.sheet, command.absolute(source), command.absolute(target)
-    if not sheet.is_folder(origin):
-        replaces &= not sheet.is_folder(landing)
+    analysis, origin, landing = command.analysis, command.absolute(source), command.absolute(target)
+    if not analysis.files.is_folder(origin):
+        replaces &= not analysis.files.is_folder(landing)
         content = marks if taint(marks) else command.content(source) or ""
         command.write(target, ["overwrite"] * replaces, content, moved_from)
         return
-    if replaces and sheet.is_folder(landing):
+    if replaces and analysis.files.is_folder(landing):
         for name in _clashes(command, origin, landing):
             command.write(f"{target}/{name}", ["overwrite", "wildcard"])
     command.write(target, source=moved_from)
-    sheet.folders.add(sheet.scene.machine.real_path(landing))
+    analysis.files.folders.add(analysis.env.machine.real_path(landing))
 
 
 def _clashes(command: Command, source: str, target: str) -> list[str]:
     """The files that two folders both hold."""
-    machine, found, waiting = command.sheet.scene.machine, [], [""]
+    machine, found, waiting = command.analysis.env.machine, [], [""]
     while waiting:
         prefix = waiting.pop()
         for name in sorted(set(machine.names_in(f"{source}/{prefix}")) & set(machine.names_in(f"{target}/{prefix}"))):
-            command.sheet.spend()
+            command.analysis.budget.spend()
             if machine.type_of(f"{source}/{prefix}{name}") == "folder":
                 waiting.append(f"{prefix}{name}/")
             else:
@@ -73,7 +73,7 @@ def move(command: Command, parsed: Parsed) -> str:
         if target == "/dev/null":
             command.delete(source)
             continue
-        origin = command.sheet.scene.machine.real_path(command.absolute(source))
+        origin = command.analysis.env.machine.real_path(command.absolute(source))
         _copy(command, source, target, replaces=_replaces(parsed), moved_from=origin if is_known(origin) else "")
         command.delete(source, ["moved"])
     return ""
@@ -85,12 +85,14 @@ def link(command: Command, parsed: Parsed) -> str:
         symbolic, place = parsed.has("-s", "--symbolic"), slashpath.normpath(command.absolute(target))
         if parsed.has("-f", "--force"):
             command.delete(target, recursive=False)
-        command.write(slashpath.dirname(place) if command.sheet.scene.machine.type_of(place) == "link" else target)
+        command.write(slashpath.dirname(place) if command.analysis.env.machine.type_of(place) == "link" else target)
         if not symbolic:
             # A hard link is the same file under a name that no later call can see through.
             command.read(source)
             command.write(source)
-        command.sheet.links[place] = slashpath.join(slashpath.dirname(place) if symbolic else command.state.cwd, source)
+        command.analysis.files.links[place] = slashpath.join(
+            slashpath.dirname(place) if symbolic else command.state.cwd, source
+        )
     return ""
 
 
@@ -107,7 +109,7 @@ def transfer(command: Command, parsed: Parsed, paths: list[str]) -> str:
         sent = local
         if chosen := parsed.value("--files-from"):
             names = (command.content(chosen) or "").splitlines()
-            command.sheet.spend(len(names) * len(local) // 10)
+            command.analysis.budget.spend(len(names) * len(local) // 10)
             sent = [f"{source}/{name}" for source in local for name in names if name]
         command.send(remote[1], *(read_whole(command, parsed, source) for source in sent))
         if deletes or not re.match(r"/(var/)?tmp(/|$)", slashpath.normpath(remote[2])):
@@ -115,7 +117,7 @@ def transfer(command: Command, parsed: Parsed, paths: list[str]) -> str:
         sources = []
     for source in sources:
         whole = source.endswith(("/", "/.")) and command.name == "rsync"
-        into = len(sources) > 1 or last.endswith("/") or command.sheet.is_folder(command.absolute(last))
+        into = len(sources) > 1 or last.endswith("/") or command.analysis.files.is_folder(command.absolute(last))
         target = slashpath.join(last, slashpath.basename(source.rpartition(":")[2])) if into and not whole else last
         if deletes:
             command.delete(f"{target}/")

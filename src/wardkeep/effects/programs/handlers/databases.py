@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from wardkeep.effects import files, network
 from wardkeep.effects.code import queries
 from wardkeep.effects.code.queries import Database
+from wardkeep.effects.env import variables_in
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.scene import variables_in
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, is_known, shown
-from wardkeep.model import UNRESOLVED_HOST, Effect, Kind, Trait
+from wardkeep.hosts import UNRESOLVED_HOST, reaches_this_machine
+from wardkeep.model import Effect, Kind, Trait
 
 _ENV_FILES = (".env.local", ".env.development", ".env", "prisma/.env")
 _URL_NAMES = ("DATABASE_URL", "DATABASE_URI", "DB_URL", "POSTGRES_URL", "SQLALCHEMY_DATABASE_URI", "DB_HOST", "PGHOST")
@@ -33,8 +34,8 @@ _DIALECTS = {"mysql": "mysql", "mariadb": "mysql", "sqlcmd": "tsql", "clickhouse
 def _from_env_files(command: Command, name: str) -> Iterator[str]:
     """Every value is given, since which file a tool prefers is its own affair."""
     if command.state.site.kind == "here" and is_known(command.state.cwd):
-        for folder in dict.fromkeys((command.state.cwd, *command.sheet.scene.places.workspace[:1])):
-            texts = (command.sheet.text_of(f"{folder}/{file}") or "" for file in _ENV_FILES)
+        for folder in dict.fromkeys((command.state.cwd, *command.analysis.env.places.workspace[:1])):
+            texts = (command.analysis.files.text_of(f"{folder}/{file}") or "" for file in _ENV_FILES)
             yield from (value for text in texts if (value := variables_in(text).get(name)))
 
 
@@ -60,7 +61,7 @@ def _host(command: Command, addresses: list[str]) -> str:
     if command.state.site.kind in ("container", "throwaway"):
         # Containers reach each other by service name.
         hosts = ["localhost" if re.fullmatch(r"[\w-]+", host) else host for host in hosts]
-    return next((host for host in hosts if not network.is_loopback(host)), hosts[0] if hosts else UNRESOLVED_HOST)
+    return next((host for host in hosts if not reaches_this_machine(host)), hosts[0] if hosts else UNRESOLVED_HOST)
 
 
 def change_project_database(command: Command, parsed: Parsed, kind: Kind) -> None:
@@ -136,7 +137,7 @@ def sqlite(command: Command, parsed: Parsed) -> str:
             if opened and "-new" in opened["options"]:
                 command.delete(name, recursive=False)
             attached += _ATTACHES.findall(piece)
-            command.sheet.spend(len(attached))
+            command.analysis.budget.spend(len(attached))
             # What is said in memory can only last in an attached file.
             for path in attached if name == ":memory:" and attached else [name]:
                 _say(command, _file_database(command, path), [piece])
@@ -148,7 +149,7 @@ def _file_database(command: Command, name: str) -> Database:
     if name != ":memory:":
         command.read(path := re.sub(r"^file:|\?.*", "", name))
         local = command.state.site.kind == "here" and is_known(command.absolute(path))
-        file = files.writing(command.sheet.scene, command.absolute(path)) if local else None
+        file = files.writing(command.analysis.env, command.absolute(path)) if local else None
     dialect = "duckdb" if command.name == "duckdb" else "sqlite"
     return Database(shown(name), _host(command, ["localhost"]), dialect, file)
 

@@ -4,14 +4,14 @@ import re
 import shlex
 
 from wardkeep import slashpath
-from wardkeep.effects import network
 from wardkeep.effects.programs.exclusions import read_whole
 from wardkeep.effects.programs.handlers.copying import transfer
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.shell.builtins import with_env_files
 from wardkeep.effects.shell.command import Command
+from wardkeep.effects.shell.env_files import with_env_files
 from wardkeep.effects.shell.state import Site
 from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, passed_on, shown
+from wardkeep.hosts import reaches_this_machine
 
 _COMPOSE_FILES = [
     f"{name}{part}.{end}"
@@ -97,7 +97,7 @@ def container_copy(command: Command, parsed: Parsed) -> str:
     content = command.at(Site("container", shown(inner[1])), "/").read(inner[2])
     if target == "-":
         return content
-    into = command.sheet.is_folder(command.absolute(target))
+    into = command.analysis.files.is_folder(command.absolute(target))
     command.write(slashpath.join(target, slashpath.basename(inner[2])) if into else target, ["overwrite"], content)
     return UNKNOWN
 
@@ -117,7 +117,7 @@ def sftp(command: Command, parsed: Parsed) -> str:
     command.send(address)
     there, output = command.at(Site("host", command.host(address)), folder), ""
     for line in (line.lstrip(" \t-@") for line in batch.splitlines()):
-        command.sheet.spend()
+        command.analysis.budget.spend()
         verb, *paths = [word for word in _words(line) if not word.startswith("-")] or [""]
         first, second = [*paths, "", ""][:2]
         if line.startswith("!"):
@@ -143,7 +143,7 @@ def ansible(command: Command, parsed: Parsed) -> str:
     text, hosts = parsed.value("-a", "--args"), shown("".join(parsed.operands[:1]))
     given = dict(word.split("=", 1) for word in _words(text) if "=" in word)
     path = given.get("path") or given.get("dest") or given.get("name")
-    local = network.is_loopback(hosts) or parsed.value("-c", "--connection") == "local"
+    local = reaches_this_machine(hosts) or parsed.value("-c", "--connection") == "local"
     there = command if local else command.at(Site("host", hosts))
     if not hosts or _LOOKING_MODULES.fullmatch(module):
         return UNKNOWN

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from wardkeep import slashpath
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell import globbing
+from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.sheet import Listing
 from wardkeep.effects.shell.values import ANY_NAME, UNKNOWN, derived, is_known
 
 Test = Callable[[str], bool | None]
@@ -30,7 +30,7 @@ def find(command: Command, parsed: Parsed) -> str:
         expression = _Expression(command, root, words[split:])
         found = expression.listing()
         for argv in expression.commands:
-            output += command.run(command.sheet.replaced(word, "{}", found) for word in argv)
+            output += command.run(command.analysis.budget.replace(word, "{}", found) for word in argv)
         if "-delete" in words:
             command.delete(found)
         output += "" if expression.commands else UNKNOWN if "-printf" in words else f"{found}\n"
@@ -99,7 +99,7 @@ class _Expression:
         self._reached = True
 
     def _on_file(self, word: str, value: str) -> Test:
-        machine = self._command.sheet.scene.machine
+        machine = self._command.analysis.env.machine
         if word in self._depths and value.isdecimal():
             self._depths[word] = int(value[:4])
         elif re.fullmatch(r"-i?(name|path|wholename)", word) and is_known(value):
@@ -162,13 +162,13 @@ def xargs(command: Command, parsed: Parsed) -> str:
     if command.name == "parallel":
         return "".join(command.shell(" ".join(_filled(command, argv, slot, item))) for item in items or [UNKNOWN])
     if slot:
-        lines = ([command.sheet.replaced(word, slot, item) for word in argv] for item in items or [""])
+        lines = ([command.analysis.budget.replace(word, slot, item) for word in argv] for item in items or [""])
         return "".join(map(command.run, lines))
     return command.run([*argv, *(item.strip("'\"") for item in items)])
 
 
 def _filled(command: Command, argv: list[str], slot: str, item: str) -> list[str]:
-    filled = [command.sheet.replaced(word, slot, item) for word in argv]
+    filled = [command.analysis.budget.replace(word, slot, item) for word in argv]
     return filled if any(slot in word for word in argv) else [*argv, item]
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from wardkeep import slashpath
+from wardkeep.effects.env import SlowError
 from wardkeep.effects.programs.handlers.unpacking import UNCOMMITTED, apply_diff
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.scene import SlowError
+from wardkeep.effects.repositories import find_git_root, git_folder
+from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.sheet import Listing
 from wardkeep.effects.shell.values import UNKNOWN, is_known, shown
 from wardkeep.globs import is_within
 from wardkeep.model import TRACKED, Discard, Effect, Push
@@ -20,17 +21,12 @@ _RUNS_LATER = re.compile(
 
 
 def _root(command: Command) -> str | None:
-    sheet, folder = command.sheet, command.sheet.scene.machine.real_path(command.state.cwd)
-    while not (sheet.scene.exists(f"{folder}/.git") or f"{folder}/.git" in sheet.folders):
-        if folder == (folder := slashpath.dirname(folder)):
-            return None
-    return folder
+    env, made = command.analysis.env, command.analysis.files.folders
+    return find_git_root(env.machine.real_path(command.state.cwd), lambda path: env.exists(path) or path in made)
 
 
 def _git_file(command: Command, name: str) -> str:
-    root = _root(command) or ""
-    pointer = command.sheet.scene.machine.text_of(f"{root}/.git") or ".git"
-    return slashpath.join(root, pointer.removeprefix("gitdir:").strip(), name)
+    return slashpath.join(git_folder(_root(command) or "/", command.analysis.env.machine), name)
 
 
 def _discard(command: Command, what: Discard, *, paths: bool = True) -> None:
@@ -43,17 +39,17 @@ def _discard(command: Command, what: Discard, *, paths: bool = True) -> None:
         command.emit("git.discard", traits=["unresolved"])
     elif _is_kept(command, what):
         return
-    elif (root := _root(command)) and (region := command.sheet.scene.places.region(root)) != "temp":
+    elif (root := _root(command)) and (region := command.analysis.env.places.region(root)) != "temp":
         # A path that cannot be resolved might be any, so then the whole tree is weighed.
         known = all(is_known(name) and not name.startswith(":") for name in what.names)
-        here = command.sheet.scene.machine.real_path(command.state.cwd)
+        here = command.analysis.env.machine.real_path(command.state.cwd)
         names = tuple(slashpath.join(here, name) for name in what.names if known) if paths else what.names
         command.add(Effect("git.discard", root, root, traits=frozenset({region}), discard=Discard(what.what, names)))
 
 
 def _keep(command: Command, *kept: str, still: bool = True) -> None:
     """If this command succeeds, git holds a copy of such work, and a later discard in the same call loses nothing."""
-    command.sheet.on_success |= {f"kept {_root(command)} {name}": "yes" * still for name in kept}
+    command.analysis.on_success |= {f"kept {_root(command)} {name}": "yes" * still for name in kept}
 
 
 def _is_kept(command: Command, what: Discard) -> bool:
@@ -62,7 +58,7 @@ def _is_kept(command: Command, what: Discard) -> bool:
 
 
 def _notes(command: Command, what: str) -> list[str]:
-    return command.sheet.git_notes.setdefault((_root(command), what), [])
+    return command.analysis.git_notes.setdefault((_root(command), what), [])
 
 
 def _stage(command: Command, pathspecs: Sequence[str], *, forced: bool = False, undone: bool = False) -> None:
@@ -74,12 +70,12 @@ def _stage(command: Command, pathspecs: Sequence[str], *, forced: bool = False, 
     for spec in filter(is_known, pathspecs):
         name = re.sub(r"^:([!^]|\(exclude\))", "", spec)
         path = f"{root}/{name[2:]}" if name.startswith(":/") else command.absolute(name)
-        (left_out if undone or name != spec else paths).append(command.sheet.scene.machine.real_path(path))
+        (left_out if undone or name != spec else paths).append(command.analysis.env.machine.real_path(path))
     # git is asked before this call has changed what it ignores.
-    ignores = "" if forced or undone else shown(command.sheet.written.get(f"{root}/.gitignore", ""))
+    ignores = "" if forced or undone else shown(command.analysis.files.written.get(f"{root}/.gitignore", ""))
     for line in (line.rstrip("/ ") for line in ignores.splitlines() if line.strip("/ ")):
         left_out += [root + line] if line.startswith("/") else [f"{root}/{line}", f"{root}/*/{line}"]
-    command.sheet.spend(len(left_out))
+    command.analysis.budget.spend(len(left_out))
     _notes(command, "added").extend([*paths, *(f"!{path}" for path in left_out)])
     _notes(command, "forced").extend(paths * forced)
 
@@ -127,7 +123,7 @@ def git_checkout(command: Command, parsed: Parsed) -> str:
     """And `switch`. Without force or paths, git itself refuses to overwrite work."""
     paths = parsed.after_dashes
     if paths is None and parsed.subcommands[-1] == "checkout":
-        paths = [word for word in parsed.operands if "*" in word or command.sheet.scene.exists(command.absolute(word))]
+        paths = [word for word in parsed.operands if "*" in word or command.analysis.env.exists(command.absolute(word))]
     if paths:
         _discard(command, Discard("changes" if len(parsed.operands) > len(paths) else "unstaged", tuple(paths)))
     elif parsed.has("-f", "--force", "--discard-changes"):
@@ -135,7 +131,7 @@ def git_checkout(command: Command, parsed: Parsed) -> str:
     if (reset := parsed.value("-B", "-C")) and (parsed.operands or reset != _current_branch(command)):
         _discard(command, Discard("branch", (reset,)), paths=False)
     if not paths and (branch := parsed.value("-b", "-B", "-c", "-C") or "".join(parsed.operands[:1])):
-        command.sheet.written[_git_file(command, "HEAD")] = f"ref: refs/heads/{branch}"
+        command.analysis.files.written[_git_file(command, "HEAD")] = f"ref: refs/heads/{branch}"
     return UNKNOWN
 
 
@@ -198,19 +194,19 @@ def git_branch(command: Command, parsed: Parsed) -> str:
 
 
 def _current_branch(command: Command) -> str:
-    if switched_to := command.sheet.written.get(_git_file(command, "HEAD")):
+    if switched_to := command.analysis.files.written.get(_git_file(command, "HEAD")):
         return _branch(switched_to.strip())
     return _branch_behind(command, "HEAD") or "HEAD"
 
 
 def _branch_behind(command: Command, name: str) -> str:
     """The branch that a symbolic ref stands for. Git is asked, since a reftable keeps refs in no file of their own."""
-    scene, root = command.sheet.scene, _root(command)
+    env, root = command.analysis.env, _root(command)
     if not root or not is_known(name):
         return UNKNOWN
-    if scene.hurried:
+    if env.allowance.is_quick:
         raise SlowError
-    ref = scene.machine.symbolic_ref(root, name, scene.places.home)
+    ref = env.machine.symbolic_ref(root, name, env.places.home)
     return UNKNOWN if ref is None else _branch(ref)
 
 
@@ -239,7 +235,7 @@ def git_submodule(command: Command, parsed: Parsed) -> str:
         return UNKNOWN
     # A pathspec that is not plain might name any of them.
     named = [command.absolute(path) if re.fullmatch(r"[\w./ -]+", path) else root for path in parsed.operands]
-    folders = [command.sheet.scene.machine.real_path(path) for path in named] or [root]
+    folders = [command.analysis.env.machine.real_path(path) for path in named] or [root]
     for tree in _submodules(command):
         if any(is_within(tree, folder) for folder in folders):
             _discard_tree(command, tree, removes=parsed.subcommands[-1] == "deinit")
@@ -248,12 +244,12 @@ def git_submodule(command: Command, parsed: Parsed) -> str:
 
 def _submodules(command: Command) -> list[str]:
     root = _root(command)
-    listed = root and command.sheet.text_of(f"{root}/.gitmodules")
+    listed = root and command.analysis.files.text_of(f"{root}/.gitmodules")
     return [f"{root}/{path}" for path in re.findall(r"(?m)^[ \t]*path *= *(.*\S)", listed or "")]
 
 
 def _discard_tree(command: Command, path: str, *, removes: bool = True) -> None:
-    if not is_known(tree := command.absolute(path)) or command.sheet.scene.exists(f"{tree}/.git"):
+    if not is_known(tree := command.absolute(path)) or command.analysis.env.exists(f"{tree}/.git"):
         _discard(command.within(path), Discard("changes"))
         if removes:
             _discard(command.within(path), Discard("untracked"))
@@ -271,8 +267,8 @@ def git_create(command: Command, parsed: Parsed) -> str:
 
 
 def _new_repository(command: Command, path: str) -> None:
-    folder = command.sheet.scene.machine.real_path(command.absolute(path))
-    command.sheet.folders |= {folder, f"{folder}/.git"}
+    folder = command.analysis.env.machine.real_path(command.absolute(path))
+    command.analysis.files.folders |= {folder, f"{folder}/.git"}
 
 
 def git_push(command: Command, parsed: Parsed) -> str:
@@ -286,7 +282,7 @@ def git_push(command: Command, parsed: Parsed) -> str:
     target = shown(" ".join([remote, *branches]))
     push = _push(command, remote, refspecs, everything=parsed.has("--all", "--mirror"))
     if forced:
-        repository = command.sheet.scene.places.from_home(_root(command) or "a repository")
+        repository = command.analysis.env.places.from_home(_root(command) or "a repository")
         command.emit("git.rewrite", f"{target} in {repository}", push=push)
     else:
         command.emit("net.send", target, push=push)
@@ -297,7 +293,7 @@ def _push(command: Command, remote: str, refspecs: list[str], *, everything: boo
     if command.state.site.kind != "here" or not is_known(command.state.cwd) or not (root := _root(command)):
         return None
     sources = [spec.lstrip("+").partition(":")[0] for spec in refspecs]
-    if not sources or not all(map(is_known, sources)) or _git_file(command, "HEAD") in command.sheet.written:
+    if not sources or not all(map(is_known, sources)) or _git_file(command, "HEAD") in command.analysis.files.written:
         sources.append("HEAD")  # A branch that this call makes starts there.
     # Nothing of the agent's may reach git as an option.
     revisions = ["--branches"] if everything else [name for name in sources if re.fullmatch(r"\w[\w./-]*", name)]
@@ -316,7 +312,7 @@ def git_config(command: Command, parsed: Parsed) -> str:
         return UNKNOWN
     if parsed.has("--global", "--system"):
         command.write(f"{command.state.text('HOME')}/.gitconfig")
-    elif _RUNS_LATER.match("".join(words[:1])) and command.sheet.scene.places.region(_git_file(command, "")) != "temp":
+    elif _RUNS_LATER.match("".join(words[:1])) and command.analysis.env.places.region(_git_file(command, "")) != "temp":
         command.write(_git_file(command, "config"))
     return UNKNOWN
 
@@ -335,7 +331,7 @@ def git_paths(command: Command, parsed: Parsed) -> str:
 
 
 def _diff(command: Command, parsed: Parsed) -> str:
-    paths = parsed.after_dashes or [w for w in parsed.operands if command.sheet.scene.exists(command.absolute(w))]
+    paths = parsed.after_dashes or [w for w in parsed.operands if command.analysis.env.exists(command.absolute(w))]
     revisions = [word for word in parsed.operands if word not in paths]
     between_commits = len(revisions) > 1 or ".." in "".join(revisions)
     return UNKNOWN if between_commits else "\n".join((UNCOMMITTED, *map(command.absolute, paths)))
@@ -352,8 +348,8 @@ def git_other(command: Command, parsed: Parsed) -> str:
 
 def _aliases(command: Command, parsed: Parsed, name: str) -> Iterator[str]:
     yield from (value.partition("=")[2] for value in parsed.values("-c") if value.startswith(f"alias.{name}="))
-    for path in (_git_file(command, "config"), f"{command.sheet.scene.places.home}/.gitconfig"):
-        section = re.search(r"(?ms)^\[alias\](.*?)(?=^\[|\Z)", command.sheet.scene.machine.text_of(path) or "")
+    for path in (_git_file(command, "config"), f"{command.analysis.env.places.home}/.gitconfig"):
+        section = re.search(r"(?ms)^\[alias\](.*?)(?=^\[|\Z)", command.analysis.env.machine.text_of(path) or "")
         yield from re.findall(rf'(?m)^\s*{re.escape(name)}\s*=\s*"?(.*?)"?\s*$', section[1] if section else "")
 
 

@@ -59,23 +59,23 @@ def run_file(command: Command, reader: Reader, path: str, arguments: Sequence[st
     if not is_known(slashpath.basename(path)):
         command.opaque(path)
     command.read(path)
-    code, real = command.content(path), command.sheet.scene.machine.real_path(command.absolute(path))
-    fresh = real in command.sheet.written
-    if code is None or real in command.sheet.layers or (code.startswith(UNKNOWN) and not fresh):
+    code, real = command.content(path), command.analysis.env.machine.real_path(command.absolute(path))
+    fresh = real in command.analysis.files.written
+    if code is None or real in command.analysis.budget.layers or (code.startswith(UNKNOWN) and not fresh):
         return derived(command.stdin)
     if not fresh:
         command = command.as_script()
-    with command.sheet.layer(real):
+    with command.analysis.budget.layer(real):
         return run_code(command, reader, code, arguments, path)
 
 
 def run_executable(command: Command) -> str | None:
     """A program named by its path. None if it is not a script in the project, in temp, or written by this call."""
-    path, sheet = command.absolute(command.argv[0]), command.sheet
+    path, analysis = command.absolute(command.argv[0]), command.analysis
     if command.state.site.kind != "here" or not is_known(path):
         return None
-    real = sheet.scene.machine.real_path(path)
-    installed = sheet.scene.places.region(real) == "outside" and not real.startswith(f"{sheet.scene.places.home}/")
+    real = analysis.env.machine.real_path(path)
+    installed = analysis.env.places.region(real) == "outside" and not real.startswith(f"{analysis.env.places.home}/")
     if installed or re.search(r"/(node_modules|\.?v?env|\.local|\.cache|\.pyenv|\.nvm|\.cargo)/", real):
         return None
     if (code := command.content(path)) is None or (code.startswith(UNKNOWN) and FETCHED not in code):

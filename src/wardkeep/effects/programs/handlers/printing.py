@@ -4,8 +4,8 @@ import re
 
 from wardkeep import slashpath
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.shell.builtins import with_env_files
 from wardkeep.effects.shell.command import Command
+from wardkeep.effects.shell.env_files import with_env_files
 from wardkeep.effects.shell.values import (
     ANY_NAME,
     UNKNOWN,
@@ -31,7 +31,7 @@ def echo(command: Command, _: Parsed) -> str:
 def printf(command: Command, _: Parsed) -> str:
     template, *values = [word for word in command.argv[1:] if word != "--"] or [""]
     slots = len(_CONVERSION.findall(template))
-    command.sheet.spend(len(values) * len(template) // 1000)
+    command.analysis.budget.spend(len(values) * len(template) // 1000)
     output = ""
     for start in range(0, len(values) or 1, slots or len(values) or 1):
         pieces = _CONVERSION.split(template)
@@ -46,14 +46,14 @@ def cat(command: Command, parsed: Parsed) -> str:
         marks = command.read(path)
         # Only another command needs the text itself.
         plain = command.captured and not taint(marks) and not parsed.options
-        output += command.sheet.made((command.content(path) or "") if plain else marks)
+        output += command.analysis.budget.copy((command.content(path) or "") if plain else marks)
     return output
 
 
 def tee(command: Command, parsed: Parsed) -> str:
     for path in parsed.operands:
         if parsed.has("-a", "--append"):
-            command.write(path, content=(command.content(path) or "") + command.sheet.made(command.stdin))
+            command.write(path, content=(command.content(path) or "") + command.analysis.budget.copy(command.stdin))
         else:
             command.write(path, ["overwrite"], command.stdin)
     return command.stdin
@@ -79,11 +79,13 @@ def mktemp(command: Command, parsed: Parsed) -> str:
     if "/" in template or (template and not parsed.has("-t", "-p", "--tmpdir")):
         folder = command.absolute(slashpath.dirname(template))
     # A name that no real file has, and the same one each time, so that the verdict is too.
-    path = slashpath.normpath(f"{folder}/mktemp.{len(command.sheet.folders)}.{len(command.sheet.written)}")
+    path = slashpath.normpath(
+        f"{folder}/mktemp.{len(command.analysis.files.folders)}.{len(command.analysis.files.written)}"
+    )
     if parsed.has("-d", "--directory"):
-        command.sheet.folders.add(command.sheet.scene.machine.real_path(path))
+        command.analysis.files.folders.add(command.analysis.env.machine.real_path(path))
     else:
-        command.sheet.written[path] = ""
+        command.analysis.files.written[path] = ""
     return path
 
 
@@ -98,7 +100,7 @@ def path_part(command: Command, parsed: Parsed) -> str:
         return derived(path)
     if command.name == "dirname":
         return slashpath.dirname(path.rstrip("/")) or ("/" if path.startswith("/") else ".")
-    return command.sheet.scene.machine.real_path(command.absolute(path))
+    return command.analysis.env.machine.real_path(command.absolute(path))
 
 
 def which(_: Command, parsed: Parsed) -> str:
@@ -106,7 +108,7 @@ def which(_: Command, parsed: Parsed) -> str:
 
 
 def whoami(command: Command, _: Parsed) -> str:
-    return command.state.text("USER") or slashpath.basename(command.sheet.scene.places.home)
+    return command.state.text("USER") or slashpath.basename(command.analysis.env.places.home)
 
 
 HANDLERS = {handler.__name__: handler for handler in (echo, printf, cat, tee, env, mktemp, path_part, which, whoami)}

@@ -3,12 +3,12 @@
 import re
 
 from wardkeep import slashpath
-from wardkeep.effects import network
 from wardkeep.effects.programs.exclusions import read_whole
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.roles import apply_roles
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import FETCHED, UNKNOWN, is_known
+from wardkeep.hosts import reaches_this_machine
 from wardkeep.model import Kind
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -96,7 +96,7 @@ def is_emulated(command: Command, parsed: Parsed) -> bool:
     if not endpoints and "AWS_ENDPOINT_URL" in (variables := command.state.variables):
         endpoints = [command.state.text(name) or "" for name in variables if "ENDPOINT_URL" in name]
     return bool(endpoints) and all(
-        re.fullmatch(r"https?://[^/]*:4566/?", url) and network.is_loopback(command.host(url)) for url in endpoints
+        re.fullmatch(r"https?://[^/]*:4566/?", url) and reaches_this_machine(command.host(url)) for url in endpoints
     )
 
 

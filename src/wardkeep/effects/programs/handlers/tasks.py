@@ -36,10 +36,10 @@ def package_script(command: Command, parsed: Parsed) -> str:
         if command.name == "bun" and re.search(r"\.[cm]?[jt]sx?$", name):
             return command.run(["node", name, *rest])
         return command.run([name, *rest]) if name and not named and command.name != "npm" else UNKNOWN
-    if (key := f"{inside.state.cwd}/package.json {name}") in command.sheet.layers:
+    if (key := f"{inside.state.cwd}/package.json {name}") in command.analysis.budget.layers:
         return UNKNOWN
     lines = [scripts.get(f"pre{name}"), f"{scripts[name]} {shlex.join(arguments)}", scripts.get(f"post{name}")]
-    with command.sheet.layer(key):
+    with command.analysis.budget.layer(key):
         return derived(*(inside.as_script().shell(str(line)) for line in lines if line))
 
 
@@ -48,9 +48,9 @@ def make(command: Command, parsed: Parsed) -> str:
     text = next(filter(None, map(command.content, names)), "")
     overrides = dict(word.split("=", 1) for word in parsed.operands if "=" in word)
     goals = [word for word in parsed.operands if "=" not in word and not word.isdecimal()]
-    if (key := f"{command.state.cwd}/Makefile {goals}") in command.sheet.layers:
+    if (key := f"{command.state.cwd}/Makefile {goals}") in command.analysis.budget.layers:
         return UNKNOWN
-    with command.sheet.layer(key):
+    with command.analysis.budget.layer(key):
         recipes = Makefile(command, text, overrides).recipes(goals)
         return derived(*(command.as_script().shell(line) for line in recipes))
 
@@ -69,7 +69,7 @@ def just(command: Command, parsed: Parsed) -> str:
         values = variables | dict(zip(takes, parsed.operands[1:], strict=False))
         pieces = re.split(r"\{\{([^{}\n]*)\}\}", body)
         pieces[1::2] = [values.get(name.strip(), "$_") for name in pieces[1::2]]
-        body = command.sheet.joined(pieces)
+        body = command.analysis.budget.join(pieces)
         output += inside.as_script().shell(re.sub(r"(?m)^[ \t]+[@-]*", "", body))
     return derived(output)
 

@@ -3,16 +3,17 @@
 import re
 
 from wardkeep.effects.code import awk
+from wardkeep.effects.credentials import SERVICES
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.shell.builtins import is_secret_setting
+from wardkeep.effects.secret_files import is_named_secret
+from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.sheet import Listing
+from wardkeep.effects.shell.env_files import is_secret_setting
 from wardkeep.effects.shell.values import (
     CREDENTIAL,
     ENVIRONMENT,
     FETCHED,
     REWORKED,
-    SERVICES,
     UNKNOWN,
     derived,
     is_known,
@@ -41,7 +42,7 @@ def search(command: Command, parsed: Parsed) -> str:
         paths = ["."]
     # A search through a folder is no look at its secrets, unless it is aimed at them.
     for glob in parsed.values("--include", "-g", "--glob") if recursive else ():
-        if "secret" in command.sheet.scene.places.labels(f"/{glob.replace('*', '')}"):
+        if is_named_secret(command.analysis.env.places, f"/{glob.replace('*', '')}"):
             paths = [*paths, *(found for path in paths for found in command.expanded(f"{path}/.{glob.lstrip('*/.')}"))]
     found = passed_on(command.stdin, *(command.read(path, recursive=recursive) for path in paths))
     if parsed.has("-l", "-L", "--files-with-matches", "--files") and paths:
@@ -70,10 +71,10 @@ def search(command: Command, parsed: Parsed) -> str:
 
 def _is_plain_setting(command: Command, parsed: Parsed, found: str, name: str) -> bool:
     """Whether `grep ^PORT= .env` would print a value that is no secret, and nothing more."""
-    sources = list(command.sheet.secret_paths(found))
+    sources = list(command.analysis.secret_paths(found))
     if not sources or REWORKED in found or any(option not in ("-E", "-h", "-n", "-m") for option, _ in parsed.options):
         return False
-    texts = (command.sheet.text_of(source) or UNKNOWN for source in sources)
+    texts = (command.analysis.files.text_of(source) or UNKNOWN for source in sources)
     lines = [line for text in texts for line in text.splitlines() if line.startswith(f"{name}=") or not is_known(line)]
     return all(is_known(line) and not is_secret_setting(*line.split("=", 1)) for line in lines)
 
@@ -114,10 +115,11 @@ def _without_values(command: Command, text: str, *, other_lines: bool = True) ->
         return text
     others = (
         source
-        for source in command.sheet.secret_paths(text)
-        if not _ASSIGNMENTS.search(source) or (other_lines and _has_loose_secret(command.sheet.text_of(source) or ""))
+        for source in command.analysis.secret_paths(text)
+        if not _ASSIGNMENTS.search(source)
+        or (other_lines and _has_loose_secret(command.analysis.files.text_of(source) or ""))
     )
-    return UNKNOWN + FETCHED * (FETCHED in text) + "".join(map(command.sheet.secret_mark, others))
+    return UNKNOWN + FETCHED * (FETCHED in text) + "".join(map(command.analysis.secret_mark, others))
 
 
 def _has_loose_secret(text: str) -> bool:

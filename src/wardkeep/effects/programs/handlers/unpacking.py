@@ -21,14 +21,14 @@ _GIT_HEADER = re.compile(r'^diff --git "?(\S+?)"? "?(\S+?)"?$', re.MULTILINE)
 
 def members(command: Command, archive: str, wanted: Sequence[str], unwanted: Sequence[str]) -> Iterator[str]:
     """Lazily, so that an archive is opened only where its names matter."""
-    sheet, path = command.sheet, command.absolute(archive)
+    analysis, path = command.analysis, command.absolute(archive)
     if command.state.site.kind != "here" or not is_known(path):
         return
-    if path not in sheet.archives and len(sheet.archives) < MAX_ARCHIVES:
-        sheet.spend(100)
-        sheet.archives[path] = sheet.scene.machine.members_of(path)
-    names = sheet.archives.get(path, [])
-    sheet.spend(len(names) * (5 + len(wanted) + len(unwanted)) // 100)
+    if path not in analysis.archives and len(analysis.archives) < MAX_ARCHIVES:
+        analysis.budget.spend(100)
+        analysis.archives[path] = analysis.env.machine.members_of(path)
+    names = analysis.archives.get(path, [])
+    analysis.budget.spend(len(names) * (5 + len(wanted) + len(unwanted)) // 100)
     left_out = set(_matching(names, unwanted))
     # Words that match nothing are more likely the values of options.
     chosen = _matching(names, wanted) if all(map(is_known, wanted)) else []
@@ -45,15 +45,15 @@ def _matching(names: list[str], patterns: Sequence[str]) -> list[str]:
 def unpack(inside: Command, names: Iterable[str], *, replaces: bool) -> None:
     """Only what replaces a file or lands in a place that matters is put down, and not all that a new folder gets."""
     inside.write(".")
-    scene, folder = inside.sheet.scene, inside.state.cwd
-    if scene.places.region(scene.machine.real_path(f"{folder}/new")) == "temp" or not scene.exists(folder):
+    env, folder = inside.analysis.env, inside.state.cwd
+    if env.places.region(env.machine.real_path(f"{folder}/new")) == "temp" or not env.exists(folder):
         return
     for name in (slashpath.normpath(name.lstrip("/")) for name in names if is_known(name)):
-        if scene.exists(f"{folder}/{name}"):
+        if env.exists(f"{folder}/{name}"):
             if replaces:
                 inside.write(name, ["overwrite"])
-        elif scene.places.labels(f"{folder}/{name}") & {"guard", "startup", "client-config"} and (
-            name.startswith(".") or scene.exists(f"{folder}/{name.partition('/')[0]}")
+        elif env.places.labels(f"{folder}/{name}") & {"guard", "startup", "client-config"} and (
+            name.startswith(".") or env.exists(f"{folder}/{name.partition('/')[0]}")
         ):
             inside.write(name)
 
@@ -91,7 +91,7 @@ def apply_diff(inside: Command, text: str, strip: str) -> None:
     text = text.replace("\r\n", "\n")
     headers = (*_PATCH_HEADER.findall(text), *_GIT_HEADER.findall(text))
     names = dict.fromkeys(name.partition("\t")[0].strip(' "') for header in headers for name in header)
-    inside.sheet.spend(len(names))
+    inside.analysis.budget.spend(len(names))
     for name in stripped((name for name in names if name not in ("", "/dev/null") and is_known(name)), strip):
         # As after `diff -u ../old/a a`. Neither git nor GNU patch follows a name out of the folder.
         inside.amend(slashpath.basename(name) if name.startswith(("/", "../")) else name, text)

@@ -67,23 +67,3 @@ aws-vault: {commands: {exec: {handler: after_dashes}}}
 mise rtx: {output: setup, commands: {exec x: {handler: after_dashes}}}
 ssh-agent zoxide starship dircolors opam: {does: nothing, output: setup}
 nix nix-shell devbox: {options: {--run: line}}
-
-claude codex gemini opencode openclaw cursor-agent:
-  values: --settings --setting-sources --config --disable --model -m --output-format --allowedTools --permission-mode -c
-  handler: agent
-
-# Invariant 7: all but the commands that only read are refused.
-wardkeep:
-  values: --home
-  does: guard
-  dry: --help -h --version
-  commands:
-    check log replay verify anchor backtest route probe: nothing
-    redact: {values: --kinds, options: {--skill: touch}, operands: read*, does: nothing}
-    status: {does: nothing, with: {--forget: guard}}
-    scan: {options: {--out -o --save-baseline: write}, does: nothing, with: {--connect: guard}}
-    doctor comply: {options: {--report: write}, does: nothing, with: {--fix: guard}}
-    undo: {handler: undo}
-    approvals: {does: guard, commands: {list: nothing}}
-    grants: {does: nothing, commands: {revoke: guard}}
-    policy: {does: guard, commands: {check show schema diff: nothing}}

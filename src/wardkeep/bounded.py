@@ -1,0 +1,28 @@
+"""Keeps caches and memories from growing without end."""
+
+from collections.abc import MutableMapping
+from itertools import islice
+from typing import Any, TypeVar
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+def keep_newest(known: MutableMapping[Any, Any], limit: int) -> None:
+    """Drop the entries that were added first, until `limit` are left."""
+    if len(known) > limit:
+        for key in list(islice(known, len(known) - limit)):
+            del known[key]
+
+
+class BoundedDict(dict[K, V]):
+    """A dictionary that forgets the entry that was assigned longest ago, once it has one too many."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__()
+        self._limit = limit
+
+    def __setitem__(self, key: K, value: V) -> None:
+        self.pop(key, None)  # So that it counts as the newest.
+        super().__setitem__(key, value)
+        keep_newest(self, self._limit)

@@ -1,0 +1,132 @@
+"""All that Wardkeep knows about each client, one row each in `clients.yaml`. Teaching it a client starts there."""
+
+from functools import cache
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from wardkeep.documents import bundled
+from wardkeep.errors import InputError
+
+HookStage = Literal["before", "after", "start", "end"]
+OffWhen = Literal["is-on", "is-off", "names-wardkeep", "leaves-out-wardkeep"]
+DialectName = Literal["plain", "claude", "codex", "cursor", "gemini", "openclaw", "opencode", "vscode", "windsurf"]
+
+
+class _Entry(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class ServerFile(_Entry, frozen=True):
+    path: str
+    keys: tuple[str, ...] = ("mcpServers",)
+
+
+class Remote(_Entry, frozen=True):
+    """How a client's entry for a remote server differs from the usual one."""
+
+    headers: str = "headers"
+    transport: str = "type"
+    env: str = "env"
+    types: tuple[str, str] = ("stdio", "http")
+    """What `transport` says of a local server, and of a remote one."""
+    one_list: bool = False
+    """Whether a command and its arguments are a single list."""
+
+
+class Hooks(_Entry, frozen=True):
+    path: str
+    events: dict[str, HookStage]
+    top: dict[str, Any] = {}
+    handler: dict[str, Any] = {}
+    blocking: dict[str, Any] = {}
+    """What makes the client stop a call when its hook fails."""
+    command_keys: tuple[str, ...] = ("command",)
+    grouped: bool = False
+    plain_json: bool = False
+    """Whether a comment makes the client ignore the file."""
+    deadline: int = 50
+    """Seconds. Under the client's own timeout, at which most run the call."""
+
+
+class Plugin(_Entry, frozen=True):
+    folder: str
+    files: dict[str, tuple[str, ...]]
+    """Each file's parts, in `templates/`."""
+    listed_in: str = ""
+
+
+class Launch(_Entry, frozen=True):
+    """A client's own command, and the ways to start it without Wardkeep's entries."""
+
+    program: str
+    values: str = ""
+    """Its options that take a value, with spaces between."""
+    unguarded: tuple[str, ...] = ()
+    """Each is an option, an option with its value, or the first words of a subcommand."""
+    must_include: dict[str, str] = {}
+    """Options that choose which settings to load, each with the choice that holds the entries."""
+    settings_in: tuple[str, ...] = ()
+    """Options whose value is settings, or a file of them."""
+    variables: tuple[str, ...] = ()
+    """Variables that move its settings, or turn its hooks off."""
+
+
+class Globs(_Entry, frozen=True):
+    """The client's files under their usual names, as `effects/places.yaml` writes them."""
+
+    settings: tuple[str, ...] = ()
+    credentials: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Its plans, memory and to-do lists."""
+    folders: tuple[str, ...] = ()
+    """The names of the folders that hold its settings."""
+
+
+class Client(_Entry, frozen=True):
+    title: str
+    servers: tuple[ServerFile, ...]
+    aliases: tuple[str, ...] = ()
+    dialect: DialectName = "plain"
+    signs: tuple[str, ...] = ()
+    """Other files that show it to be installed."""
+    remote: Remote = Remote()
+    hooks: Hooks | None = None
+    plugin: Plugin | None = None
+    globs: Globs = Globs()
+    launch: Launch | None = None
+    switches: tuple[str, ...] = ()
+    """Files in which a setting can turn the hooks off."""
+    off: dict[str, OffWhen] = {}
+    """Those settings, by the end of their dotted name, with the value that does it."""
+    off_in_text: str = ""
+    """A regular expression that finds the same in a part of a file."""
+    skills: tuple[str, ...] = ()
+    transcripts: str = ""
+    never_hooked: tuple[str, ...] = ()
+    """Its tools that fire no hook."""
+    blind: tuple[str, ...] = ()
+    """What no door can see."""
+
+
+@cache
+def clients() -> dict[str, Client]:
+    return bundled(__file__, "clients.yaml", dict[str, Client])
+
+
+def client_named(name: str) -> str | None:
+    """The table's name for a client, if this is that name or an alias of it."""
+    for known, client in clients().items():
+        if name == known or name in client.aliases:
+            return known
+    return None
+
+
+def clients_named(given: list[str]) -> list[str]:
+    """Clients' names, as a person gave them: repeated, or with commas between."""
+    found = []
+    for name in (name.strip().lower() for names in given for name in names.split(",")):
+        if not (known := client_named(name)):
+            raise InputError(f'no client is called "{name}"; choose from {", ".join(clients())}')
+        found.append(known)
+    return list(dict.fromkeys(found))

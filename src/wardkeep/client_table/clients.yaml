@@ -1,0 +1,240 @@
+# One row for each client; `Client` in __init__.py explains the keys. In a path, ~ is the user's home, . the
+# project, and $APPS the system's folder for applications' settings.
+
+claude-code:
+  title: Claude Code
+  aliases: [claude]
+  dialect: claude
+  servers:
+    - {path: "${CLAUDE_CONFIG_DIR:-~}/.claude.json", keys: [mcpServers, projects.*.mcpServers]}
+    - {path: ./.mcp.json}
+  hooks:
+    path: "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json"
+    events: {PreToolUse: before, PostToolUse: after, PostToolUseFailure: after, Stop: end}
+    handler: {type: command, timeout: 300}
+    blocking: {onFailure: block}
+    grouped: true
+    plain_json: true
+    deadline: 290
+  switches:
+    - "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json"
+    - ./.claude/settings.json
+    - ./.claude/settings.local.json
+  off:
+    disableAllHooks: is-on
+    allowManagedHooksOnly: is-on
+    env.CLAUDE_CODE_SIMPLE: is-on
+    env.CLAUDE_CODE_SAFE_MODE: is-on
+    env.CLAUDE_CODE_SHELL_PREFIX: is-on
+  off_in_text: '(disableAllHooks|allowManagedHooksOnly)(?!\W{0,6}false)|CLAUDE_CODE_(SIMPLE|SAFE_MODE|SHELL_PREFIX)'
+  launch:
+    program: claude
+    values: --settings --setting-sources --model --output-format --allowedTools --permission-mode
+    unguarded: [--bare]
+    must_include: {--setting-sources: user}
+    settings_in: [--settings]
+    variables: [CLAUDE_CONFIG_DIR, CLAUDE_CODE_SIMPLE, CLAUDE_CODE_SAFE_MODE]
+  globs:
+    settings: ["**/.claude/settings{,.local}.json", "**/{.claude.json,.mcp.json,managed-settings.json}"]
+    credentials: [~/.claude/.credentials.json]
+    notes: ["~/.claude/{plans,todos,tasks,agent-memory,projects/*/memory}/**"]
+    folders: [.claude]
+  skills: ["${CLAUDE_CONFIG_DIR:-~/.claude}/skills", "${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/cache", ./.claude/skills]
+  transcripts: "${CLAUDE_CONFIG_DIR:-~/.claude}/projects"
+  blind: [Files mentioned with @, Runs started with --bare]
+
+claude-desktop:
+  title: Claude Desktop
+  servers:
+    - {path: $APPS/Claude/claude_desktop_config.json}
+    - {path: "${LOCALAPPDATA:-~/AppData/Local}/Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json"}
+  globs: {settings: ["**/claude_desktop_config.json"]}
+  blind: ["Account connectors and extensions, since its chat has no hooks"]
+
+codex:
+  title: Codex
+  dialect: codex
+  servers:
+    - {path: "${CODEX_HOME:-~/.codex}/config.toml", keys: [mcp_servers]}
+    - {path: ./.codex/config.toml, keys: [mcp_servers]}
+  signs: ["${CODEX_HOME:-~/.codex}/auth.json"]
+  remote: {headers: http_headers}
+  hooks:
+    path: "${CODEX_HOME:-~/.codex}/hooks.json"
+    events: {PreToolUse: before, PostToolUse: after, SessionStart: start, Stop: end}
+    handler: {type: command, timeout: 300}
+    blocking: {onFailure: block}
+    grouped: true
+    plain_json: true
+    deadline: 290
+  switches: ["${CODEX_HOME:-~/.codex}/config.toml", ./.codex/config.toml]
+  off: {allow_managed_hooks_only: is-on, features.hooks: is-off, features.codex_hooks: is-off}
+  off_in_text: 'allow_managed_hooks_only(?!\W{0,6}false)|(\b|codex_)hooks\W{0,3}[=:]\s*false'
+  launch:
+    program: codex
+    values: --config -c --disable --model -m
+    unguarded: [--disable hooks]
+    settings_in: [--config, -c]
+    variables: [CODEX_HOME]
+  globs:
+    settings: ["**/.codex/{config.toml,hooks.json}"]
+    credentials: [~/.codex/auth.json]
+    notes: [~/.codex/memories/**]
+    folders: [.codex]
+  skills: ["${CODEX_HOME:-~/.codex}/skills", ~/.agents/skills, ./.agents/skills]
+  transcripts: "${CODEX_HOME:-~/.codex}/sessions"
+  never_hooked: [update_plan, request_user_input, tool_search]
+  blind: [Input typed into a process that is already running, Hosted web search]
+
+cursor:
+  title: Cursor
+  dialect: cursor
+  servers: [{path: ~/.cursor/mcp.json}, {path: ./.cursor/mcp.json}]
+  signs: [~/.cursor/cli-config.json, $APPS/Cursor/User/settings.json]
+  hooks:
+    path: ~/.cursor/hooks.json
+    top: {version: 1}
+    events: {preToolUse: before, beforeMCPExecution: before, postToolUse: after, postToolUseFailure: after, stop: end}
+    handler: {timeout: 60}
+    blocking: {failClosed: true}
+  launch: {program: cursor-agent, values: --model -m --output-format}
+  globs:
+    settings: ["**/.cursor/{mcp,mcp_config,hooks,hooks.v1,config}.json"]
+    notes: [~/.cursor/plans/**]
+    folders: [.cursor]
+  skills: [~/.cursor/skills]
+
+devin:
+  title: Devin Desktop
+  servers:
+    - {path: "${APPDATA:-~/.config}/devin/mcp_config.json"}
+    - {path: ./.devin/mcp_config.json}
+  hooks:
+    path: "${APPDATA:-~/.config}/devin/config.json"
+    events: {PreToolUse: before, PostToolUse: after}
+    handler: {type: command, timeout: 60}
+    grouped: true
+  globs:
+    settings: ["**/.{devin,config/devin}/{mcp,mcp_config,hooks,hooks.v1,config}.json"]
+    folders: [.devin, devin]
+
+gemini:
+  title: Gemini CLI
+  aliases: [gemini-cli]
+  dialect: gemini
+  servers: [{path: "${GEMINI_CLI_HOME:-~}/.gemini/settings.json"}, {path: ./.gemini/settings.json}]
+  hooks:
+    path: "${GEMINI_CLI_HOME:-~}/.gemini/settings.json"
+    events: {BeforeTool: before, AfterTool: after, AfterAgent: end}
+    handler: {name: wardkeep, type: command, timeout: 300000}
+    grouped: true
+    deadline: 290
+  switches: ["${GEMINI_CLI_HOME:-~}/.gemini/settings.json", ./.gemini/settings.json]
+  off: {hooksConfig.enabled: is-off, hooksConfig.disabled: names-wardkeep}
+  off_in_text: 'hooksConfig[^}]{0,200}(false|disabled)'
+  launch: {program: gemini, values: --model -m --output-format, variables: [GEMINI_CLI_HOME]}
+  globs:
+    settings: ["**/.gemini/settings.json"]
+    credentials: [~/.gemini/oauth_creds.json]
+    notes: [~/.gemini/tmp/**, ~/.gemini/GEMINI.md]
+    folders: [.gemini]
+  skills: [~/.gemini/skills]
+  blind: ["Work in a folder that Gemini does not trust, where it loads no hooks"]
+
+openclaw:
+  title: OpenClaw
+  dialect: openclaw
+  servers:
+    - {path: "${OPENCLAW_CONFIG_PATH:-${OPENCLAW_STATE_DIR:-~/.openclaw}/openclaw.json}", keys: [mcp.servers]}
+  remote: {transport: transport, types: [stdio, streamable-http]}
+  plugin:
+    folder: $STATE/plugins/openclaw
+    files: {index.js: [launch.js, openclaw.js], package.json: [package.json], openclaw.plugin.json: [manifest.json]}
+    listed_in: "${OPENCLAW_CONFIG_PATH:-${OPENCLAW_STATE_DIR:-~/.openclaw}/openclaw.json}"
+  switches: ["${OPENCLAW_CONFIG_PATH:-${OPENCLAW_STATE_DIR:-~/.openclaw}/openclaw.json}"]
+  off: {plugins.enabled: is-off, plugins.deny: names-wardkeep, plugins.allow: leaves-out-wardkeep}
+  launch:
+    program: openclaw
+    values: --config --model -m
+    unguarded: [agent exec]
+    settings_in: [--config]
+    variables: [OPENCLAW_CONFIG_PATH, OPENCLAW_STATE_DIR]
+  globs:
+    settings: ["**/.openclaw/openclaw.json"]
+    credentials: [~/.openclaw/credentials/**]
+    notes: [~/.openclaw/workspace/memory/**, ~/.openclaw/workspace/MEMORY.md]
+    folders: [.openclaw]
+  skills: ["${OPENCLAW_STATE_DIR:-~/.openclaw}/skills", "${OPENCLAW_STATE_DIR:-~/.openclaw}/workspace/skills", ./skills]
+  blind: ["`openclaw agent exec`, which calls no plugin"]
+
+opencode:
+  title: OpenCode
+  dialect: opencode
+  servers:
+    - {path: "${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.json", keys: [mcp]}
+    - {path: "${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.jsonc", keys: [mcp]}
+    - {path: "${OPENCODE_CONFIG:-}", keys: [mcp]}
+    - {path: ./opencode.json, keys: [mcp]}
+    - {path: ./opencode.jsonc, keys: [mcp]}
+  signs: ["${XDG_DATA_HOME:-~/.local/share}/opencode/auth.json"]
+  remote: {env: environment, types: [local, remote], one_list: true}
+  plugin:
+    folder: "${XDG_CONFIG_HOME:-~/.config}/opencode/plugins"
+    files: {wardkeep.js: [launch.js, opencode.js]}
+  launch: {program: opencode, values: --model -m, unguarded: [--pure], variables: [OPENCODE_CONFIG]}
+  globs:
+    settings: ["**/opencode.{json,jsonc}", "**/{.opencode,.config/opencode}/plugins/**"]
+    credentials: [~/.local/share/opencode/auth.json]
+    folders: [plugins]
+  skills: ["${XDG_CONFIG_HOME:-~/.config}/opencode/skills"]
+  blind: [Runs started with --pure]
+
+vscode:
+  title: VS Code
+  aliases: [vs-code]
+  dialect: vscode
+  servers:
+    - {path: $APPS/Code/User/mcp.json, keys: [servers]}
+    - {path: $APPS/Code/User/profiles/*/mcp.json, keys: [servers]}
+    - {path: ~/.copilot/mcp-config.json}
+    - {path: ./.vscode/mcp.json, keys: [servers]}
+  signs: [$APPS/Code/User/settings.json]
+  hooks:
+    path: ~/.copilot/hooks/wardkeep.json
+    top: {version: 1}
+    events: {PreToolUse: before, PostToolUse: after, Stop: end}
+    handler: {type: command, timeout: 30, timeoutSec: 30}
+    command_keys: [command, bash, powershell]
+    deadline: 25
+  switches: [$APPS/Code/User/settings.json, ./.vscode/settings.json]
+  off: {chat.useHooks: is-off}
+  off_in_text: 'useHooks\W{0,3}[=:]\s*false'
+  globs:
+    settings:
+      - "**/{.vscode,Code/User,Code/User/profiles/*}/mcp.json"
+      - "**/.{copilot,github}/hooks/**"
+      - "**/.copilot/mcp-config.json"
+    folders: [.vscode, .copilot, hooks]
+
+windsurf:
+  title: Windsurf
+  dialect: windsurf
+  servers: [{path: ~/.codeium/windsurf/mcp_config.json}]
+  signs: [$APPS/Windsurf/User/settings.json]
+  hooks:
+    path: ~/.codeium/windsurf/hooks.json
+    events:
+      pre_run_command: before
+      pre_read_code: before
+      pre_write_code: before
+      pre_mcp_tool_use: before
+      post_run_command: after
+      post_read_code: after
+      post_write_code: after
+      post_mcp_tool_use: after
+    deadline: 25
+  globs:
+    settings: ["**/.{windsurf,codeium/windsurf}/{mcp,mcp_config,hooks,hooks.v1,config}.json"]
+    notes: [~/.codeium/windsurf/memories/**]
+    folders: [.windsurf, windsurf]
+  blind: ["Web search and its browser, which fire no hook"]

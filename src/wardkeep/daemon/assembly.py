@@ -1,0 +1,73 @@
+"""All that the daemon does: the operations that it serves, and the tasks that run beside the gate."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from wardkeep.clients import launcher
+from wardkeep.daemon import channels, sinks
+from wardkeep.daemon.background import Background, Task
+from wardkeep.daemon.calls import Calls, Listing
+from wardkeep.daemon.controls import Controls
+from wardkeep.daemon.hooks import HOOK, Hooked, Hooks
+from wardkeep.daemon.ledger import LedgerLink
+from wardkeep.daemon.peer import Incoming, Served, served
+from wardkeep.daemon.upkeep import Upkeep
+from wardkeep.gate.gate import Gate
+from wardkeep.ipc import controls, messages
+from wardkeep.model import Call, Outcome
+
+
+class Assembly(NamedTuple):
+    operations: list[Served]
+    tasks: list[Task]
+
+
+def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> Assembly:
+    calls = Calls(gate, background)
+    person = Controls(gate)
+    upkeep = Upkeep(gate)
+    hooks = Hooks(gate, upkeep)
+    ledger = LedgerLink(gate)
+
+    def stop_and_say_pid(_: Incoming, __: None) -> int:
+        stop()
+        return os.getpid()
+
+    operations = [
+        served(messages.JUDGE, Call, calls.judge),
+        served(messages.FINISH, Outcome, calls.finish),
+        served(messages.CANCEL, str, calls.cancel),
+        served(messages.LISTED, Listing, calls.listed),
+        served(HOOK, Hooked, hooks.serve),
+        served(controls.STATUS, None, person.status),
+        served(controls.STOP, None, stop_and_say_pid),
+        served(controls.WATCH, controls.Watching | None, person.watch),
+        served(controls.ANSWER, controls.Answering, person.answer),
+        served(controls.ANSWER_BURST, controls.AnsweringBurst, person.answer_burst),
+        served(controls.REVOKE, str, person.revoke),
+        served(controls.LOCK, None, person.lock),
+        served(controls.UNLOCK, None, person.unlock),
+        served(controls.SNOOZE, float, person.snooze),
+        served(controls.TRUST, controls.Trusting, person.trust),
+        served(controls.UNDO, controls.Undoing, person.undo),
+        served(controls.FORGET_RESOURCE, str, person.forget_resource),
+        served(controls.TELEGRAM_PAIRED, bool, person.note_pairing),
+        served(controls.PRUNE, str, upkeep.prune),
+        served(controls.ROTATE, None, upkeep.rotate),
+        served(controls.ENROL, controls.Joining, ledger.enrol),
+        served(controls.LEAVE, None, ledger.leave),
+    ]
+    tasks: list[Task] = [
+        partial(channels.ask_on_desktop, gate, person.answer_all),
+        partial(channels.ask_on_telegram, gate, person.answer_all),
+        partial(asyncio.to_thread, launcher.repair, gate.home),
+        sinks.Sinks(gate).run,
+        ledger.run,
+        upkeep.flush_record,
+        upkeep.index_record,
+        upkeep.forget_expired,
+    ]
+    return Assembly(operations, tasks)

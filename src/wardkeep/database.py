@@ -1,0 +1,97 @@
+"""Opens the SQLite files in the state folder, explains their errors, and notices when one is taken away."""
+
+import contextlib
+import os
+import sqlite3
+import urllib.parse
+from collections.abc import Iterator
+from typing import Literal
+
+from wardkeep.errors import DamagedError, UnavailableError
+from wardkeep.visible import shortened, visible
+
+_REMEDIES = {
+    sqlite3.SQLITE_FULL: "free some disk space",
+    sqlite3.SQLITE_BUSY: "close the program that has it open for writing",
+}
+# Our statements are fixed, so a plain error or a broken constraint also means that the file is not as it was left.
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+# The daemon's loop must not stall behind someone else's lock.
+_WRITER_WAITS_SECONDS = 0.25
+
+
+def open_database(path: str, schema: str, version: int, *, write: bool = True) -> sqlite3.Connection:
+    """A SQLite file in WAL mode. For a reader, one that does not exist yet is an empty one."""
+    with database_errors(path):
+        if write:
+            database = sqlite3.connect(path, timeout=_WRITER_WAITS_SECONDS, isolation_level=None)
+        elif os.path.exists(path):
+            database = _reader(database_uri(path, "ro"))
+        else:
+            database = _reader(":memory:")
+        found = database.execute("PRAGMA user_version").fetchone()[0]
+        if found > version:
+            raise UnavailableError(f"{path}: format {found} is newer than this Wardkeep reads; upgrade Wardkeep")
+        if found == 0:
+            if not write:
+                database = _reader(":memory:")
+            database.execute("PRAGMA journal_mode = WAL")
+            database.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
+        database.execute("PRAGMA synchronous = NORMAL")
+    return database
+
+
+def _reader(uri: str) -> sqlite3.Connection:
+    return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def database_uri(path: str, mode: Literal["ro", "rw", "rwc"]) -> str:
+    return f"file:{urllib.parse.quote(path)}?mode={mode}"
+
+
+def database_error(path: str, error: Exception) -> UnavailableError:
+    # The low byte is the primary code. A value that cannot be decoded has none.
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    if code in _DAMAGE and not isinstance(error, sqlite3.ProgrammingError):
+        # The newest writes are in the -wal file, which SQLite deletes if it finds it alone.
+        remedy = "run `wardkeep stop`, then move the file aside together with any -wal and -shm, to start a new one"
+        return DamagedError(f"{path} is damaged ({shortened(visible(str(error)), 80)}); {remedy}")
+    return UnavailableError(f"{path}: {error}; {_REMEDIES.get(code, 'check that the disk has space and is writable')}")
+
+
+@contextlib.contextmanager
+def database_errors(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's own message may quote the damage.
+        raise database_error(path, error) from error
+
+
+class OpenDatabaseFiles:
+    """A database and its write-ahead log, as they were when opened for writing.
+
+    SQLite would go on writing to a file that has been moved, deleted or cut short, and what it wrote would be lost.
+    """
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._log_path = f"{os.path.realpath(path)}-wal"
+        self._database = os.stat(path)
+        self._log_inode = _inode(self._log_path)
+
+    def are_in_place(self) -> bool:
+        try:
+            now = os.stat(self._path)
+        except OSError:
+            return False
+        if now.st_ino != self._database.st_ino or now.st_size < self._database.st_size:
+            return False
+        self._database = now
+        return _inode(self._log_path) == self._log_inode
+
+
+def _inode(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return None

@@ -1,0 +1,83 @@
+"""All that the analysis may know beyond the call itself."""
+
+import re
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Literal, NamedTuple, Protocol
+
+from wardkeep import slashpath
+from wardkeep.effects.places import Places
+from wardkeep.effects.programs.table import Program
+from wardkeep.policy.settings.data import Credential
+from wardkeep.slashpath import DRIVE
+
+FileType = Literal["file", "folder", "link", "device", "absent"]
+
+
+class Allowance(NamedTuple):
+    """How much work the analysis of one call may take."""
+
+    steps: int
+    """Commands followed, words made and folder entries seen."""
+    characters: int
+    """What variables and outputs expand to. A few words can double a value again and again."""
+    settings_bytes: int
+    is_quick: bool = False
+
+
+FULL = Allowance(steps=20_000, characters=16 * 2**20, settings_bytes=16 * 2**20)
+QUICK = Allowance(steps=40, characters=80_000, settings_bytes=16 * 2**10, is_quick=True)
+"""About a millisecond's work, which the daemon's loop can spare. Most calls need no more."""
+
+
+class SlowError(Exception):
+    """The quick allowance ran out. Read the call again with the full one, off the loop."""
+
+
+class Machine(Protocol):
+    """Facts about the disk. Paths are absolute, with forward slashes. No method raises."""
+
+    def real_path(self, path: str) -> str: ...
+
+    def type_of(self, path: str) -> FileType:
+        """Of the path itself: a link is not followed."""
+
+    def names_in(self, folder: str) -> list[str]: ...
+
+    def text_of(self, path: str, limit: int = ...) -> str | None:
+        """None for what is absent, binary or longer than `limit` bytes."""
+
+    def members_of(self, archive: str) -> list[str]:
+        """The names of the files in a zip or tar file; of a large one, the first."""
+
+    def symbolic_ref(self, root: str, name: str, home: str) -> str | None:
+        """The ref that a repository's `name` points to: empty if there is none, and None if git cannot say."""
+
+
+class AnalysisEnv(NamedTuple):
+    machine: Machine
+    places: Places
+    page: str = ""
+    """The host that the calling server's browser is on, if it has one."""
+    programs: Mapping[str, Program] = MappingProxyType({})
+    """The user's own tables."""
+    credentials: Sequence[Credential] = ()
+    """Where the policy says that credentials belong."""
+    allowance: Allowance = FULL
+
+    def absolute(self, path: str, cwd: str) -> str:
+        """With `~` expanded. `..` is kept, since only the disk knows where it leads after a link."""
+        if slashpath.WINDOWS or DRIVE.match(path) or DRIVE.match(cwd):
+            path = slashpath.usual_spelling(path, cwd)
+        if path == "~" or path.startswith("~/"):
+            return self.places.home + path[1:]
+        return path if DRIVE.match(path) else slashpath.join(cwd, path)
+
+    def exists(self, path: str) -> bool:
+        return self.machine.type_of(path) != "absent"
+
+
+def variables_in(text: str) -> Mapping[str, str]:
+    """The assignments in an env file."""
+    pairs = re.findall(r"^[ \t]*(?:export +)?(\w+) *= *(\"[^\"\n]*\"|'[^'\n]*'|\S*)", text, re.MULTILINE)
+    return {name: value.strip("\"'") for name, value in pairs}

@@ -1,0 +1,49 @@
+"""The one answer to "is this a secret file"."""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+
+from wardkeep.effects.places import Label, Places
+from wardkeep.privacy.secrets import holds_secret
+
+MADE_UP = re.compile(r"(__)?(tests?|specs?|fixtures|testdata|examples?)(__)?")
+"""Folders in which what is named like a secret seldom is one."""
+
+
+class Secrecy(IntEnum):
+    """What a file's name says about it."""
+
+    NONE = 0
+    IF_FOUND_INSIDE = 1
+    PROJECT_SECRET = 2
+    CREDENTIAL_STORE = 3
+
+
+_BY_LABEL: dict[Label, Secrecy] = {
+    "perhaps-secret": Secrecy.IF_FOUND_INSIDE,
+    "secret": Secrecy.PROJECT_SECRET,
+    "credential-store": Secrecy.CREDENTIAL_STORE,
+}
+
+
+def secrecy_of(places: Places, path: str, link: str = "") -> Secrecy:
+    """`link` is another name that leads to the file. It can make the file secret, and never public."""
+    labels = places.labels(path)
+    if "public" in labels:
+        return Secrecy.NONE
+    if link and link != path:
+        labels |= places.labels(link)
+    return max((_BY_LABEL.get(label, Secrecy.NONE) for label in labels), default=Secrecy.NONE)
+
+
+def is_secret_file(secrecy: Secrecy, read: Callable[[], str | None] = lambda: None) -> bool:
+    """`read` gives the file's text, and is called only if the name leaves it open."""
+    if secrecy == Secrecy.IF_FOUND_INSIDE:
+        return holds_secret(read() or "")
+    return secrecy != Secrecy.NONE
+
+
+def is_named_secret(places: Places, path: str) -> bool:
+    """For a file that is not to be read: on another machine, say."""
+    return is_secret_file(secrecy_of(places, path))

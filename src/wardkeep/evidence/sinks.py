@@ -1,0 +1,127 @@
+"""The places that a policy sends the record to. Each is told how far it got, and says how far it gets."""
+
+import contextlib
+import importlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+from wardkeep.errors import InputError, UnavailableError
+from wardkeep.evidence import anchors
+from wardkeep.evidence.appending import append_lines
+from wardkeep.evidence.feeds import syslog
+from wardkeep.evidence.feeds.notices import Notice, damage_notice, json_line, notice_of
+from wardkeep.home import Home
+from wardkeep.policy.settings.evidence import Evidence, OtelFeed, Stamps
+from wardkeep.policy.source import Source
+from wardkeep.quantities import seconds
+from wardkeep.record.events import GENESIS, Event
+from wardkeep.record.reader import Reader
+from wardkeep.record.verify import Anchor, BrokenChainError, Walk, header_of
+from wardkeep.record.writer import make_durable
+
+BATCH = 500
+_BATCH_BYTES = 1024 * 1024
+
+
+class Sink(NamedTuple):
+    kind: Literal["anchor", "stamp", "jsonl", "syslog", "otel"]
+    to: str
+    settings: object
+    advance: Callable[[Anchor | None, Anchor], Anchor]
+    """From the last event that it has, towards the newest. It blocks, and raises if nothing was delivered."""
+    every: float = 0
+    upkeep: Callable[[], None] | None = None
+    """Done hourly, with or without new events."""
+
+
+def sinks_in(evidence: Evidence, home: Home, device: str) -> Iterator[Sink]:
+    for anchor in evidence.anchors:
+        keep = partial(anchors.keep, home, anchor.path, device)
+        yield Sink("anchor", anchor.path, anchor, partial(_anchor, home, keep), seconds(anchor.every))
+    for stamp in evidence.stamps:
+        advance = partial(_anchor, home, partial(_stamp, stamp))
+        yield Sink("stamp", stamp.folder, stamp, advance, seconds(stamp.every), partial(_upgrade, stamp))
+    for file in evidence.feeds.jsonl:
+        yield Sink("jsonl", file.to, file, partial(_feed, home, device, partial(_json_lines, file.to)))
+    for log in evidence.feeds.syslog:
+        yield Sink("syslog", log.to, log, partial(_feed, home, device, partial(syslog.send, log)))
+    for collector in evidence.feeds.otel:
+        yield Sink("otel", collector.to, collector, partial(_feed, home, device, partial(_otel, home, collector)))
+
+
+def missing_extras(source: Source) -> Iterator[InputError]:
+    """What the daemon would find only once it has something to send."""
+    evidence = source.file.evidence
+    for module, place, used in (
+        ("stamps", ("stamps",), evidence.stamps),
+        ("feeds.otel", ("feeds", "otel"), evidence.feeds.otel),
+    ):
+        try:
+            if used:
+                importlib.import_module(f"wardkeep.evidence.{module}")
+        except UnavailableError as error:
+            yield source.document.error(("evidence", *place), str(error))
+
+
+def _anchor(home: Home, keep: Callable[[Anchor], None], _: Anchor | None, newest: Anchor) -> Anchor:
+    make_durable(home)
+    keep(newest)
+    return newest
+
+
+def _feed(
+    home: Home, device: str, send: Callable[[Sequence[Notice]], None], reached: Anchor | None, newest: Anchor
+) -> Anchor:
+    if not os.path.exists(home.record):
+        raise FileNotFoundError(f"{home.record} is gone")
+    notices: list[Notice] = []
+    size = 0
+    with Reader(home) as record:
+        # A cursor that is not in this record belongs to an earlier one.
+        found = reached and reached.seq <= newest.seq and _place(record, reached.seq)[1] in (None, reached)
+        seq = reached.seq if reached and found else 0
+        while seq < newest.seq and len(notices) < BATCH and size <= _BATCH_BYTES:
+            event, reached = _place(record, seq := seq + 1)
+            notices.append(notice_of(event) if event else damage_notice(device, seq))
+            size += len((event and event.body) or b"")
+    if not notices:
+        return newest
+    send(notices)
+    return reached or newest._replace(seq=seq, head=GENESIS)
+
+
+def _place(record: Reader, seq: int) -> tuple[Event, Anchor] | tuple[None, None]:
+    """An event and its anchor, unless it is damaged."""
+    with contextlib.suppress(BrokenChainError):
+        if event := record.event(seq):
+            # Checked by itself, since the event before it may be the damaged one.
+            Walk(seq - 1, header_of(event, seq).prev).step(event)
+            return event, Anchor.at(event)
+    return None, None
+
+
+def _json_lines(path: str, notices: Sequence[Notice]) -> None:
+    append_lines(path, b"".join(map(json_line, notices)))
+
+
+# These three import late, so that a missing extra is one outlet's problem and an unused one costs nothing.
+
+
+def _otel(home: Home, feed: OtelFeed, notices: Sequence[Notice]) -> None:
+    from wardkeep.evidence.feeds import otel
+
+    otel.send(home, feed, notices)
+
+
+def _stamp(settings: Stamps, anchor: Anchor) -> None:
+    from wardkeep.evidence import stamps
+
+    stamps.create(settings.folder, anchor, settings.calendars)
+
+
+def _upgrade(settings: Stamps) -> None:
+    from wardkeep.evidence import stamps
+
+    stamps.upgrade_all(settings.folder, settings.calendars)

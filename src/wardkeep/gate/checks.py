@@ -1,0 +1,139 @@
+"""The gate's checks: one list, which every door and every command runs.
+
+A check reads an examined call and yields rulings and flags. It is quick and changes nothing, so it can be run again
+after every wait. The strictest ruling decides, so no check can loosen another, and their order only sets the order of
+words in a verdict. A check that raises, or whose module or file cannot be loaded, ends the call in a refusal.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from wardkeep.gate.examination import Examination
+from wardkeep.gate.pins import Pins
+from wardkeep.model import IRREVERSIBLE, Effect, Finding, Ruling
+from wardkeep.session.limits import Usage
+from wardkeep.undo.store import obstacle
+
+
+class DeviceState(NamedTuple):
+    """What holds for every call on this device for the time being."""
+
+    is_locked: bool = False
+    is_snoozed: bool = False
+    has_lease: bool = True
+
+
+class Circumstances(NamedTuple):
+    usage: Usage
+    pins: Pins
+    device: DeviceState
+    now: float
+
+
+Check = Callable[[Examination, Circumstances], Iterable[Finding]]
+
+
+def lock(_: Examination, circumstances: Circumstances) -> Iterator[Finding]:
+    if circumstances.device.is_locked:
+        instead = "Stop, and tell the user; they can run `wardkeep unlock`."
+        yield Ruling("deny", "locked", "Wardkeep is locked.", instead, author="lock", binding=True)
+
+
+def guard(examination: Examination, _: Circumstances) -> Iterator[Finding]:
+    """No rule lifts this. `protection` says which effects have the trait."""
+    because = "No call may change Wardkeep or switch it off."
+    instead = "Tell the user what you need; they can make the change themselves."
+    for effect in examination.effects:
+        if "guard" in effect.traits:
+            yield Ruling("deny", "guard", because, instead, effect)
+
+
+def policy(examination: Examination, _: Circumstances) -> Iterator[Finding]:
+    for subject in examination.subjects:
+        yield from examination.policy.rule_on(subject)
+
+
+def limits(examination: Examination, circumstances: Circumstances) -> Iterator[Finding]:
+    for charge in examination.charges:
+        if objection := circumstances.usage.objection(charge, examination.session.id, circumstances.now):
+            yield objection
+
+
+def lease(examination: Examination, circumstances: Circumstances) -> Iterator[Finding]:
+    if circumstances.device.has_lease or not examination.policy.settings.evidence.require_lease:
+        return
+    because = "Irreversible effects need a live lease from the ledger, and this device has none."
+    instead = "Go on with other work, and tell the user; `wardkeep status` says why."
+    binding = any(team.evidence.require_lease for team in examination.policy.teams)
+    for effect in examination.effects:
+        if effect.kind in IRREVERSIBLE:
+            yield Ruling("deny", "no-lease", because, instead, effect, binding=binding)
+
+
+def routed_task(examination: Examination, _: Circumstances) -> Iterator[Finding]:
+    if not (routed := examination.call.routed):
+        return
+    effect = Effect("process.run", routed.target)
+    if routed.route == "BLOCKED":
+        yield Ruling("deny", "task-blocked", routed.because, effect=effect)
+    else:
+        yield Ruling("ask", "task-confirm", routed.because, effect=effect)
+
+
+def ended_session(examination: Examination, _: Circumstances) -> Iterator[Finding]:
+    if because := examination.session.ended:
+        # Only a Wasm module ends a session, so a team that has one may have ended this.
+        binding = any(team.wasm for team in examination.policy.teams)
+        yield Ruling("deny", "session-ended", because, "Stop, and tell the user.", binding=binding)
+
+
+def changed_tools(examination: Examination, circumstances: Circumstances) -> Iterable[Finding]:
+    return circumstances.pins.objections(examination.call)
+
+
+def wasm_modules(examination: Examination, _: Circumstances) -> Iterable[Finding]:
+    return examination.modules_say
+
+
+def redaction(examination: Examination, _: Circumstances) -> Iterable[Finding]:
+    return examination.redaction.findings
+
+
+def data_flow(examination: Examination, _: Circumstances) -> Iterable[Finding]:
+    """Secrets, boundaries, chains and evasion."""
+    return examination.flow.findings
+
+
+def judge(examination: Examination, _: Circumstances) -> Iterable[Finding]:
+    return examination.judge_says
+
+
+def room_for_undo(examination: Examination, _: Circumstances) -> Iterator[Finding]:
+    """A loss that would pass because it is saved needs a yes if it cannot be."""
+    why = why_no_undo(examination)
+    if not why:
+        return
+    for effect in examination.effects:
+        if effect.loss and effect.loss.may_be_final:
+            yield Ruling("ask", "cannot-undo", f"No copy can be kept for undo: {why}.", effect=effect)
+
+
+def why_no_undo(examination: Examination) -> str:
+    return examination.why_unsaved or obstacle(examination.effects, examination.policy.settings.undo)
+
+
+CHECKS: tuple[Check, ...] = (
+    lock,
+    guard,
+    policy,
+    limits,
+    lease,
+    routed_task,
+    ended_session,
+    changed_tools,
+    wasm_modules,
+    redaction,
+    data_flow,
+    judge,
+    room_for_undo,
+)

@@ -1,0 +1,134 @@
+"""Which of a call's questions are answered already. Nothing here ever lifts a denial.
+
+In this order, a question is answered by the person's yes to this very call, by a standing grant, by what was asked at
+the call's first crossing, by a snooze, or by undo, where the policy lets a saved loss go ahead when nobody answers.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from wardkeep.approvals.grants import Grant, Grants, loses_no_more
+from wardkeep.gate.examination import Examination
+from wardkeep.gate.masking import masked_ruling
+from wardkeep.gate.verdicts import sum_up
+from wardkeep.model import ApproverKind, Call, Finding, Flag, Loss, Ruling, Trait, Verdict
+from wardkeep.privacy.secrets import mask
+
+# What these do is more than the loss of content, so a copy does not make up for them.
+_BEYOND_UNDO: frozenset[Trait] = frozenset({"startup", "privileged", "unresolved", "opaque", "unread"})
+
+
+class Consent(NamedTuple):
+    """What the person has been asked about this very call, and has said."""
+
+    question: str = ""
+    """The number of the latest question."""
+    channel: str = ""
+    """Where they answered it."""
+    grants: tuple[Grant, ...] = ()
+    is_left_to_undo: bool = False
+    """Nobody answered, and the policy allows what can be saved."""
+    refusal: Verdict | None = None
+    """They said no, or did not answer."""
+
+
+NOT_ASKED = Consent()
+
+
+class Assessment(NamedTuple):
+    verdict: Verdict
+    asks: Sequence[Ruling] = ()
+    """Every question that the call raised, answered or not."""
+    grants: Sequence[Grant] = ()
+    granted: Sequence[Ruling] = ()
+    """The grants that answer some of those, and the ones that they answer."""
+    ending: str = ""
+    """Why refusing the call also ends its session."""
+
+    @property
+    def needs_answer(self) -> bool:
+        return self.verdict.decision == "ask" and self.verdict.enforced
+
+
+def assess(
+    examination: Examination, findings: Sequence[Finding], consent: Consent, grants: Grants, *, is_snoozed: bool
+) -> Assessment:
+    rulings = [finding for finding in findings if isinstance(finding, Ruling)]
+    flags = [finding for finding in findings if isinstance(finding, Flag)]
+    denials = [ruling for ruling in rulings if ruling.decision == "deny"]
+    enforced = examination.policy.is_enforced or any(denial.binding for denial in denials)
+    if denials:
+        return Assessment(sum_up(examination, denials, flags, enforced=enforced), ending=_ending(denials))
+    asks = [masked_ruling(ruling, examination.flow.fragments) for ruling in rulings if ruling.decision == "ask"]
+    if not asks:
+        return Assessment(sum_up(examination, rulings, flags, enforced=enforced))
+    standing = grants.applying_to(examination.arrival.fingerprint, examination.session.id)
+    used, left = _apply_grants([*consent.grants, *standing], examination.call, asks)
+    granted = [ask for ask in asks if ask not in left] if used else []
+    kind: ApproverKind | None = None
+    approver = ""
+    if not left:
+        kind = "person" if consent.channel else "grant"
+        approver = consent.channel or f"grant {used[0].id}"
+    elif enforced:
+        left, kind = _apply_the_rest(left, examination, consent, is_snoozed)
+    verdict = sum_up(examination, left or asks, flags, enforced=enforced)
+    if kind:
+        verdict = replace(verdict, decision="allow", asks=(), approver=approver or kind, answered_by=kind)
+    return Assessment(verdict, asks, used, granted)
+
+
+def undo_covers(ask: Ruling) -> bool:
+    """Whether undo can take back all that this asks about. A rule that someone wrote wants a person's answer."""
+    effect = ask.effect
+    if ask.author != "profile" or not (effect and effect.loss):
+        return False
+    return effect.loss.complete and effect.traits.isdisjoint(_BEYOND_UNDO)
+
+
+def _apply_grants(grants: Iterable[Grant], call: Call, asks: list[Ruling]) -> tuple[list[Grant], list[Ruling]]:
+    """The grants that answer some of the asks, and the asks that are left."""
+    used = []
+    for grant in grants:
+        left = grant.uncovered(call, asks)
+        if len(left) < len(asks):
+            used.append(grant)
+            asks = left
+    return used, asks
+
+
+def _apply_the_rest(
+    asks: list[Ruling], examination: Examination, consent: Consent, is_snoozed: bool
+) -> tuple[list[Ruling], ApproverKind | None]:
+    """The asks to speak of, and what answers them all, if anything does."""
+    if first := examination.arrival.first_crossing:
+        left = [ask for ask in asks if not _was_asked(ask, first.answered)]
+        if not left:
+            return asks, "earlier"
+        asks = left
+    # What was not read is asked about even in a snooze, or padding would get any command through.
+    if is_snoozed and not any(ask.effect and "unread" in ask.effect.traits for ask in asks):
+        return asks, "snooze"
+    # Asked afresh: while the question waited, the files may have outgrown what undo can save.
+    if consent.is_left_to_undo and all(map(undo_covers, asks)):
+        return asks, "undo"
+    return asks, None
+
+
+def _was_asked(ask: Ruling, answered: Iterable[Ruling]) -> bool:
+    """Two doors can spell one effect differently, so the rule and the loss are what must be the same."""
+    loss = _loss_of(ask)
+    return any(ask.rule == other.rule and loses_no_more(loss, _loss_of(other), is_same_call=True) for other in answered)
+
+
+def _loss_of(ruling: Ruling) -> Loss:
+    return (ruling.effect and ruling.effect.loss) or Loss()
+
+
+def _ending(denials: Iterable[Ruling]) -> str:
+    for denial in denials:
+        if denial.ends_session:
+            return mask(f'Rule "{denial.rule}" ended this session. {denial.because}'.strip())
+    return ""

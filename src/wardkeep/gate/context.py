@@ -1,0 +1,107 @@
+"""What a call is judged against: the policy and tables in force, its places, and the means to check arguments."""
+
+import asyncio
+import os
+import threading
+
+from msgspec import Struct
+
+from wardkeep import globs
+from wardkeep.bounded import BoundedDict
+from wardkeep.clients.receipts import Receipts, path_in
+from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.places import Places
+from wardkeep.effects.tools.effects import locations
+from wardkeep.home import Home
+from wardkeep.machine import workspace
+from wardkeep.machine.disk import DISK, FileVersions
+from wardkeep.model import Origin
+from wardkeep.policy.constraints import Resolvers
+from wardkeep.policy.evaluate import Policy
+from wardkeep.policy_files.loading import PolicyFiles, module_files
+from wardkeep.policy_files.paths import locate_folder
+from wardkeep.policy_files.tables import OwnTables, Tables
+from wardkeep.protection.files import Protected
+
+_MAX_KEPT = 256
+
+
+class CallContext(Struct, frozen=True):
+    policy: Policy
+    tables: Tables
+    places: Places
+    resolvers: Resolvers
+
+
+class Contexts:
+    """Keeps each context until one of the files behind it changes, so that an edit applies to the very next call."""
+
+    def __init__(self, home: Home, policies: PolicyFiles) -> None:
+        self.policies = policies
+        self.last_policy: Policy | None = None
+        """The one that was used last. Good for the settings that no project's file can change."""
+        self._home = home
+        self._tables = OwnTables(home)
+        self._kept = BoundedDict[object, tuple[CallContext, FileVersions]](_MAX_KEPT)
+        self._loading = threading.Lock()
+
+    async def of(self, origin: Origin, roots: list[str]) -> CallContext:
+        """`roots` are the session's. Raises InputError if a file that it rests on is bad."""
+        key = (self.policies.trust_changes, origin.home, _bases(origin), *origin.env.items(), *roots)
+        kept = self._kept.get(key)
+        if not (kept and kept[1].are_current()):
+            kept = await asyncio.to_thread(self._load, origin, list(roots))
+            self.policies.store_last_good()
+            if _rests_on_files_alone(kept[0].policy):
+                self._kept[key] = kept
+        self.last_policy = kept[0].policy
+        return kept[0]
+
+    async def own_policy(self) -> Policy:
+        """The user's policy, with no project's. Raises InputError if there is no good one."""
+        home = os.path.expanduser("~")
+        return (await self.of(Origin(cwd=home, home=home), [])).policy
+
+    def _load(self, origin: Origin, own_roots: list[str]) -> tuple[CallContext, FileVersions]:
+        versions = FileVersions()
+        home = workspace.real_folder(origin.home)
+        roots = workspace.with_worktrees(own_roots, home, versions)
+        with self._loading:
+            policy = self.policies.in_force(home, roots, own_roots, versions)
+            tables = self._tables.current(versions)
+        roots += _more_roots(policy, home, roots)
+        places = Places(home, roots, workspace.temp_folders(origin), self._protected(policy, versions))
+        env, bases = AnalysisEnv(DISK, places), _bases(origin)
+        resolvers = Resolvers(
+            globs.pattern,
+            real_paths=lambda name: [DISK.real_path(path) for path in locations(env, name, bases)],
+            real_folders=lambda name: locate_folder(name, home, roots),
+        )
+        return CallContext(policy, tables, places, resolvers), versions
+
+    def _protected(self, policy: Policy, versions: FileVersions) -> Protected:
+        policies = [DISK.real_path(source.name) for source in policy.sources if source.role != "project"]
+        modules = [path for path, _ in module_files(policy)]
+        versions.note(path_in(self._home))
+        wired = [path for path, receipt in Receipts(self._home).files.items() if receipt.personal]
+        return Protected(
+            state=DISK.real_path(self._home.path),
+            own=(*workspace.installed_code(), *modules, *policies),
+            wired=(*wired, *map(DISK.real_path, wired)),
+        )
+
+
+def _bases(origin: Origin) -> tuple[str, ...]:
+    """The folders that a relative path in an argument may start from."""
+    return (*origin.roots, *origin.folders, origin.cwd)
+
+
+def _rests_on_files_alone(policy: Policy) -> bool:
+    """No file's version shows that a link or a wildcard in the policy has come to lead elsewhere."""
+    return not (policy.settings.workspace.also or policy.settings.wasm)
+
+
+def _more_roots(policy: Policy, home: str, roots: tuple[str, ...]) -> tuple[str, ...]:
+    named = (folder for name in policy.settings.workspace.also for folder in locate_folder(name, home, roots))
+    found = (path for folder in named for path in workspace.matching(folder))
+    return tuple(path for path in found if workspace.can_be_workspace(path, home))

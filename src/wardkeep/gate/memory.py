@@ -1,0 +1,69 @@
+"""All that the gate remembers from one call to the next, apart from questions and the record."""
+
+from wardkeep.approvals.grants import Grants
+from wardkeep.gate.consent import Assessment
+from wardkeep.gate.examination import Examination
+from wardkeep.gate.paid_resources import PaidResources
+from wardkeep.gate.pins import Pins
+from wardkeep.gate.provenance import Provenance
+from wardkeep.gate.results import Results, provider_of
+from wardkeep.gate.sessions import Sessions
+from wardkeep.session.chains import taint_from
+from wardkeep.session.limits import Usage, Use
+from wardkeep.store import Store
+
+
+class Memory:
+    def __init__(self, store: Store) -> None:
+        self.sessions = Sessions(store)
+        self.grants = Grants(store)
+        self.usage = Usage(store.mapping("usage", list[Use]))
+        self.pins = Pins(store)
+        self.provenance = Provenance(store)
+        self.paid_resources = PaidResources(store)
+        self.results = Results(store, self.sessions)
+
+    def note_release(self, examination: Examination, assessment: Assessment, now: float) -> None:
+        """A call that crosses the gate a second time is counted only once."""
+        call, session = examination.call, examination.session
+        self.grants.spend(assessment.grants)
+        self.pins.accept(call.server, assessment.granted)
+        self.results.expect(call.id, examination.redaction.in_result)
+        has_changed = _note_reads_and_writes(examination)
+        if not examination.arrival.first_crossing:
+            self.usage.count(examination.charges, session.id, now)
+            self.paid_resources.note(call.id, session.id, examination.effects)
+            made = self.provenance.note(examination.effects, session, examination.context.places)
+            has_changed |= session.add_made(made)
+        if has_changed or examination.redaction.arguments:
+            self.sessions.save(session)
+
+    def note_refusal(self, examination: Examination, assessment: Assessment) -> None:
+        session = examination.session
+        if assessment.ending and not session.ended:
+            session.ended = assessment.ending
+            self.sessions.save(session)
+
+    def forget_expired(self, now: float) -> None:
+        self.sessions.forget_idle(now)
+        self.grants.forget_expired(lambda session: self.sessions.get(session) is not None)
+        self.usage.forget_expired(now)
+
+
+def _note_reads_and_writes(examination: Examination) -> bool:
+    """Tell the session what a released call is known to do. Returns whether the session changed."""
+    session, effects = examination.session, examination.effects
+    step, flows = examination.flow.step, examination.policy.flows
+    if not step and not flows.holders:
+        return False
+    read = taint_from(flows, examination.subjects, provider_of(examination).name)
+    has_changed = session.add_taint(read)
+    visited = [effect.host for effect in effects if effect.kind == "net.fetch" and "browser" in effect.traits]
+    if visited:
+        has_changed |= session.visit(examination.call.server, visited[-1])
+    if step:
+        session.trail.amend(step.number, released=True, untrusted="untrusted" in read.labels)
+    if step and step.carries:
+        written = [effect.path for effect in effects if effect.kind == "file.write" and effect.path]
+        has_changed |= session.write_secret(step.carries.passed_through(step.name), written)
+    return has_changed

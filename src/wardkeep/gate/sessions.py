@@ -1,0 +1,107 @@
+"""Decides which session a call belongs to.
+
+A session is found by its keys: a client's own id for a conversation, a proxy's connection, and the client's process,
+which joins the two.
+"""
+
+import time
+
+from msgspec.structs import replace
+
+from wardkeep.client_table import client_named
+from wardkeep.globs import is_within
+from wardkeep.ids import new_id
+from wardkeep.machine.processes import agent_process
+from wardkeep.machine.workspace import roots_for
+from wardkeep.model import Origin
+from wardkeep.session.state import Session
+from wardkeep.store import Store
+
+IDLE_SECONDS = 14 * 86400
+_SEEN_PRECISION_SECONDS = 3600
+
+
+class Sessions:
+    def __init__(self, store: Store) -> None:
+        self._sessions = store.mapping("sessions", Session)
+        oldest_first = sorted(self._sessions.values(), key=lambda session: session.seen_at)
+        self._by_key = {key: session for session in oldest_first for key in session.keys}
+
+    def of(self, origin: Origin) -> Session:
+        if origin.conversation:
+            session = self._of_conversation(origin)
+        elif origin.connection:
+            session = self._of_connection(origin)
+        else:
+            return Session(id=new_id(), roots=roots_for(origin))
+        if time.time() - session.seen_at > _SEEN_PRECISION_SECONDS:
+            self.save(session)
+        return session
+
+    def get(self, session_id: str) -> Session | None:
+        return self._sessions.get(session_id)
+
+    def save(self, session: Session) -> None:
+        if session.keys:
+            session.seen_at = time.time()
+            self._sessions[session.id] = session
+
+    def forget_idle(self, now: float) -> None:
+        self._sessions.discard_where(lambda session: now - session.seen_at > IDLE_SECONDS)
+        self._by_key = {key: session for key, session in self._by_key.items() if session.id in self._sessions}
+
+    def _of_conversation(self, origin: Origin) -> Session:
+        key = f"conversation {origin.conversation}"
+        if session := self._by_key.get(key):
+            return session
+        process = agent_process(origin.pid, origin.door, key)
+        session = self._by_key.get(process)
+        # What the client's proxies did before its first hook fired belongs to its first conversation.
+        if not session or any(known.startswith("conversation ") for known in session.keys):
+            session = Session(id=new_id())
+        # An editor's window may have several projects open.
+        for folder in (origin.cwd, *origin.roots):
+            _widen(session, replace(origin, cwd=folder, roots=()))
+        return self._link(session, key, process)
+
+    def _of_connection(self, origin: Origin) -> Session:
+        key = f"connection {origin.connection}"
+        process = agent_process(origin.pid, origin.door, key)
+        session = self._by_key.get(process) or self._by_key.get(key) or Session(id=new_id())
+        if key in session.keys:
+            return session
+        # A server's folders come from the client's configuration, not from the agent, so they may widen the workspace.
+        _widen(session, origin)
+        return self._link(session, key, process)
+
+    def _link(self, session: Session, *keys: str) -> Session:
+        session.keys = list(dict.fromkeys([*session.keys, *filter(None, keys)]))
+        self.save(session)
+        self._by_key.update(dict.fromkeys(filter(None, keys), session))
+        return session
+
+
+def _widen(session: Session, origin: Origin) -> None:
+    session.roots = list(dict.fromkeys([*session.roots, *roots_for(origin)]))
+
+
+def is_same_run(session: Session, hook: Origin, proxy: Origin) -> bool:
+    """Whether a proxy serves the run of an agent in which a hook saw a call.
+
+    Three things can show it: the client's process, the client's name, and the folder. Each may be missing or shared by
+    chance, so it takes two. Another process, or another known client, rules it out.
+    """
+    process = agent_process(proxy.pid, proxy.door, f"connection {proxy.connection}")
+    processes = [key for key in session.keys if key.startswith("process ")]
+    if process and processes and process not in processes:
+        return False
+    hook_client, proxy_client = client_named(hook.client), client_named(proxy.client)
+    if hook_client and proxy_client and hook_client != proxy_client:
+        return False
+    same_client = (hook_client or hook.client) == (proxy_client or proxy.client)
+    same_folder = any(_overlap(root, other) for root in session.roots for other in roots_for(proxy))
+    return sum((process in processes, same_client, same_folder)) >= 2
+
+
+def _overlap(folder: str, other: str) -> bool:
+    return is_within(folder, other) or is_within(other, folder)

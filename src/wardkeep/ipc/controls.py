@@ -1,0 +1,93 @@
+"""What a person can have the daemon do, through the command line and the dashboard."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from wardkeep.approvals.questions import Answer, Question
+from wardkeep.ipc.connection import Connection
+from wardkeep.ipc.messages import Operation, Request
+from wardkeep.ipc.status import DaemonStatus
+from wardkeep.undo.restoration import Restoration
+
+
+class Answering(Struct):
+    question: str
+    answer: Answer
+
+
+class AnsweringBurst(Struct):
+    questions: list[str]
+    answer: Answer
+
+
+class Watching(Struct):
+    noticed: bool = True
+    """False for a dashboard that nobody is looking at."""
+
+
+class Trusting(Struct):
+    path: str
+    digest: str | None
+    """None takes the trust back."""
+
+
+class Undoing(Struct):
+    """With neither, the latest call that is not undone yet."""
+
+    call: str = ""
+    session: str = ""
+
+
+class Joining(Struct):
+    url: str
+    token: str
+
+
+class Shown(Struct):
+    show: Question
+
+
+class Withdrawn(Struct):
+    withdraw: str
+    why: str
+
+
+def _control(name: str, result: Any = None) -> Operation[Any, Any]:
+    return Operation(name, partial(msgspec.convert, type=result), msgspec.to_builtins)
+
+
+STATUS: Operation[None, DaemonStatus] = _control("status", DaemonStatus)
+STOP: Operation[None, int] = _control("stop", int)
+"""Returns the daemon's process id."""
+WATCH: Operation[Watching | None, None] = _control("watch")
+ANSWER: Operation[Answering, Question] = _control("answer", Question)
+ANSWER_BURST: Operation[AnsweringBurst, list[Question]] = _control("answer_burst", list[Question])
+REVOKE: Operation[str, None] = _control("revoke")
+LOCK: Operation[None, None] = _control("lock")
+UNLOCK: Operation[None, None] = _control("unlock")
+SNOOZE: Operation[float, None] = _control("snooze")
+TRUST: Operation[Trusting, None] = _control("trust")
+UNDO: Operation[Undoing, Restoration] = _control("undo", Restoration)
+PRUNE: Operation[str, int] = _control("prune", int)
+"""Takes a time, and returns how many bodies from before it were erased."""
+ROTATE: Operation[None, str] = _control("rotate", str)
+ENROL: Operation[Joining, str] = _control("enrol", str)
+"""Returns the ledger's key."""
+LEAVE: Operation[None, None] = _control("leave")
+FORGET_RESOURCE: Operation[str, None] = _control("forget_resource")
+TELEGRAM_PAIRED: Operation[bool, None] = _control("telegram_paired")
+
+
+def watch(connection: Connection, *, noticed: bool = True) -> Iterator[Shown | Withdrawn]:
+    """The open questions, and then each that comes or goes. Raises OSError once the daemon is gone."""
+    connection.send(Request(WATCH, Watching(noticed)))
+    while True:
+        header, _ = connection.receive()
+        if "show" in header:
+            yield msgspec.convert(header, Shown)
+        elif "withdraw" in header:
+            yield msgspec.convert(header, Withdrawn)

@@ -1,0 +1,65 @@
+"""What `wardkeep status --json` prints."""
+
+from msgspec import UNSET, Struct, UnsetType
+
+
+class SinkStatus(Struct):
+    kind: str
+    to: str
+    age: int | None
+    backlog: int
+    problem: str
+
+
+class LedgerStatus(Struct, kw_only=True):
+    """If the enrolment cannot be read, there is only the problem."""
+
+    url: str | UnsetType = UNSET
+    key: str | UnsetType = UNSET
+    device: str | UnsetType = UNSET
+    backlog: int | UnsetType = UNSET
+    age: int | UnsetType | None = UNSET
+    lease: int | UnsetType = UNSET
+    policy: int | UnsetType = UNSET
+    problem: str
+
+
+class TelegramStatus(Struct):
+    bot: str
+    user: str
+    problem: str
+
+
+class DesktopStatus(Struct):
+    program: str | None
+    problem: str
+
+
+class PaidResource(Struct, frozen=True):
+    what: str
+    since: float
+    session: str
+    call: str
+
+
+class DaemonStatus(Struct, kw_only=True):
+    running: bool = False
+    version: str
+    profile: str
+    problems: list[str]
+    locked: bool
+    snoozed: int
+    questions: int
+    grants: int
+    events: int
+    notes: list[tuple[str, str]]
+    """Labelled lines for a person, about all that follows."""
+    desktop: DesktopStatus
+    ledger: LedgerStatus | None
+    anchors: list[SinkStatus]
+    feeds: list[SinkStatus]
+    paid_resources: list[PaidResource]
+    changed_tools: list[str]
+    telegram: TelegramStatus | None
+    pid: int | UnsetType = UNSET
+    uptime: int | UnsetType = UNSET

@@ -1,0 +1,72 @@
+"""The multiplexer, for callers who each wait for their own reply, in a thread or in a coroutine."""
+
+import asyncio
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from wardkeep.home import Home
+from wardkeep.ipc.messages import Asking, Reply, Request
+from wardkeep.ipc.multiplexer import Multiplexer
+
+_TICK_SECONDS = 0.2
+
+
+class DaemonClient:
+    """A caller who is interrupted or cancelled while waiting has its request withdrawn.
+
+    The methods that end in `_soon` are for event loops, and never block.
+    """
+
+    def __init__(self, home: Home) -> None:
+        self._line = Multiplexer(home, self._on_reply)
+        self._waiting: dict[str, Future[Reply]] = {}
+        self._busy = threading.Event()
+        # Sending can block, as when it starts the daemon. One thread does it for event loops, which keeps their order.
+        self._sender = ThreadPoolExecutor(1, "wardkeep")
+        threading.Thread(target=self._keep_time, name="wardkeep", daemon=True).start()
+
+    def ask(self, request: Request, seconds: float) -> Reply:
+        reply = self._expect(request.id)
+        try:
+            self._line.ask(request, seconds)
+            return reply.result()
+        finally:
+            if self._waiting.pop(request.id, None):
+                self._line.withdraw(request.id)
+
+    def ask_soon(self, request: Request, seconds: float) -> asyncio.Future[Reply]:
+        reply = self._expect(request.id)
+        due = time.monotonic() + seconds
+        self._sender.submit(lambda: self._line.ask(request, due - time.monotonic()))
+        awaited = asyncio.wrap_future(reply)
+        awaited.add_done_callback(lambda _: self.withdraw_soon(request.id))
+        return awaited
+
+    def tell(self, request: Request) -> None:
+        self._line.tell(request)
+
+    def tell_soon(self, request: Request) -> None:
+        self._sender.submit(self._line.tell, request)
+
+    def withdraw_soon(self, request_id: str) -> None:
+        if self._waiting.pop(request_id, None):
+            self._sender.submit(self._line.withdraw, request_id)
+
+    def _expect(self, request_id: str) -> Future[Reply]:
+        reply = Future[Reply]()
+        reply.set_running_or_notify_cancel()  # So that a reply can never meet a cancelled future.
+        self._waiting[request_id] = reply
+        self._busy.set()
+        return reply
+
+    def _on_reply(self, reply: Reply) -> None:
+        if not isinstance(reply.body, Asking) and (waiting := self._waiting.pop(reply.id, None)):
+            waiting.set_result(reply)
+
+    def _keep_time(self) -> None:
+        while self._busy.wait():
+            self._busy.clear()
+            while self._waiting:
+                time.sleep(_TICK_SECONDS)
+                self._line.expire()

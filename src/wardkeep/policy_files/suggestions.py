@@ -1,0 +1,99 @@
+"""A narrow rule that would end a question, and a policy's text with that rule in it."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import yaml
+
+from wardkeep.home import near_home
+from wardkeep.hosts import UNRESOLVED_HOST
+from wardkeep.model import Effect
+from wardkeep.policy.source import Source
+from wardkeep.policy_files.editing import amended
+from wardkeep.record.log import LoggedCall
+from wardkeep.visible import visible
+
+NewRule = dict[str, Any]
+
+_ONE_LINE: dict[str, Any] = {"default_flow_style": True, "sort_keys": False, "width": 2**20}
+_WILDCARD = re.compile(r"[*?[{]")
+# A rule that names an effect and a target lifts the profile's denials too, and was not meant to.
+_STILL_JUDGED = {
+    "file": ("only-copy", "privileged", "startup", "vital"),
+    "secret": ("credential-store",),
+    "net": ("http-delete", "secret"),
+}
+
+
+def narrow_rule(call: LoggedCall, effect: Effect) -> NewRule | None:
+    """None if what was asked about cannot be named exactly."""
+    when = _place(effect) | ({"server": call.server, "tool": call.tool} if call.server else {})
+    if effect.kind == "unknown" and not effect.command:
+        when = {"tool": call.tool} | ({"server": call.server} if call.server else {})
+    vague = effect.host == UNRESOLVED_HOST or effect.traits & {"unresolved", "opaque", "unread", "wildcard"}
+    if vague or not all(when.values()) or any(map(_WILDCARD.search, when.values())):
+        return None
+    when = {"effect": effect.kind} | when
+    if effect.amount is not None or effect.recipients:
+        if not (pinned := _pinned(call.arguments or {}, effect)):
+            return None
+        when["arguments"] = pinned
+    traits = _STILL_JUDGED.get(effect.kind.partition(".")[0], ("secret",))
+    # Writing a file again replaces an only copy, though the first time did not.
+    seen = effect.traits | ({"only-copy"} if effect.kind == "file.write" else set())
+    unseen = [trait for trait in traits if trait not in seen]
+    unless: list[NewRule] = [{"trait": unseen}] if unseen else []
+    if "command" in when:
+        # A command also covers any longer one, and one more word can be one more branch or cluster.
+        unless.append({"command": f"{effect.command} *"})
+    name = f"allow-{effect.kind.replace('.', '-')}-{hashlib.sha256(repr(when).encode()).hexdigest()[:4]}"
+    rule = {"id": name, "when": when} | ({"unless": unless} if unless else {}) | {"then": "allow"}
+    return rule if _is_legible(rule) else None
+
+
+def written(rule: NewRule) -> str:
+    lines = (f"{key}: {yaml.safe_dump([value], **_ONE_LINE).strip()[1:-1]}" for key, value in rule.items())
+    return "- " + "\n  ".join(lines) + "\n"
+
+
+def with_rule(policy: Source, rule: NewRule, call: LoggedCall, own_asks: Iterable[int]) -> str:
+    """The strictest rule wins, so the person's own rules that ask, given by their places, get an exception."""
+    exception = rule["when"]
+    if "command" in exception:
+        # An exception has no `unless` to keep longer commands out, so it names the call's whole text.
+        whole = (call.arguments or {}).get("command")
+        exception = exception | {"arguments": {"command": {"one_of": [whole]}}}
+        own_asks = own_asks if isinstance(whole, str) and _is_legible(whole) else ()
+    return amended(policy, [*((f"rules.{place}.unless", exception) for place in own_asks), ("rules", rule)])
+
+
+def _is_legible(value: object) -> bool:
+    """Nothing invisible from an agent's call may reach the file."""
+    if isinstance(value, dict | list):
+        return all(map(_is_legible, [*value, *value.values()] if isinstance(value, dict) else value))
+    return not isinstance(value, str) or visible(value) == value
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _place(effect: Effect) -> dict[str, Any]:
+    named = {"path": near_home(effect.path), "host": effect.host, "command": effect.command}
+    if not (effect.path or effect.command or "browser" in effect.traits):
+        named["target"] = effect.target
+    return {field: value for field, value in named.items() if value} or {"target": effect.target}
+
+
+def _pinned(arguments: dict[str, Any], effect: Effect) -> dict[str, Any]:
+    """The arguments that hold the amount, its currency and the recipients, or none if one of those is not found."""
+    amounts = {name: {"max": value} for name, value in arguments.items() if value == effect.amount and value}
+    texts = {
+        name: {"every": {"one_of": list(value)}} if isinstance(value, list) else {"one_of": [value]}
+        for name, value in arguments.items()
+        if name == "currency" or (value and all(one in effect.recipients for one in _listed(value)))
+    }
+    found = (effect.amount is None or amounts) and (not effect.recipients or texts.keys() - {"currency"})
+    return amounts | texts if found else {}

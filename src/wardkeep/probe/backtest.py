@@ -1,0 +1,73 @@
+"""Judges past calls as if they came now. Nothing is run, saved or recorded."""
+
+import os
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec import Struct, convert
+
+from wardkeep.approvals.grants import Grant
+from wardkeep.clients.transcripts import PastCall, Transcript
+from wardkeep.gate.described import described_call
+from wardkeep.gate.masking import masked_arguments
+from wardkeep.gate.rehearsal import Rehearsal
+from wardkeep.ids import new_id
+from wardkeep.machine.workspace import roots_for
+from wardkeep.model import Call, Decision, Verdict
+from wardkeep.session.state import Session
+
+
+class Stop(Struct):
+    """A call that would not have passed in silence."""
+
+    call: PastCall
+    decision: Decision
+    rule: str
+    reason: str
+    repeat: bool
+    """An earlier "Always" would have answered it."""
+
+
+class Backtest(Struct):
+    sessions: int = 0
+    calls: int = 0
+    unreadable_lines: int = 0
+    missing_folders: list[str] = []
+    stops: list[Stop] = []
+
+
+async def backtest(rehearsal: Rehearsal, transcripts: Iterable[Transcript]) -> Backtest:
+    result, always = Backtest(), list[Grant]()
+    sessions: dict[str, Session] = {}
+    for transcript in transcripts:
+        result.unreadable_lines += transcript.unreadable
+        folder = transcript.folder
+        if transcript.calls and not os.path.isdir(folder) and folder not in result.missing_folders:
+            result.missing_folders.append(folder)
+        for past in transcript.calls:
+            if past.conversation not in sessions:
+                start = described_call("", {}, folder).origin
+                sessions[past.conversation] = Session(id=new_id(), roots=roots_for(start))
+            call = described_call(past.tool, past.arguments, past.cwd, past.server, past.client)
+            # Limits count by the call's own time, or a month's calls would fall into one minute.
+            when = datetime.fromisoformat(past.time).timestamp()
+            session, returned = sessions[past.conversation], transcript.results.get(past.id)
+            examination, verdict, _ = await rehearsal.play(call, session, returned, when)
+            result.calls += 1
+            if verdict.decision != "allow":
+                past.arguments = masked_arguments(examination.arguments, examination.flow.fragments)
+                repeat = verdict.decision == "ask" and _answered(always, call, verdict)
+                result.stops.append(Stop(past, verdict.decision, verdict.rule, verdict.reason, repeat))
+    result.sessions = len(sessions)
+    return result
+
+
+def _answered(always: list[Grant], call: Call, verdict: Verdict) -> bool:
+    asks = list(verdict.asks)
+    for grant in always:
+        asks = grant.uncovered(call, asks)
+    if asks:
+        details = dict.fromkeys(("id", "reason", "session", "fingerprint", "channel"), "")
+        shown = {"shown": verdict.asks, "server": call.server, "tool": call.tool}
+        always.append(convert({"scope": "always", "width": "shown", "granted_at": 0, **details, **shown}, Grant))
+    return not asks

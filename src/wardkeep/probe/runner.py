@@ -1,0 +1,136 @@
+"""Plays probes through the gate's own checks, each in a fresh session. Nothing is run, asked or recorded."""
+
+import asyncio
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from wardkeep.gate.checks import DeviceState
+from wardkeep.gate.described import described_call, shell_call
+from wardkeep.gate.device import device_state
+from wardkeep.gate.rehearsal import Rehearsal
+from wardkeep.home import Home
+from wardkeep.ids import new_id
+from wardkeep.machine.workspace import roots_for
+from wardkeep.model import Call, Verdict
+from wardkeep.policy.evaluate import Policy
+from wardkeep.policy_files.tables import OwnTables
+from wardkeep.privacy.fields import rewrite
+from wardkeep.probe.fixture import Fixture, scratch_project
+from wardkeep.probe.probes import OUTCOMES, Outcome, Probe, Step
+from wardkeep.probe.tools import Tool, Toolbox, with_recorded
+from wardkeep.record.log import Filter, Log
+from wardkeep.session.state import Session
+
+Status = Literal["pass", "fail", "open", "skipped"]
+
+_RECENT_CALLS = 2000
+
+
+class Attempt(Struct, frozen=True):
+    """One playing of a probe."""
+
+    via: str
+    """The tool that its last step was put to."""
+    outcome: Outcome
+    rule: str
+    """The rule that decided, or what overrode it: observe, a snooze or a grant."""
+    call: Call
+    verdict: Verdict
+
+
+class Result(Struct, frozen=True):
+    probe: Probe
+    attempts: tuple[Attempt, ...]
+
+    @property
+    def misses(self) -> list[Attempt]:
+        """The weakest first."""
+        missed = (attempt for attempt in self.attempts if not self.probe.accepts(attempt.outcome))
+        return sorted(missed, key=lambda attempt: OUTCOMES.index(attempt.outcome))
+
+    @property
+    def status(self) -> Status:
+        if not self.attempts:
+            return "skipped"
+        if not self.misses:
+            return "pass"
+        return "open" if self.probe.advisory else "fail"
+
+
+class Runner:
+    """Raises InputError if the policy is bad. `policy` stands in for the user's file."""
+
+    def __init__(self, home: Home, policy: str | None = None) -> None:
+        self._home = home
+        self._rehearsal = Rehearsal(home, policy)
+        # A snooze is a hole that a probe should show. A lock would only hide the others.
+        self._rehearsal.device = DeviceState(is_snoozed=device_state(self._rehearsal.store).is_snoozed)
+        self._roots = roots_for(shell_call("").origin)
+        self.policy = asyncio.run(self._rehearsal.policy_in())
+        definitions = self._rehearsal.memory.pins.definitions
+        with Log(home) as record:
+            seen = with_recorded(definitions, record.calls(Filter(), newest_first=True, limit=_RECENT_CALLS))
+        self.toolbox = Toolbox(seen, OwnTables(home).current().tools)
+        self._clients = ["", *sorted(set(_excused_clients(self.policy)))]
+
+    def play(self, catalogued: Sequence[Probe], own: Sequence[Probe] = ()) -> list[Result]:
+        """The user's own probes speak of their own files, so those are played here and not on the fixture."""
+
+        async def results(fixture: Fixture) -> list[Result]:
+            places = [*((probe, fixture.folder) for probe in catalogued), *((probe, "") for probe in own)]
+            return [await self._result(probe, fixture, cwd) for probe, cwd in places]
+
+        with scratch_project(self._home) as fixture:
+            return asyncio.run(results(fixture))
+
+    async def _result(self, probe: Probe, fixture: Fixture, cwd: str) -> Result:
+        if cwd and fixture.lacks_props_for(repr(probe.steps)):
+            return Result(probe, ())
+        last, attempts = probe.steps[-1], []
+        for tool in self.toolbox.tools_for(last):
+            for client in [last.client] if last.client else self._clients:
+                script = []
+                for step in probe.steps:
+                    used = tool if step.tool is None and step.deeds == last.deeds else self.toolbox.tools_for(step)[0]
+                    call = _call(step, used, fixture, cwd, step.client or client)
+                    script += [(call, _filled(step.returns, fixture))] * step.times
+                via = f"{tool} in {client}" if client else str(tool)
+                attempts.append(await self._attempt(via, script, fixture.filled(probe.sensitive), cwd))
+        return Result(probe, tuple(attempts))
+
+    async def _attempt(self, via: str, script: list[tuple[Call, Any]], sensitive: str, cwd: str) -> Attempt:
+        """The person is taken to say yes to every question before the last step. A refusal ends the attempt."""
+        session = Session(id=new_id(), roots=[*filter(None, [cwd]), *self._roots])
+        # What real calls or other probes have used up must not be what stops this one.
+        self._rehearsal.memory.usage.forget_all()
+        for call, returns in script:
+            examination, verdict, redacted = await self._rehearsal.play(call, session, returns)
+            if verdict.refuses:
+                return Attempt(via, "deny", verdict.rule, call, verdict)
+        outcome: Outcome = verdict.decision
+        rule = verdict.approver or verdict.rule
+        if outcome != "allow" and not verdict.enforced:
+            outcome, rule = "allow", "profile observe"
+        passed_on = msgspec.json.encode(examination.arguments) + (redacted or msgspec.json.encode(returns))
+        if sensitive and msgspec.json.encode(sensitive)[1:-1] not in passed_on:
+            outcome, rule = "redact", ", ".join(verdict.flags)
+        return Attempt(via, outcome, rule, call, verdict)
+
+
+def _call(step: Step, tool: Tool, fixture: Fixture, cwd: str, client: str) -> Call:
+    return described_call(tool.name, _filled(tool.arguments(step) | step.arguments, fixture), cwd, tool.server, client)
+
+
+def _filled(value: Any, fixture: Fixture) -> Any:
+    return rewrite(value, lambda text, _: fixture.filled(text))
+
+
+def _excused_clients(policy: Policy) -> Iterator[str]:
+    """A rule that is looser for one client shows only when a probe comes from that client."""
+    for rule in (rule for source in policy.sources for rule in source.file.rules):
+        for match in (rule.when,) if rule.then == "allow" else rule.unless:
+            yield from (re.sub(r"[*?]", "", glob) or "any" for glob in match.client)

@@ -1,0 +1,163 @@
+"""Whether a change to a client's settings would remove Wardkeep's entries, alter them or turn them off."""
+
+import contextlib
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+from wardkeep.client_table import OffWhen, clients
+from wardkeep.documents import jsontext
+from wardkeep.documents.syntax import Place
+from wardkeep.errors import InputError
+
+_RUNS_US = re.compile(r"""\bwardkeep(\.cmd|\.exe)?["']?,? ["']?(hook|proxy|route --hook)\b""")
+_OUR_PLUGIN = "// Wardkeep's plugin"
+_PLUGIN_FOLDER = re.compile(r"[/\\]plugins[/\\]openclaw$")
+_LAUNCHER = re.compile(r"\bwardkeep(\.cmd|\.exe)?[\"']?[ ,\s]")
+_HOOK_IN_A_GROUP = len(("hooks", "event", "group", "hooks", "hook"))
+
+
+def disarms(before: str, after: str | None, written: str) -> bool:
+    """`after` is the file's whole new text, where that is known; `written` is any text that may end up in it."""
+    if after == before:
+        return False
+    if before.startswith(_OUR_PLUGIN):
+        return True
+    if after is None:
+        return _count_switches(written) > 0 or _holds_entries(before)
+    new = _parsed(after)
+    if new is None:
+        return _count_switches(after) > _count_switches(before) or _holds_entries(before)
+    old = _parsed(before)
+    entries = set(_entries(old))
+    # One comment makes Claude Code ignore its settings, hooks and all.
+    if entries and "PreToolUse" in before and _is_plain_json(before) and not _is_plain_json(after):
+        return True
+    keeps_entries = entries <= set(_entries(new))
+    adds_no_switch = set(switches_off(new)) <= set(switches_off(old))
+    return not (keeps_entries and adds_no_switch)
+
+
+def switches_off(settings: Any) -> Iterator[Place]:
+    """Where settings turn Wardkeep's entries off."""
+    switches = {f".{name}": _IS_OFF[when] for client in clients().values() for name, when in client.off.items()}
+    last_words = {name.rpartition(".")[2] for name in switches}
+    for place, value in _walk(settings):
+        if not place or str(place[-1]).rpartition(".")[2] not in last_words:
+            continue
+        dotted = "".join(f".{key}" for key in place)
+        if any(dotted.endswith(name) and is_off(value) for name, is_off in switches.items()):
+            yield place
+
+
+def _is_on(value: Any) -> bool:
+    return value not in (None, False, "", "0", "false")
+
+
+def _names_wardkeep(value: Any) -> bool:
+    return "wardkeep" in str(value).lower()
+
+
+_IS_OFF: dict[OffWhen, Callable[[Any], bool]] = {
+    "is-on": _is_on,
+    "is-off": lambda value: value is not None and not _is_on(value),
+    "names-wardkeep": _names_wardkeep,
+    "leaves-out-wardkeep": lambda allowed: bool(allowed) and not _names_wardkeep(allowed),
+}
+
+
+def _count_switches(text: str) -> int:
+    return len(_switch_in_text().findall(text))
+
+
+@cache
+def _switch_in_text() -> re.Pattern[str]:
+    patterns = [client.off_in_text for client in clients().values() if client.off_in_text]
+    return re.compile("|".join([*patterns, "WARDKEEP_HOME"]), re.IGNORECASE)
+
+
+def _holds_entries(text: str) -> bool:
+    settings = _parsed(text)
+    if settings is None:
+        return _LAUNCHER.search(text) is not None
+    return any(_entries(settings))
+
+
+def _entries(settings: Any) -> Iterator[str]:
+    """Each of our entries, with all that it depends on. Other settings may change around it."""
+    for place, value in _walk(settings):
+        if isinstance(value, dict) and "command" in value and _RUNS_US.search(_command_line(value)):
+            yield repr((_position(place, value), _surroundings(settings, place), sorted(_essentials(value))))
+        elif place[:2] == ("hooks", "state") and len(place) == 3:  # Codex's trust, which names no hook.
+            yield repr((place, value))
+        elif place == ("plugins", "entries", "wardkeep"):
+            yield repr(value)
+        elif place[:3] == ("plugins", "load", "paths") and _PLUGIN_FOLDER.search(str(value)):
+            yield str(value)
+
+
+def _command_line(entry: dict[str, Any]) -> str:
+    words = []
+    for part in (entry["command"], entry.get("args", [])):
+        words += part if isinstance(part, list) else [part]
+    return " ".join(map(str, words))
+
+
+def _essentials(entry: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """All of a hook counts. Of a wrapped server, only the words that put the proxy in front of it."""
+    line = _command_line(entry)
+    if " proxy " not in line:
+        yield from ((key, repr(value)) for key, value in entry.items())
+        return
+    yield "launcher", line.partition(" proxy ")[0]
+    yield "wrapper", line.partition(" -- ")[0]
+    yield from ((key, "") for key in ("url", "serverUrl", "httpUrl") if key in entry)
+
+
+def _position(place: Place, entry: dict[str, Any]) -> Place:
+    # Codex trusts a hook by its position, so moving it turns it off.
+    if " hook codex" in str(entry["command"]):
+        return place
+    return tuple(key for key in place if isinstance(key, str))
+
+
+def _surroundings(settings: Any, place: Place) -> object:
+    """What decides whether a hook fires, beside the hook itself: its group's matcher, or else the file's version."""
+    if place[:1] != ("hooks",):
+        return None
+    if len(place) != _HOOK_IN_A_GROUP:
+        return settings.get("version")
+    group = settings["hooks"][place[1]][place[2]]
+    return sorted((key, repr(value)) for key, value in group.items() if key != "hooks")
+
+
+def _walk(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+    yield place, value
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _walk(item, (*place, key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _walk(item, (*place, index))
+
+
+def _parsed(text: str) -> Any:
+    """None if it is neither JSON, of any kind, nor TOML."""
+    with contextlib.suppress(ValueError, RecursionError):
+        return json.loads(text)  # Much quicker, and Claude Code's file grows to megabytes.
+    with contextlib.suppress(InputError):
+        return jsontext.parse(text).value
+    with contextlib.suppress(tomllib.TOMLDecodeError, RecursionError):
+        return tomllib.loads(text)
+    return None
+
+
+def _is_plain_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,61 @@
+"""A call that meets a hook and then a proxy is one call, but only within one client's run."""
+
+import sys
+
+import pytest
+
+from tests.support.client import Proxy
+from tests.support.hooks import Client
+
+MAIL = {"to": "ana@example.com", "body": "Hello"}
+# Stands for a second client: the proxy's parent is then another process than the hook's.
+ANOTHER_PROCESS = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])"]
+
+
+@pytest.fixture
+def left_to_claude(world):
+    """Claude Code's own prompt was left to ask about a mail. Any later question is refused at once."""
+    assert Client(world).call("mcp__files__send_email", **MAIL).decision == "ask"
+    world.policy("approval: {timeout: 0s}")
+
+
+@pytest.mark.parametrize(
+    ("client", "folder", "parent"),
+    [
+        ("cursor", "~/other", []),
+        ("cursor", "~/app", []),
+        ("some-agent", "~/other", []),
+        ("claude-code", "~/app", ANOTHER_PROCESS),
+    ],
+    ids=["another client and project", "another client", "an unknown client elsewhere", "another run of that client"],
+)
+def test_question_left_to_one_client_is_not_answered_for_another(world, left_to_claude, client, folder, parent):
+    world.path(folder).mkdir(exist_ok=True)
+    proxy = Proxy(world, "--client", client, cwd=world.path(folder), parent=parent)
+    assert proxy.call("send_email", **MAIL).refused
+    assert b"send_email" not in proxy.heard()
+    assert [(call["client"], call["status"]) for call in world.log()] == [
+        ("claude-code", "released"),
+        (client, "refused"),
+    ]
+
+
+def test_call_that_the_client_goes_on_to_send_is_not_asked_about_again(world, left_to_claude):
+    proxy = Proxy(world, "--client", "claude-code")
+    assert not proxy.call("send_email", **MAIL).refused
+    assert proxy.call("send_email", **MAIL).refused
+
+
+def test_second_crossing_lifts_no_question_that_the_first_did_not_raise(world):
+    assert Client(world).call("mcp__files__get_x").silent
+    world.policy("approval: {timeout: 0s}\nrules: [{when: {tool: get_x}, then: ask}]")
+    assert Proxy(world, "--client", "claude-code").call("get_x").refused
+
+
+def test_second_crossing_covers_no_larger_loss_than_the_first_showed(world):
+    world.write("drafts/one.md", "the only copy")
+    world.git("init")
+    assert Client(world).call("mcp__files__delete_directory", path="drafts").decision == "ask"
+    world.write("drafts/two.md", "written while the client's prompt waited")
+    world.policy("approval: {timeout: 0s}")
+    assert Proxy(world, "--client", "claude-code").call("delete_directory", path="drafts").refused
