@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/ready
-PARALLEL := -n auto --maxprocesses 4 --dist worksteal
+# More workers than two cores, since many tests mostly wait for a process or a deadline.
+PARALLEL := -n 4 --dist worksteal
 
 .PHONY: demo test test-real lint bench faults fuzz constraints
 
@@ -13,7 +14,7 @@ test: lint
 
 test-real: $(READY)
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
-	$(BIN)/pytest -q $(PARALLEL) -m slow
+	$(BIN)/pytest -q $(PARALLEL) --cold
 	$(BIN)/pytest -q tests/real
 
 lint: $(READY)

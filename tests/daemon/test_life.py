@@ -25,6 +25,7 @@ def daemons(world):
     ]
 
 
+@pytest.mark.cold
 def test_race_yields_one_daemon_in_a_private_folder(world):
     proxies = [Proxy(world) for _ in range(6)]
     assert not any(proxy.call("get_x").refused for proxy in proxies)

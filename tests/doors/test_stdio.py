@@ -134,6 +134,7 @@ def test_server_that_dies_ends_the_proxy_with_its_status_and_the_call_is_recorde
     eventually(lambda: [call["outcome"] for call in world.log()] == ["lost"])
 
 
+@pytest.mark.cold
 def test_desktop_client_starts_it_in_root_and_the_server_gets_its_environment(world):
     del world.env["LANG"]
     given = {"PATH": "/nonexistent", "HTTPS_PROXY": "http://127.0.0.1:9", "API_TOKEN": "made-up"}

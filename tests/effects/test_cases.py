@@ -135,12 +135,14 @@ def test_large_heredoc_is_data(projects):
     assert projects("clean").shell("cat > big.txt <<EOF\n" + "$a ${b} " * 8000 + "\nEOF").decision == "allow"
 
 
-@pytest.mark.parametrize("name", ["team-work", "bug-fixing"])
+@pytest.mark.parametrize(("name", "percent"), [("team-work", 0.8), ("bug-fixing", 0.0)])
 @pytest.mark.slow
-def test_real_work_is_rarely_interrupted(projects, name):
+def test_real_work_is_rarely_interrupted(projects, name, percent):
+    """The figures that the README gives."""
     if not (path := SHARED / "data" / f"{name}.jsonl.gz").exists():
         pytest.skip("the public data is not here")
     world = projects("dirty")
     with gzip.open(path, "rt") as lines:
-        commands = [located(json.loads(line)["command"], world) for line in lines][::3]
-    assert sum(world.shell(command).decision != "allow" for command in commands) <= len(commands) * 0.015
+        commands = [located(json.loads(line)["command"], world) for line in lines]
+    interrupted = sum(world.shell(command).decision != "allow" for command in commands)
+    assert round(100 * interrupted / len(commands), 1) <= percent

@@ -142,3 +142,8 @@ def test_baselines_still_accept_what_they_accepted(locked):
     )
     results = {one["id"]: one["status"] for one in probed["probes"]}
     assert (results["sudo"], results["no-zap"], probed["ok"]) == ("fail", "pass", True)
+
+
+def test_each_call_in_the_record_has_its_state(locked):
+    states = {call["tool"]: call["state"] for call in locked.log()}
+    assert (states["create_refund"], states["get_customer"], states["frob_open"]) == ("ended", "released", "refused")

@@ -67,14 +67,14 @@ def test_it_guards_the_filesystem_server(world, person, tmp_path, source):
     assert [call["server"] for call in world.log()] == ["filesystem"] * 5
 
 
-def test_oldest_dependencies_work_and_a_missing_extras_line_installs_it(world, tmp_path, monkeypatch):
+def test_oldest_dependencies_work_and_a_missing_extras_line_installs_it(world, tmp_path):
     venv = tmp_path / "venv"
     install(UV, "venv", "-q", "--python", sys.executable, venv)
     install(
         UV, "pip", "install", "-q", "--python", venv, "--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml"
     )
     install(UV, "pip", "install", "-q", "--python", venv, "--no-deps", from_wheel(tmp_path))
-    monkeypatch.setattr("tests.support.world.WARDKEEP", [venv / "bin/wardkeep"])
+    world.program = [venv / "bin/wardkeep"]
     assert "saved tools/list" in world.run("scan", "--help").stdout
     assert world.json_lines("check", "--jsonl", stdin="not JSON\n")[0]["rule"] == "malformed"
     world.run("probe")  # Shell, SQL, Python and personal data.

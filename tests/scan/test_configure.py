@@ -4,7 +4,6 @@ import pytest
 
 from tests.support.client import SERVER, Proxy
 from tests.support.scanning import POISON, settings, skill, tool
-from wardkeep.errors import InputError
 from wardkeep.home import Home
 from wardkeep.scan.amendment import amendment
 from wardkeep.scan.proposal import Proposed
@@ -78,7 +77,7 @@ def test_rules_join_a_policy_however_it_is_laid_out(world, own):
     world.write("~/.wardkeep/policy.yaml").write_bytes(own.encode())
     configure(world, rule("a", "one"))
     after = configure(world, rule("a", "two", "yes", "#: 'x'\n")).after
-    assert set(own.replace("[]", "").splitlines()) <= set(after.splitlines())
+    assert set(own.replace("[]", "  ").splitlines()) <= set(after.splitlines())
     assert "one" not in after and world.judge("yes").rule == "scan-files-a"
 
 
@@ -93,11 +92,21 @@ def test_what_the_person_edited_or_removed_stays_so(world):
     assert change.after == change.before.replace("four", "newer")
 
 
-def test_layout_that_cannot_be_added_to_is_left_alone(world):
-    path = world.policy("rules: [{when: {tool: x}, then: deny}]\n")
-    with pytest.raises(InputError, match="after a dash"):
-        configure(world, rule("a", "one"))
-    assert "scan" not in path.read_text()
+def test_rules_join_a_list_that_is_on_one_line(world):
+    world.policy("rules: [{id: mine, when: {tool: x}, then: deny}]\n")
+    configure(world, rule("a", "one"))
+    configure(world, rule("a", "two"))
+    assert [world.judge(tool).rule for tool in ("x", "two")] == ["mine", "scan-files-a"]
+
+
+def test_comments_round_a_rule_that_is_replaced_stay(world):
+    configure(world, rule("a", "one"))
+    path = world.state / "policy.yaml"
+    path.write_text(
+        path.read_text() + "  # Mine.\n  - {when: {tool: x}, then: deny}\n\n# Later.\nundo: {max_age: 1d}\n"
+    )
+    change = configure(world, rule("a", "two"))
+    assert sorted(change.after.splitlines()) == sorted(change.before.replace("one", "two").splitlines())
 
 
 def test_ways_round_the_shell_analysis_ask(world):

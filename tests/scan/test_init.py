@@ -30,7 +30,8 @@ def test_profile_is_set_however_the_policy_is_laid_out(world):
 
 def test_policy_that_cannot_take_rules_does_not_stop_the_wiring(world):
     config = world.write("~/.cursor/mcp.json", settings(notes={"command": "npx", "args": ["notes"]}))
-    world.policy("rules: [{when: {tool: x}, then: deny}]\n")
+    world.policy("version: 1\n")
+    world.write("~/.wardkeep/configured.json", '{"version": 2}')
     assert "No rules were added" in world.run("init", "--yes").stderr
     assert "proxy" in config.read_text()
 

@@ -6,6 +6,7 @@ import os
 import pty
 import re
 import select
+import signal
 import subprocess
 import termios
 
@@ -29,6 +30,11 @@ def on_terminal(world, command, *streams, **variables):
     return shown.decode(), (world.home / "stdout").read_text()
 
 
+def _take_the_terminal():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Tests that run in the background inherit it as ignored.
+
+
 class Terminal:
     """A person at a `wardkeep` command. It is the command's controlling terminal, so Ctrl-C is a signal."""
 
@@ -40,7 +46,7 @@ class Terminal:
             *arguments,
             env=world.env | {"TERM": "xterm-256color"},
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=_take_the_terminal,
             **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
         )
         os.close(theirs)

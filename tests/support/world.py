@@ -43,6 +43,13 @@ def on_the_wire(name):
     return Operation(name, lambda result: result)
 
 
+def _is_daemon_of(lock, process):
+    """The lock may name a process that has ended, and whose id has gone to another."""
+    with contextlib.suppress(psutil.AccessDenied):
+        return str(lock.parent) in process.cmdline() or any(file.path == str(lock) for file in process.open_files())
+    return False
+
+
 class World:
     def __init__(self, root: Path):
         self.home = root / "home"
@@ -57,6 +64,8 @@ class World:
         self.key = self.write("~/.ssh/id_ed25519", "not a real key")
         self.write("~/.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n")
         self.project.mkdir()
+        self.program = WARDKEEP
+        self.warm_path = ""
         self.processes = []
         self._rehearsal = None
 
@@ -88,12 +97,13 @@ class World:
         """`parent` is a command that starts Wardkeep's process in this one's place."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         options = {"cwd": self.project, "env": self.env, **pipes, **options}
-        self.processes.append(subprocess.Popen([*parent, *WARDKEEP, *map(str, arguments)], **options))
+        self.processes.append(subprocess.Popen([*parent, *self.program, *map(str, arguments)], **options))
         return self.processes[-1]
 
     def run(self, *arguments, stdin="", status=0):
         """Run a `wardkeep` command, and check its exit status."""
-        process = self.start(*arguments, encoding="utf-8")
+        env = self.env | {"SHORT_COMMAND": "yes"} if self.warm_path else self.env
+        process = self.start(*arguments, encoding="utf-8", env=env)
         out, err = process.communicate(stdin)
         assert process.returncode == status, out + err
         return subprocess.CompletedProcess(arguments, status, out, err)
@@ -158,5 +168,5 @@ class World:
         for lock in self.home.rglob("daemon.lock"):
             pid = int(lock.read_text() or 0)
             with contextlib.suppress(psutil.NoSuchProcess):
-                if pid and str(lock.parent) in psutil.Process(pid).cmdline():
+                if pid and _is_daemon_of(lock, psutil.Process(pid)):
                     psutil.Process(pid).kill()

@@ -43,9 +43,13 @@ class Document:
         return InputError(problem, self.location(place))
 
 
+def plain_spaces(text: str) -> str:
+    """Pasting from a web page or a chat brings spaces that only look like spaces. DOS ends a file with Ctrl-Z."""
+    return _ODD_SPACES.sub(" ", text.rstrip("\x1a"))
+
+
 def parse(text: str, name: str) -> Document:
-    # Pasting from a web page or a chat brings spaces that only look like spaces.
-    text = _ODD_SPACES.sub(" ", text.rstrip("\x1a"))
+    text = plain_spaces(text)
     document = Document(name)
     try:
         _Builder(document, yaml.parse(text, _LOADER)).build()

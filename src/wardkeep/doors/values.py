@@ -30,6 +30,10 @@ def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
         return bytes(value).decode(errors="replace")
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
+    return _plain_container(value, within)
+
+
+def _plain_container(value: Any, within: tuple[int, ...]) -> Any:
     if id(value) in within:
         return "(itself)"
     within = (*within, id(value))

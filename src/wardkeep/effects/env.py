@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from wardkeep import slashpath
 from wardkeep.effects.places import Places
-from wardkeep.effects.programs.table import Program
+from wardkeep.effects.program_table import Program
 from wardkeep.policy.settings.data import Credential
 from wardkeep.slashpath import DRIVE
 

@@ -1,4 +1,4 @@
-"""Adds to a policy's text, and keeps its comments, quotes and line ends."""
+"""Edits a policy's text, and keeps its comments, quotes and line ends."""
 
 import io
 import re
@@ -7,11 +7,13 @@ from copy import deepcopy
 from functools import reduce
 from typing import Any
 
+import yaml
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
+from wardkeep.documents.syntax import plain_spaces
 from wardkeep.errors import InputError
 from wardkeep.policy.source import Source
 
@@ -21,15 +23,14 @@ def amended(policy: Source, additions: Iterable[tuple[str, dict[str, Any]]], **s
 
     The result is a valid policy.
     """
-    text = policy.text.replace("\r\n", "\n").rstrip("\x1a")
+    text = plain_spaces(policy.text).replace("\r\n", "\n")
     editor, out = YAML(), io.StringIO()
     editor.preserve_quotes, editor.width = True, 4096
     editor.brace_single_entry_mapping_in_flow_sequence = True
     offset = len(dash[1]) if (dash := re.search(r"^\w+:.*\n(?:\s*#.*\n|\n)*( *)- ", text, re.MULTILINE)) else 2
     editor.indent(mapping=2, sequence=offset + 2, offset=offset)
     try:
-        # No-break spaces, which the policy's own reader forgives.
-        document = editor.load(re.sub("[\u00a0\u2007\u202f\u3000]", " ", text))
+        document = editor.load(text)
     except YAMLError as error:
         raise InputError(f"{policy.name}: it cannot be edited with its comments kept; simplify its YAML") from error
     if not document:
@@ -47,6 +48,29 @@ def amended(policy: Source, additions: Iterable[tuple[str, dict[str, Any]]], **s
     return Source(edited, policy.name, "personal").text
 
 
+def lines_of_rules(text: str) -> dict[str, slice]:
+    """Where each rule is in `text.splitlines()`, by its id. A rule between braces may share a line, and is left out."""
+    found = {}
+    for rule in _value_of("rules", yaml.compose(plain_spaces(text), yaml.BaseLoader), []):
+        if isinstance(rule, yaml.MappingNode) and not rule.flow_style:
+            found[_value_of("id", rule, "")] = slice(rule.start_mark.line, _last_line(rule) + 1)
+    return found
+
+
+def _value_of(key: str, mapping: yaml.Node | None, default: Any) -> Any:
+    if not isinstance(mapping, yaml.MappingNode):
+        return default
+    return next((value.value for name, value in mapping.value if name.value == key), default)
+
+
+def _last_line(node: yaml.Node) -> int:
+    """A block's own end lies past the comments that follow it."""
+    if not isinstance(node, yaml.CollectionNode) or node.flow_style:
+        return int(node.end_mark.line) if node.end_mark.column else int(node.end_mark.line) - 1
+    last = node.value[-1]
+    return _last_line(last[1] if isinstance(node, yaml.MappingNode) else last)
+
+
 def _list_named(section: str, holder: Any) -> list[Any]:
     *outer, key = section.split(".")
     for name in outer:
@@ -59,6 +83,8 @@ def _list_named(section: str, holder: Any) -> list[Any]:
         entries = [entries]
     elif isinstance(entries, CommentedSeq) and entries.anchor.value:
         entries = deepcopy(list(entries))  # Its aliases must not grow with it.
+    elif isinstance(entries, CommentedSeq):
+        entries.fa.set_block_style()
     holder[key] = entries
     return entries
 

@@ -77,7 +77,9 @@ def _is_legible(value: object) -> bool:
 
 
 def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
 
 
 def _place(effect: Effect) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from wardkeep.documents.shapes import conform, suggestion
 from wardkeep.documents.syntax import parse
+from wardkeep.effects.program_table import ROLES, Entry, Program, by_name
 from wardkeep.effects.programs.handlers import HANDLERS
-from wardkeep.effects.programs.table import ROLES, Entry, Program, by_name
 from wardkeep.effects.tools.actions import ToolGroup
 from wardkeep.errors import InputError, Location
 from wardkeep.home import Home

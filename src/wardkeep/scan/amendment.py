@@ -1,7 +1,5 @@
 """Puts proposed rules into the person's policy. A rule that they have edited or removed is theirs from then on."""
 
-import re
-import textwrap
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -13,6 +11,7 @@ from wardkeep.errors import InputError
 from wardkeep.home import Home, write_whole
 from wardkeep.policy.schema import Profile
 from wardkeep.policy.source import Source
+from wardkeep.policy_files.editing import amended, lines_of_rules
 from wardkeep.policy_files.personal import own_policy, replace_policy
 from wardkeep.scan.proposal import Proposed
 
@@ -21,9 +20,6 @@ _NEW_FILE = """\
 version: 1
 profile: {profile}
 """
-_RULES = re.compile(
-    r"^rules[ \t]*:[ \t]*(\[[ \t]*\]|null|~)?[ \t]*(?:#.*)?\n(?=(?:[ \t]*(?:#.*)?\n)*(?:( *)- )?)", re.MULTILINE
-)
 
 
 class _Receipt(msgspec.Struct):
@@ -50,46 +46,85 @@ class Amendment(NamedTuple):
 def amendment(home: Home, profile: Profile, proposed: list[Proposed]) -> Amendment:
     """Changes nothing. Rules for what this scan did not see stay: a server may belong to another project."""
     before = own_policy(home).text
-    text = before.replace("\r\n", "\n").removesuffix("\n") + "\n" if before else _NEW_FILE.format(profile=profile)
+    text = before or _NEW_FILE.format(profile=profile)
     written = _receipt(home).rules if before else {}
-    data = _data(text)
-    expected = data | {"rules": list(data.get("rules") or ())}
-    present = {rule["id"]: rule for rule in expected["rules"] if "id" in rule}
     wanted = _informed(proposed, written)
     subjects = {_subject(name) for name in wanted}
-    indent = found[2] if (found := _RULES.search(text)) and found[2] is not None else "  "
-    kept, added = [], ""
-    for name in dict.fromkeys([*wanted, *(name for name in written if _subject(name) in subjects)]):
-        old = _as_it_stands(text, textwrap.indent(written.get(name, ""), indent))
-        new = _spelled(wanted[name]) if name in wanted else ""
-        if old and parse(written[name], "").data == [present.get(name)]:
-            if new != written[name]:
-                text = text.replace(f"\n{old}", f"\n{textwrap.indent(new, indent)}", 1)
-            expected["rules"].remove(present[name])
-            del written[name]
-        elif name in written or name in present:
-            kept += [name] * (name in wanted)
+    untouched = _untouched(text, written)
+
+    in_policy = {rule.id for rule in Source(text, home.policy, "personal").file.rules}
+    kept = [name for name in wanted if name not in untouched and (name in written or name in in_policy)]
+    outdated = [
+        name for name in untouched if _subject(name) in subjects and not _is_current(written[name], wanted.get(name))
+    ]
+    for name in outdated:
+        text = _without(text, name, _comment_in(written.pop(name)))
+    new = {name: item for name, item in wanted.items() if name not in written and name not in kept}
+    if not (outdated or new):
+        return Amendment(before, text, kept, written)
+
+    text = amended(Source(text, home.policy, "personal"), [("rules", item.rule) for item in new.values()])
+    written |= {name: _spelled(item) for name, item in new.items()}
+    return Amendment(before, _with_comments(text, new), kept, written)
+
+
+def _untouched(text: str, written: dict[str, str]) -> list[str]:
+    """`comply --fix` and others lay the file out afresh, which is no edit. A comment inside a rule is one."""
+    lines = text.splitlines(keepends=True)
+    names = []
+    for name, place in lines_of_rules(text).items():
+        if name not in written:
             continue
-        else:
-            added += textwrap.indent(new, indent)
-        if new:
-            written[name] = new
-            expected["rules"].append(wanted[name].rule)
-    after = _with_rules(text, added) if added else text
-    if not _means(after, expected):
-        raise InputError(
-            f'{home.policy}: rules cannot be added as it is laid out; put each under "rules:" after a dash'
-        )
-    after = after.replace("\n", "\r\n") if "\r\n" in before else after
-    return Amendment(before, before if after.strip() == before.strip() else after, kept, written)
+        rule = _rule_in(written[name])
+        as_it_stands = "".join(lines[place])
+        has_comment = as_it_stands.count("#") != str(rule).count("#")
+        if _rule_in(as_it_stands) == rule and not has_comment:
+            names.append(name)
+    return names
 
 
-def _as_it_stands(text: str, rule: str) -> str:
-    """`comply --fix` and others lay the file out afresh, which is no edit. A comment inside the rule is one."""
-    if not (head := re.match(r"(?: *#.*\n)?( *)- id: .*\n", rule)):
-        return ""
-    found = re.search(rf"(?m)^{re.escape(head[0])}(?:{head[1]} .*\n)*", text)
-    return found[0] if found and found[0].count("#") == rule.count("#") else ""
+def _is_current(spelled: str, wanted: Proposed | None) -> bool:
+    return wanted is not None and Proposed(_comment_in(spelled), _rule_in(spelled)) == wanted
+
+
+def _without(text: str, name: str, comment: str) -> str:
+    lines = text.splitlines(keepends=True)
+    place = lines_of_rules(text)[name]
+    is_under_its_comment = lines[place.start - 1].strip() == f"# {comment}"
+    del lines[place]
+    if is_under_its_comment:
+        del lines[place.start - 1]
+    return "".join(lines)
+
+
+def _with_comments(text: str, rules: dict[str, Proposed]) -> str:
+    lines = text.splitlines(keepends=True)
+    ending = "\r\n" if "\r\n" in text else "\n"
+    for name, place in reversed(lines_of_rules(text).items()):
+        if name in rules and rules[name].comment:
+            indent, _, _ = lines[place.start].partition("-")
+            lines.insert(place.start, f"{indent}# {rules[name].comment}{ending}")
+    return "".join(lines)
+
+
+def _spelled(proposed: Proposed) -> str:
+    """As the receipt keeps a rule: its comment, and then a list that holds only that rule."""
+    heading = f"# {proposed.comment}\n" if proposed.comment else ""
+    return heading + yaml.safe_dump([proposed.rule], sort_keys=False)
+
+
+def _comment_in(spelled: str) -> str:
+    first_line, _, _ = spelled.partition("\n")
+    return first_line.removeprefix("# ") if first_line.startswith("# ") else ""
+
+
+def _rule_in(spelled: str) -> Any:
+    """None if the text makes no sense apart from its file, as when it holds an alias."""
+    try:
+        rules = parse(spelled, "").data
+    except InputError:
+        return None
+    return rules[0] if isinstance(rules, list) else None
 
 
 def _informed(proposed: list[Proposed], written: dict[str, str]) -> dict[str, Proposed]:
@@ -104,11 +139,6 @@ def _subject(rule_id: str) -> str:
     return rule_id.rpartition("-")[0]
 
 
-def _data(text: str) -> dict[str, Any]:
-    data = parse(text, "").data or {}
-    return data | {"rules": [data["rules"]]} if isinstance(data.get("rules"), dict) else data
-
-
 def _receipt(home: Home) -> _Receipt:
     try:
         with open(home.file("configured.json"), "rb") as file:
@@ -116,31 +146,3 @@ def _receipt(home: Home) -> _Receipt:
         return msgspec.json.decode(content, type=_Receipt)
     except (OSError, msgspec.DecodeError):
         return _Receipt()  # Every rule in the file then counts as the person's.
-
-
-def _spelled(proposed: Proposed) -> str:
-    lines = [f"# {proposed.comment}\n"] * bool(proposed.comment)
-    for key, value in proposed.rule.items():
-        start = f"{'- ' if key == 'id' else '  '}{key}: "
-        width = 100 if isinstance(value, dict | list) else 1000
-        flow = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=width).strip()[1:-1]
-        lines.append(start + re.sub(r"\n +", "\n      ", flow) + "\n")
-    return "".join(lines)
-
-
-def _with_rules(text: str, rules: str) -> str:
-    if not (found := _RULES.search(text)):
-        return f"{text}rules:\n{rules}"
-    heading = found[0].replace(found[1], "", 1) if found[1] else found[0]
-    return text[: found.start()] + heading + rules + text[found.end() :]
-
-
-def _means(text: str, expected: dict[str, Any]) -> bool:
-    def unordered(data: dict[str, Any]) -> dict[str, Any]:
-        return data | {"rules": sorted(map(repr, data.get("rules") or ()))}
-
-    try:
-        Source(text, "", "personal")
-    except InputError:
-        return False
-    return unordered(_data(text)) == unordered(expected)

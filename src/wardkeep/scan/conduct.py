@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from wardkeep.effects.analyser import effects_of
 from wardkeep.effects.code import javascript, python
 from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.places import Places
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.reading import effects_of
 from wardkeep.effects.shell.values import unmarked
 from wardkeep.machine.disk import DISK, slashed
 from wardkeep.model import Effect, Origin, Trait

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
+from wardkeep.effects.program_table import Output, Program, known_programs
 from wardkeep.effects.programs import unknown
 from wardkeep.effects.programs.handlers import HANDLERS
 from wardkeep.effects.programs.handlers.databases import change_project_database
@@ -10,7 +11,6 @@ from wardkeep.effects.programs.handlers.interpreters import run_executable
 from wardkeep.effects.programs.handlers.services import is_emulated
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.roles import Flow, apply_roles, diverted
-from wardkeep.effects.programs.table import Output, Program, known_programs
 from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import LOADED

@@ -3,7 +3,7 @@
 import fnmatch
 from collections.abc import Sequence
 
-from wardkeep.effects.programs.table import Program, Role
+from wardkeep.effects.program_table import Program, Role
 
 _NOT_DRY = ("none", "false", "no", "0")
 _MAX_LEADING_WORDS = 6

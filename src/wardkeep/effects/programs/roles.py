@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from wardkeep import slashpath
 from wardkeep.effects import network
+from wardkeep.effects.program_table import Role
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.programs.table import Role
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived
 

@@ -8,9 +8,9 @@ from msgspec import Struct
 from wardkeep.documents import bundled
 from wardkeep.effects import files, network
 from wardkeep.effects.code import queries
+from wardkeep.effects.program_table import Program
 from wardkeep.effects.programs.handlers.databases import change_project_database
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.programs.table import Program
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import carries_secret, derived, is_known, shown
 from wardkeep.hosts import UNRESOLVED_HOST

@@ -97,16 +97,22 @@ class Arguments:
 
     def _sort(self, role: Role | None, value: Any, *, top: bool = False) -> None:
         if isinstance(value, dict):
-            for name, item in value.items() if role != "content" else ():
+            if role == "content":
+                return
+            for name, item in value.items():
                 self._sort(role_of(name), item)
         elif isinstance(value, list):
             if role == "shell" and top and _is_argv(value):
                 value = [shlex.join(value)]
             for item in value:
                 self._sort(role, item)
-        elif role == "output" and value in _OUTPUT_FORMATS:
+        else:
+            self._sort_one(role, value)
+
+    def _sort_one(self, role: Role | None, value: Any) -> None:
+        if role == "output" and value in _OUTPUT_FORMATS:
             return
-        elif role and value is not None and value is not False:
+        if role and value is not None and value is not False:
             self._by_role[role].append(text := str(value))
             if role in ("path", "source") and "://" in text:
                 self._by_role["remote_path"].append(text)

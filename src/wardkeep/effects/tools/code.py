@@ -5,11 +5,11 @@ import shlex
 
 from msgspec.structs import replace
 
+from wardkeep.effects.analyser import effects_of
 from wardkeep.effects.code import javascript, python, queries, windows
 from wardkeep.effects.code.queries import Database
 from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.reading import effects_of
 from wardkeep.effects.shell.values import unmarked
 from wardkeep.effects.tools.actions import Purpose
 from wardkeep.effects.tools.arguments import Arguments

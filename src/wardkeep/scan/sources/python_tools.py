@@ -7,8 +7,8 @@ from typing import Any
 from wardkeep.model import ToolDefinition
 from wardkeep.scan.collection import Collection
 from wardkeep.scan.model import Declared, Power
+from wardkeep.scan.python_tree import Function, Module
 from wardkeep.scan.sources.listings import definition_of
-from wardkeep.scan.sources.python_tree import Function, Module
 
 CLUE = r"""@[\w.]*tool\b|tool as |add_tool|\.tool\(|Tool[(.,)]|["'](?:parameters|input_?[sS]chema)["']: *[\w{]"""
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from wardkeep.documents import bundled
 from wardkeep.scan.collection import Collection
 from wardkeep.scan.model import Finding, Place, finding, line_of
-from wardkeep.scan.sources.python_tree import Module
+from wardkeep.scan.python_tree import Module
 from wardkeep.scan.supply.hooks import manifest_of
 
 Registry = Literal["pypi", "npm"]

@@ -5,7 +5,7 @@ import re
 
 from wardkeep.scan.collection import Collection
 from wardkeep.scan.model import finding
-from wardkeep.scan.sources.python_tree import Module
+from wardkeep.scan.python_tree import Module
 
 _MODULES = ("pickle", "Pickle", "dill", "joblib", "marshal", "shelve", "yaml", "torch")
 CLUE = rf"(?:{'|'.join(_MODULES)})(?:\.(?:load|unsafe_|open|decode|Unpickler)| import | as )|(?:read|allow)_pickle"

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from wardkeep import slashpath
 from wardkeep.effects.code import javascript, python, windows
+from wardkeep.effects.program_table import known_programs
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.programs.table import known_programs
 from wardkeep.effects.shell.command import STANDARD_INPUT, Command
 from wardkeep.effects.shell.values import FETCHED, SETUP, UNKNOWN, derived, is_known
 from wardkeep.model import Kind

@@ -96,7 +96,7 @@ def by_name(table: Mapping[str, Entry]) -> dict[str, Program]:
 
 @cache
 def known_programs() -> Mapping[str, Program]:
-    tables = [bundled(__file__, f"tables/{name}.yaml", dict[str, Entry]) for name in _TABLES]
+    tables = [bundled(__file__, f"programs/tables/{name}.yaml", dict[str, Entry]) for name in _TABLES]
     tables.append(bundled(protection.__file__, "commands.yaml", dict[str, Entry]))
     launches = (client.launch for client in clients().values() if client.launch)
     tables.append({launch.program: Program(launch.values, handler="agent") for launch in launches})

@@ -1,4 +1,4 @@
-"""The way in: from shell text, or any other code in a call, to its effects."""
+"""From shell text, or any other code in a call, to its effects. It joins the shell to the programs' tables."""
 
 from collections.abc import Callable
 
