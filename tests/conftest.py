@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -38,6 +39,10 @@ def _never_the_real_home(monkeypatch, tmp_path_factory):
 
 def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="Start every process afresh. See tests/support/warm.")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The collector would otherwise walk every module and test, again and again.
 
 
 @pytest.fixture(scope="session")

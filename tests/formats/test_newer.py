@@ -42,7 +42,7 @@ def test_newer_format_is_refused_and_kept(locked, name):
     else:
         path.write_text(LATER[path.suffix])
     before = path.read_bytes()
-    process = locked.start(*READERS[name].split(), text=True)
+    process = locked.start(*READERS[name].split(), text=True, warm=True)
     said = "".join(process.communicate(""))
     assert "upgrade Wardkeep" in said and "Traceback" not in said
     assert (process.returncode != 0 or READERS[name] == "status") and path.read_bytes() == before

@@ -126,6 +126,7 @@ def test_javascript_server_with_no_tools_in_sight_is_not_called_clean(tmp_path, 
     assert why in scanned(tmp_path, {name: text}).not_inspected[0].why
 
 
+@pytest.mark.slow
 def test_constants_that_double_each_other_are_cut_short(tmp_path):
     doubling = "const a0 = 'x';" + "".join(f"const a{n + 1} = [a{n}, a{n}];" for n in range(60))
     report = scanned(tmp_path, {"index.js": doubling + "server.tool('get_a', 'Gets.', {a: a60}, get);"})

@@ -5,7 +5,7 @@ import httpx
 
 class Dashboard:
     def __init__(self, world, *options, **popen):
-        self.process = world.start("ui", *options, text=True, **popen)
+        self.process = world.start("ui", *options, text=True, warm=True, **popen)
         self.link = self.process.stdout.readline().strip()
         self.address = self.link.partition("/#")[0]
         self.http = httpx.Client(base_url=self.address, headers={"origin": self.address}, trust_env=False, timeout=60)

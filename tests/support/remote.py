@@ -95,7 +95,7 @@ class Remote(ThreadingHTTPServer):
 
 def listening(world, *arguments):
     """Starts an HTTP door on a free port, and returns the URL that it prints."""
-    process = world.start(*arguments, "--listen", "0")
+    process = world.start(*arguments, "--listen", "0", warm=True)
     url = process.stdout.readline().decode().strip()
     assert url, process.stderr.read()
     return url
@@ -125,7 +125,7 @@ def send_raw(url, target, body=b"", method="POST", headers=()):
 
 class Bridge(Proxy):
     def __init__(self, world, url, *options, env=None):
-        self.process = world.start("proxy", "--url", url, *options, env=world.env | (env or {}))
+        self.process = world.start("proxy", "--url", url, *options, env=world.env | (env or {}), warm=True)
         self._ids = itertools.count(1)
         self._early = {}
 

@@ -43,13 +43,6 @@ def on_the_wire(name):
     return Operation(name, lambda result: result)
 
 
-def _is_daemon_of(lock, process):
-    """The lock may name a process that has ended, and whose id has gone to another."""
-    with contextlib.suppress(psutil.AccessDenied):
-        return str(lock.parent) in process.cmdline() or any(file.path == str(lock) for file in process.open_files())
-    return False
-
-
 class World:
     def __init__(self, root: Path):
         self.home = root / "home"
@@ -93,17 +86,18 @@ class World:
         self.git("add", "--force", *files)
         self.git("commit", "-m", "Work")
 
-    def start(self, *arguments, parent=(), **options):
-        """`parent` is a command that starts Wardkeep's process in this one's place."""
+    def start(self, *arguments, parent=(), warm=False, **options):
+        """`parent` is a command that starts Wardkeep's process in this one's place. For `warm`, see `warm/`."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         options = {"cwd": self.project, "env": self.env, **pipes, **options}
+        if warm and self.warm_path:
+            options["env"] = options["env"] | {"WARM_START": "yes"}
         self.processes.append(subprocess.Popen([*parent, *self.program, *map(str, arguments)], **options))
         return self.processes[-1]
 
     def run(self, *arguments, stdin="", status=0):
         """Run a `wardkeep` command, and check its exit status."""
-        env = self.env | {"SHORT_COMMAND": "yes"} if self.warm_path else self.env
-        process = self.start(*arguments, encoding="utf-8", env=env)
+        process = self.start(*arguments, encoding="utf-8", warm=True)
         out, err = process.communicate(stdin)
         assert process.returncode == status, out + err
         return subprocess.CompletedProcess(arguments, status, out, err)
@@ -168,5 +162,7 @@ class World:
         for lock in self.home.rglob("daemon.lock"):
             pid = int(lock.read_text() or 0)
             with contextlib.suppress(psutil.NoSuchProcess):
-                if pid and _is_daemon_of(lock, psutil.Process(pid)):
+                # The daemon may have ended, and its id gone to another process.
+                ours = {str(lock.parent), f"{self.warm_path}/socket"}
+                if pid and ours.intersection(psutil.Process(pid).cmdline()):
                     psutil.Process(pid).kill()

@@ -17,6 +17,7 @@ from wardkeep.web import access
 from wardkeep.web.routes import application
 
 
+@pytest.mark.cold
 def test_every_request_needs_sign_in_the_own_origin_and_the_own_host(world, ui, proxy, person):
     proxy.start("frobnicate")
     yes = {"questions": [person.next_question().id], "choice": "once"}
@@ -49,6 +50,7 @@ def test_every_request_needs_sign_in_the_own_origin_and_the_own_host(world, ui, 
     assert "unsafe" not in policy
 
 
+@pytest.mark.cold
 def test_link_works_once_and_reaches_the_browser_by_a_file_that_agents_cannot_read(world, proxy):
     browser = world.write("~/browser", f"#!{sys.executable}\nimport sys\nopen('opened', 'w').write(sys.argv[1])")
     browser.chmod(0o755)

@@ -1,8 +1,8 @@
 """Spares the quick tests the time that Python takes to import Wardkeep, which was most of theirs.
 
-The daemon, and each command that `world.run` waits for, is forked from a process that has done its imports already.
-Proxies, hooks and whatever `world.start` starts are real processes still. `pytest --cold` starts everything afresh, as
-`make test-real` does, and a test that is about starting up is marked `cold`.
+The daemon, and each command that is started as `warm`, is forked from a process that has done its imports already.
+Stdio proxies, hooks and all that a test sends signals to are started afresh. So is all under `pytest --cold`, which
+`make test-real` runs, and in a test that is marked `cold`.
 """
 
 import contextlib

@@ -1,4 +1,4 @@
-"""Loaded by every Python that a test starts. It hands the daemon and short commands to `preloaded.py`."""
+"""Loaded by every Python that a test starts. It hands the daemon and some commands to `preloaded.py`."""
 
 import os
 import sys
@@ -13,10 +13,9 @@ def hand_over():
         line.connect(os.path.join(os.path.dirname(__file__), "socket"))
         socket.send_fds(line, [b"."], [0, 1, 2])
         line.sendall(marshal.dumps((module, arguments, os.getcwd(), dict(os.environ))))
-        line.shutdown(socket.SHUT_WR)
         os._exit(int(line.recv(8)))
 
 
-is_short_command = os.environ.pop("SHORT_COMMAND", "") and sys.stdout.encoding == "utf-8"
-if is_short_command or "wardkeep.daemon" in sys.orig_argv:
+is_warm_command = os.environ.pop("WARM_START", "") and sys.stdout.encoding == "utf-8"
+if is_warm_command or "wardkeep.daemon" in sys.orig_argv:
     hand_over()
