@@ -25,4 +25,5 @@ class BoundedDict(dict[K, V]):
     def __setitem__(self, key: K, value: V) -> None:
         self.pop(key, None)  # So that it counts as the newest.
         super().__setitem__(key, value)
-        keep_newest(self, self._limit)
+        if len(self) > self._limit:
+            del self[next(iter(self))]

@@ -1,4 +1,4 @@
-"""Where Wardkeep keeps its state. Doors import this, so it uses `os` alone."""
+"""Where Wardkeep keeps its state. Proxies import this, so it uses `os` alone."""
 
 import os
 
@@ -15,8 +15,6 @@ class Home:
         self.record = self.file("record.db")
         self.state = self.file("state.db")
         self.device = self.file("keys", "device.json")
-        self.socket = self.file("daemon.sock")
-        self.address = self.file("daemon.address")
         self.lock = self.file("daemon.lock")
         self.log = self.file("daemon.log")
 

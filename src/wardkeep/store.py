@@ -71,9 +71,14 @@ class PersistentDict(MutableMapping[str, T], Generic[T]):
         self._items = items
         self._save = save
         self._limit = limit
+        # The inherited one raises and catches an error for each miss, and every call makes several.
+        self.get = items.get  # type: ignore[method-assign]
 
     def __getitem__(self, key: str) -> T:
         return self._items[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._items
 
     def __setitem__(self, key: str, value: T) -> None:
         self._save(key, value)

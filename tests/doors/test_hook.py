@@ -167,7 +167,7 @@ def test_hook_imports_next_to_nothing(world, claude):
     launcher = world.state / "launcher/wardkeep"
     launcher.write_text(launcher.read_text().replace("-IS", "-IS -X importtime"))
     imported = {line.split()[-1] for line in claude.call("Read", file_path="a").err.splitlines()}
-    assert "wardkeep.doors.hook" in imported and not imported & {"json", "re", "enum", "typing", "socket"}
+    assert "wardkeep.doors.hook" in imported and not imported & {"os", "json", "re", "enum", "typing", "socket"}
 
 
 def test_redactions_are_passed_on_where_the_client_can_take_them_and_refused_where_not(world, claude):

@@ -53,7 +53,7 @@ def _become_the_one(home: Home) -> bool:
     lock = os.open(home.lock, os.O_RDWR | os.O_CREAT, 0o600)
     give_up = time.monotonic() + _HANDOVER_SECONDS
     while not _try_lock(lock):
-        if other := dial(home, timeout=2):
+        if other := dial(home.path, timeout=2):
             other.close()
             return False
         if time.monotonic() > give_up:

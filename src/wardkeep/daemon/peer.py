@@ -33,7 +33,7 @@ class _RequestHeader(Struct):
     params: msgspec.Raw = msgspec.Raw(b"null")
 
 
-class Incoming(NamedTuple):
+class Incoming(Struct, frozen=True):
     """A request, apart from its parameters."""
 
     peer: "Peer"
@@ -41,7 +41,7 @@ class Incoming(NamedTuple):
     payload: Buffer
 
 
-class WithPayload(NamedTuple, Generic[Result]):
+class WithPayload(Struct, Generic[Result], frozen=True):
     """What a handler returns to send bytes beside its result."""
 
     result: Result
@@ -182,7 +182,7 @@ class Peer(asyncio.Protocol):
             return
         payload = b""
         if isinstance(result, WithPayload):
-            result, payload = result
+            result, payload = result.result, result.payload
         if isinstance(result, tuple):
             result = result._asdict()  # type: ignore[attr-defined]  # JSON would make a list of a door's message.
         self.push({"id": request_id, "result": result}, payload)

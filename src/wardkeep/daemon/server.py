@@ -23,7 +23,7 @@ from wardkeep.errors import UnavailableError
 from wardkeep.gate.gate import Gate
 from wardkeep.home import Home, write_whole
 from wardkeep.ipc import frames
-from wardkeep.ipc.dial import uses_socket_file
+from wardkeep.ipc.dial import address_file, socket_file, uses_socket_file
 from wardkeep.machine.disk import file_version
 
 _CHECK_SECONDS = 1.0
@@ -66,7 +66,7 @@ class _Server:
         self._code = file_version(wardkeep.__file__)
         # One token proves the door and the other the daemon, so taking over the port gains a stranger nothing.
         self._doors_token = self._own_token = ""
-        if not uses_socket_file(home):
+        if not uses_socket_file(home.path):
             self._doors_token, self._own_token = os.urandom(16).hex(), os.urandom(16).hex()
 
     async def run(self, on_ready: Callable[[], object]) -> None:
@@ -88,13 +88,13 @@ class _Server:
 
     async def _listen(self, new_peer: Callable[[], Peer]) -> tuple[asyncio.AbstractServer, str]:
         """Also returns the file by which doors find it."""
-        loop, home = asyncio.get_running_loop(), self._home
-        if uses_socket_file(home):
-            return await loop.create_unix_server(new_peer, home.socket, backlog=_BACKLOG), home.socket
+        loop, state = asyncio.get_running_loop(), self._home.path
+        if uses_socket_file(state):
+            return await loop.create_unix_server(new_peer, socket_file(state), backlog=_BACKLOG), socket_file(state)
         listener = await loop.create_server(new_peer, "127.0.0.1", 0, backlog=_BACKLOG)
         _, port = listener.sockets[0].getsockname()
-        write_whole(home.address, f"{port} {self._doors_token} {self._own_token}".encode())
-        return listener, home.address
+        write_whole(address_file(state), f"{port} {self._doors_token} {self._own_token}".encode())
+        return listener, address_file(state)
 
     async def _serve_until_ending(self, address: str) -> None:
         ours = file_version(address)

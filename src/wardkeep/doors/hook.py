@@ -1,21 +1,20 @@
 """A client's hook: carries its stdin to the daemon, which speaks the dialects, and the answer back.
 
-It runs for every tool call, under `python -IS`, and so imports next to nothing: `json` and `socket` alone would
-double its time. Whatever goes wrong ends in exit 2 with text on stderr, which stops the call in every client.
+It runs for every tool call, under `python -IS`, and so imports next to nothing: `os`, `json` and `socket`
+would double its time. Whatever goes wrong ends in exit 2 with text on stderr, which stops the call in every client.
 Launchers on users' machines call `main` by this module's name, with these arguments.
 """
 
 import _socket
 import _thread
-import os
 import sys
 import time
 
 from wardkeep.errors import UnavailableError, WardkeepError
-from wardkeep.home import Home
 from wardkeep.ipc.dial import dial, exchange
 from wardkeep.ipc.origin import own_origin
 from wardkeep.message_limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_MIB
+from wardkeep.this_process import exit_now, getppid
 
 BLOCKED = 2
 DEFAULT_DEADLINE = 50
@@ -29,21 +28,21 @@ def main(state: str, client: str, stage: str = "before", deadline: float | str =
     try:
         due = time.monotonic() + float(deadline)
         _thread.start_new_thread(_keep_watch, (due, stage))
-        _leave(*_answer(Home(state), client, stage, due))
+        _leave(*_answer(state, client, stage, due))
     except WardkeepError as error:
         _fail(stage, str(error))
     except BaseException as error:  # noqa: BLE001 (most clients run the call when a hook crashes)
         _fail(stage, f"its hook failed ({error!r}); run `wardkeep doctor`")
 
 
-def _answer(home: Home, client: str, stage: str, due: float) -> tuple[int, bytes]:
+def _answer(state: str, client: str, stage: str, due: float) -> tuple[int, bytes]:
     """The exit status, and what to print."""
     payload = sys.stdin.buffer.read(MAX_MESSAGE_BYTES + 1)
     if len(payload) > MAX_MESSAGE_BYTES:
         raise UnavailableError(f"it is larger than {MAX_MESSAGE_MIB} MiB; split it")
     origin = own_origin("hook", client=client)
     for _ in range(_MAX_SENDS):
-        connection = dial(home, _HELLO_SECONDS) or _start_daemon(home)
+        connection = dial(state, _HELLO_SECONDS) or _start_daemon(state)
         try:
             params = {"origin": origin, "stage": stage, "deadline": due - time.monotonic()}
             reply, text = exchange(connection, "hook", params, payload)
@@ -52,19 +51,20 @@ def _answer(home: Home, client: str, stage: str, due: float) -> tuple[int, bytes
         if "error" in reply:
             raise UnavailableError(reply["error"])
         return (0 if reply["result"] == 0 else BLOCKED), text
-    raise UnavailableError(f"Wardkeep's daemon keeps stopping; {home.log} may say why")
+    raise UnavailableError(f"Wardkeep's daemon keeps stopping; {state}/daemon.log may say why")
 
 
-def _start_daemon(home: Home) -> _socket.socket:
+def _start_daemon(state: str) -> _socket.socket:
+    from wardkeep.home import Home
     from wardkeep.ipc.connection import connect
 
-    return connect(home).socket
+    return connect(Home(state)).socket
 
 
 def _keep_watch(due: float, stage: str) -> None:
     # A client that cancels a call may kill only our shell. Leaving with it withdraws the call's question.
-    parent = os.getppid()
-    while time.monotonic() < due and os.getppid() == parent:
+    parent = getppid()
+    while time.monotonic() < due and getppid() == parent:
         time.sleep(0.1)
     _fail(stage, "no verdict came in time; see `wardkeep status`")
 
@@ -85,4 +85,4 @@ def _leave(status: int, text: bytes) -> None:
         stream.flush()
     except (OSError, ValueError, AttributeError):
         status = BLOCKED
-    os._exit(status)
+    exit_now(status)

@@ -93,7 +93,8 @@ class Assessor:
 
 def with_charges(examination: Examination) -> Examination:
     """With what it would take from the policy's limits. A second crossing was counted at the first."""
-    if examination.arrival.first_crossing:
+    may_count = any(effect.kind in examination.policy.limited_kinds for effect in examination.effects)
+    if examination.arrival.first_crossing or not may_count:
         return examination
     charges = tuple(limits.charges(examination.policy.limits, examination.subjects))
     return replace(examination, charges=charges) if charges else examination

@@ -6,7 +6,8 @@ words in a verdict. A check that raises, or whose module or file cannot be loade
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.pins import Pins
@@ -15,7 +16,7 @@ from wardkeep.session.limits import Usage
 from wardkeep.undo.store import obstacle
 
 
-class DeviceState(NamedTuple):
+class DeviceState(Struct, frozen=True):
     """What holds for every call on this device for the time being."""
 
     is_locked: bool = False
@@ -23,7 +24,7 @@ class DeviceState(NamedTuple):
     has_lease: bool = True
 
 
-class Circumstances(NamedTuple):
+class Circumstances(Struct, frozen=True):
     usage: Usage
     pins: Pins
     device: DeviceState

@@ -7,6 +7,7 @@ the call's first crossing, by a snooze, or by undo, where the policy lets a save
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from wardkeep.approvals.grants import Grant, Grants, loses_no_more
@@ -37,7 +38,7 @@ class Consent(NamedTuple):
 NOT_ASKED = Consent()
 
 
-class Assessment(NamedTuple):
+class Assessment(Struct, frozen=True):
     verdict: Verdict
     asks: Sequence[Ruling] = ()
     """Every question that the call raised, answered or not."""

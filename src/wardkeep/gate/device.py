@@ -6,6 +6,11 @@ from wardkeep.ledger.enrolment import stored_progress
 from wardkeep.store import Store
 
 
-def device_state(store: Store) -> DeviceState:
-    switches = Switches(store)
-    return DeviceState(switches.locked, switches.snooze_left > 0, stored_progress(store).lease_left > 0)
+class DeviceReader:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._switches = Switches(store)
+
+    def state(self) -> DeviceState:
+        has_lease = stored_progress(self._store).lease_left > 0
+        return DeviceState(self._switches.locked, self._switches.snooze_left > 0, has_lease)

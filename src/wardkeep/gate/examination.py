@@ -3,7 +3,7 @@
 import hashlib
 import re
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
@@ -18,7 +18,7 @@ from wardkeep.session.limits import Charge
 from wardkeep.session.state import Session
 
 
-class FirstCrossing(NamedTuple):
+class FirstCrossing(Struct, frozen=True):
     """What was settled when this same call came before: at a hook, or in an earlier round."""
 
     answered: tuple[Ruling, ...]

@@ -8,8 +8,9 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from wardkeep.approvals.questions import Question
@@ -21,7 +22,7 @@ from wardkeep.gate import person
 from wardkeep.gate.assessor import Assessor
 from wardkeep.gate.checks import why_no_undo
 from wardkeep.gate.consent import NOT_ASKED, Assessment, Consent
-from wardkeep.gate.device import device_state
+from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
 from wardkeep.gate.open_calls import OpenCall, OpenCalls
 from wardkeep.gate.recorder import Recorder
@@ -40,12 +41,15 @@ from wardkeep.undo.store import Manifest, UndoStore
 _MARGIN_SECONDS = 2.0
 """Kept back from a door's deadline, for the refusal to reach it."""
 
+_NO_SESSION = Session(id="")
+"""For the record of a call that fails before it is placed."""
+
 OnQuestion = Callable[[Question], object]
 
 log = logging.getLogger(__name__)
 
 
-class Judgement(NamedTuple):
+class Judgement(Struct, frozen=True):
     """The verdict is `ask` only if the client is to put the question, or if it is not enforced."""
 
     call: str
@@ -58,7 +62,7 @@ class Judgement(NamedTuple):
     ends_session: bool = False
 
 
-class Completion(NamedTuple):
+class Completion(Struct, frozen=True):
     replacement: bytes
     """What the model is to see in place of the result, if that was redacted."""
     ends_session: bool
@@ -78,13 +82,14 @@ class Gate:
         self.memory = self.assessor.memory
         self.questions = QuestionQueue(self.store, self.memory.grants)
         self.open_calls = OpenCalls(home, self.memory.sessions)
+        self._device = DeviceReader(self.store)
         self._recorder = Recorder(self.record)
 
     async def judge(self, call: Call, on_question: OnQuestion = lambda _: None) -> Judgement:
         """The verdict is on record when this returns."""
         due = time.monotonic() + call.deadline - min(_MARGIN_SECONDS, call.deadline / 4)
         call = call if call.id else replace(call, id=new_id())
-        arrival = Arrival(call, fingerprint(call), Session(id=""))
+        arrival = Arrival(call, fingerprint(call), _NO_SESSION)
         examination: Examination | None = None
         consent = NOT_ASKED
         try:
@@ -166,7 +171,7 @@ class Gate:
         return Arrival(call, arrival.fingerprint, session, session.trail.next_number())
 
     def _assess(self, examination: Examination, consent: Consent) -> Assessment:
-        return self.assessor.assess(examination, consent, device_state(self.store), time.time())
+        return self.assessor.assess(examination, consent, self._device.state(), time.time())
 
     async def _consult_judge(self, examination: Examination, due: float) -> Examination:
         said = await self.assessor.reviewers.ask_judge(examination, examination.session.view(), _left(due))

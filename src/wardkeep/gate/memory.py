@@ -56,7 +56,8 @@ def _note_reads_and_writes(examination: Examination) -> bool:
     step, flows = examination.flow.step, examination.policy.flows
     if not step and not flows.holders:
         return False
-    read = taint_from(flows, examination.subjects, provider_of(examination).name)
+    provider = provider_of(examination)
+    read = taint_from(flows, examination.subjects, provider().name)
     has_changed = session.add_taint(read)
     visited = [effect.host for effect in effects if effect.kind == "net.fetch" and "browser" in effect.traits]
     if visited:

@@ -8,6 +8,8 @@ once. Only the same run of the same agent may do that.
 import time
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -44,12 +46,13 @@ class OpenCall(Struct, frozen=True, kw_only=True):
     number: int = 0
     crossing: FirstCrossing = FirstCrossing((), saved=False)
     left_to_client: bool = False
-    salt: bytes = b""
-    hashes: frozenset[Digest] = frozenset()
-    """Its fingerprint, before and after redaction, salted as the record has it."""
+    fingerprints: tuple[str, ...] = ()
+    """Before and after redaction."""
+    recorded_as: tuple[Digest, bytes] | None = None
+    """All that the record has of the fingerprint: a salted hash, and its salt."""
 
     @classmethod
-    def of(cls, examination: Examination) -> "OpenCall":
+    def of(cls, examination: Examination, **more: Any) -> "OpenCall":
         call = examination.call
         return cls(
             id=call.id,
@@ -58,6 +61,7 @@ class OpenCall(Struct, frozen=True, kw_only=True):
             awaited=awaited_result(examination),
             server=call.server,
             number=examination.arrival.number,
+            **more,
         )
 
     @classmethod
@@ -66,7 +70,10 @@ class OpenCall(Struct, frozen=True, kw_only=True):
         return cls(id=call_id, session=session, origin=origin, awaited=AwaitedResult(call_id))
 
     def has_fingerprint(self, fingerprint: str) -> bool:
-        return salted(fingerprint, self.salt) in self.hashes
+        if self.recorded_as:
+            digest, salt = self.recorded_as
+            return salted(fingerprint, salt) == digest
+        return fingerprint in self.fingerprints
 
     @property
     def awaits_proxy(self) -> bool:
@@ -94,12 +101,12 @@ class OpenCalls:
         if redacted := examination.redaction.arguments:
             fingerprints.append(fingerprint(replace(examination.call, arguments=redacted)))
         before = self._calls.get(examination.call.id)
-        call = replace(
-            OpenCall.of(examination),
+        call = OpenCall.of(
+            examination,
             state=life.after(before.state if before else "new", move),
             crossing=FirstCrossing(tuple(answered), is_saved),
             left_to_client=move == "leave_to_client" or bool(before and before.left_to_client),
-            hashes=frozenset(salted(one, b"") for one in fingerprints),
+            fingerprints=tuple(fingerprints),
         )
         self._calls[call.id] = call
         if call.awaits_proxy:
@@ -149,7 +156,7 @@ class OpenCalls:
         logged = unfinished.call
         # The record names only the rule that decided, and not what would be lost. Anything more is asked anew.
         answered = (Ruling("ask", logged.rule),) if logged.approver else ()
-        provider = Provider(server=logged.server, tool=logged.tool, effects=recorded_effects(logged))
+        provider = partial(Provider, server=logged.server, tool=logged.tool, effects=recorded_effects(logged))
         call = OpenCall(
             id=logged.id,
             session=sessions.get(logged.session) or Session(id=logged.session),
@@ -159,8 +166,7 @@ class OpenCalls:
             server=logged.server,
             crossing=FirstCrossing(answered, logged.saved),
             left_to_client=logged.state == "left_to_client",
-            salt=unfinished.salt,
-            hashes=frozenset({unfinished.raw}),
+            recorded_as=(unfinished.raw, unfinished.salt),
         )
         self._calls[call.id] = call
         if call.awaits_proxy or logged.outcome == "paused":

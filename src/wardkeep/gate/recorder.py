@@ -26,15 +26,14 @@ class Recorder:
         self._record = record
 
     def record_question(self, examination: Examination, verdict: Verdict, question: str) -> None:
-        self._append(
-            "question", "asked", examination.arrival, _body(examination.arrival, examination, verdict, question)
-        )
+        arrival = examination.arrival
+        self._append("question", "asked", arrival, _body(arrival, examination, verdict, question))
 
     def record_release(self, examination: Examination, verdict: Verdict, question: str, is_saved: bool) -> Move:
         arrival = examination.arrival
         first = arrival.first_crossing
         if not first or question or is_saved != first.saved:
-            body = replace(_body(arrival, examination, verdict, question), saved=is_saved)
+            body = _body(arrival, examination, verdict, question, is_saved)
             is_final = any(effect.kind in IRREVERSIBLE for effect in examination.effects)
             # An overwrite can be taken back once it is saved, and its copy has been synced already.
             self._append("intent", "released", arrival, body, durable=is_final or (examination.loses and not is_saved))
@@ -79,7 +78,9 @@ class Recorder:
         )
 
 
-def _body(arrival: Arrival, examination: Examination | None, verdict: Verdict, question: str) -> CallBody:
+def _body(
+    arrival: Arrival, examination: Examination | None, verdict: Verdict, question: str, is_saved: bool = False
+) -> CallBody:
     call = arrival.call
     if examination:
         arguments = masked_arguments(examination.arguments, examination.flow.fragments)
@@ -105,6 +106,7 @@ def _body(arrival: Arrival, examination: Examination | None, verdict: Verdict, q
         approver=verdict.approver,
         enforced=verdict.enforced,
         raw=Digest(""),
+        saved=is_saved,
     )
 
 

@@ -1,9 +1,12 @@
 """Inspects results as they come back, and redacts those that the policy wants redacted."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 from weakref import WeakValueDictionary
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.sessions import Sessions
@@ -22,9 +25,10 @@ _THREAD_BYTES = 2 * 1024 * 1024
 _MAX_REVIEWS = 10_000
 
 
-class AwaitedResult(NamedTuple):
+class AwaitedResult(Struct, frozen=True):
     call: str
-    provider: Provider = Provider()
+    provider: Callable[[], Provider] = Provider
+    """Worked out when the result has come, so that the call does not wait for it."""
     redacts: frozenset[Category] | None = None
     """None where only the store can still say."""
     step: int = 0
@@ -37,12 +41,14 @@ def awaited_result(examination: Examination) -> AwaitedResult:
     return AwaitedResult(examination.call.id, provider_of(examination), examination.redaction.in_result, number)
 
 
-def provider_of(examination: Examination) -> Provider:
-    call, effects = examination.call, examination.effects
-    if step := examination.flow.step:
-        return Provider(step.name, call.server, call.tool, effects, step.carries)
-    name = name_of(call, examination.arrival.number, effects[0], examination.context.places)
-    return Provider(name, call.server, call.tool, effects)
+def provider_of(examination: Examination) -> Callable[[], Provider]:
+    # What is returned may be kept for long, and arguments can be huge.
+    call = replace(examination.call, arguments={})
+    effects, step = examination.effects, examination.flow.step
+    if step:
+        return partial(Provider, step.name, call.server, call.tool, effects, step.carries)
+    number, places = examination.arrival.number, examination.context.places
+    return lambda: Provider(name_of(call, number, effects[0], places), call.server, call.tool, effects)
 
 
 class Results:
@@ -69,19 +75,20 @@ class Results:
     async def take(self, session: Session, awaited: AwaitedResult, result: Buffer) -> bytes:
         """Returns what the model is to see in place of `result`, or nothing if it may see it as it is."""
         kinds = self._reviews.get(awaited.call) if awaited.redacts is None else awaited.redacts
+        provider = awaited.provider()
         async with self.turn(session):
             redactor = Redactor(session.view(), kinds) if kinds else None
-            inspection = await _inspect(result, awaited.provider, session.id, redactor)
-            self._absorb(session, awaited, inspection)
+            inspection = await _inspect(result, provider, session.id, redactor)
+            self._absorb(session, provider.server, awaited.step, inspection)
         return inspection.replacement
 
-    def _absorb(self, session: Session, awaited: AwaitedResult, inspection: Inspection) -> None:
+    def _absorb(self, session: Session, server: str, step: int, inspection: Inspection) -> None:
         has_changed = session.add_taint(inspection.taint)
-        has_changed |= session.visit(awaited.provider.server, inspection.page)
+        has_changed |= session.visit(server, inspection.page)
         if inspection.values:
             session.trail.learn(inspection.values)
-        if inspection.is_sensitive and awaited.step:
-            session.trail.amend(awaited.step, sensitive=True)
+        if inspection.is_sensitive and step:
+            session.trail.amend(step, sensitive=True)
         if has_changed:
             self._sessions.save(session)
 

@@ -1,7 +1,6 @@
 """A connection to the daemon, which is started if it is not running."""
 
 import contextlib
-import json
 import socket
 import time
 from collections.abc import Callable
@@ -15,7 +14,6 @@ from wardkeep.ipc.dial import dial
 from wardkeep.ipc.messages import Asking, Failure, Operation, Params, Request, Result, read_body
 
 START_SECONDS = 10.0
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class Connection:
@@ -33,8 +31,8 @@ class Connection:
 
     def send(self, request: Request) -> None:
         operation = request.operation
-        header = _encode({"op": operation.name, "id": request.id, "params": operation.write(request.params)})
-        self.socket.sendall(frames.frame(header.encode(errors="replace"), request.payload))
+        header = frames.to_json({"op": operation.name, "id": request.id, "params": operation.write(request.params)})
+        self.socket.sendall(frames.frame(header, request.payload))
 
     def receive(self) -> tuple[dict[str, Any], bytes]:
         return frames.read_frame(self._read)
@@ -93,7 +91,7 @@ def connect(home: Home, timeout: float = START_SECONDS) -> Connection:
 
 
 def connect_if_running(home: Home, timeout: float = START_SECONDS) -> Connection | None:
-    dialled = dial(home, timeout)
+    dialled = dial(home.path, timeout)
     return Connection(socket.socket(fileno=dialled.detach())) if dialled else None
 
 

@@ -1,12 +1,10 @@
 """Reaches a running daemon, and makes sure that it is ours and is not ending. Hooks load this, so it imports little."""
 
 import _socket
-import os
 import sys
 
 import wardkeep
 from wardkeep.errors import UnavailableError
-from wardkeep.home import Home
 from wardkeep.ipc import frames
 
 TYPE_CHECKING = False
@@ -17,22 +15,31 @@ _MAX_SOCKET_PATH = 100
 _REQUEST_ID = "1"
 
 
-def uses_socket_file(home: Home) -> bool:
+def socket_file(state: str) -> str:
+    return f"{state}/daemon.sock"
+
+
+def address_file(state: str) -> str:
+    return f"{state}/daemon.address"
+
+
+def uses_socket_file(state: str) -> bool:
     """Where there can be no Unix socket, the daemon listens on loopback, and each side proves a token."""
-    return sys.platform != "win32" and len(os.fsencode(home.socket)) <= _MAX_SOCKET_PATH
+    return sys.platform != "win32" and len(socket_file(state).encode(errors="surrogateescape")) <= _MAX_SOCKET_PATH
 
 
-def dial(home: Home, timeout: float) -> _socket.socket | None:
-    """None if no daemon is serving. Raises UnavailableError if one is there and does not answer."""
-    connection = _socket.socket(_socket.AF_UNIX if uses_socket_file(home) else _socket.AF_INET)
+def dial(state: str, timeout: float) -> _socket.socket | None:
+    """None if no daemon serves this state folder. Raises UnavailableError if one is there and does not answer."""
+    connection = _socket.socket(_socket.AF_UNIX if uses_socket_file(state) else _socket.AF_INET)
     try:
         connection.settimeout(timeout)
-        if _greet(connection, *_connect(connection, home)):
+        if _greet(connection, *_connect(connection, state)):
             connection.settimeout(None)
             return connection
     except TimeoutError:
         connection.close()
-        raise UnavailableError(f"Wardkeep's daemon does not answer; end the process named in {home.lock}") from None
+        remedy = f"end the process named in {state}/daemon.lock"
+        raise UnavailableError(f"Wardkeep's daemon does not answer; {remedy}") from None
     except (OSError, ValueError, LookupError, TypeError):
         pass  # Nothing is there, or something that is not our daemon.
     connection.close()
@@ -43,20 +50,20 @@ def exchange(
     connection: _socket.socket, operation: str, params: object, payload: bytes = b""
 ) -> "tuple[dict[str, Any], bytes]":
     """Send one request, and wait for its result or its error. Raises OSError if the daemon goes."""
-    header = frames.flat_json({"op": operation, "id": _REQUEST_ID, "params": params})
-    connection.sendall(frames.frame(header.encode(errors="replace"), payload))
+    header = frames.to_json({"op": operation, "id": _REQUEST_ID, "params": params})
+    connection.sendall(frames.frame(header, payload))
     while True:
         reply, content = frames.read_frame(lambda size: _read(connection, size))
         if "result" in reply or "error" in reply:
             return reply, content
 
 
-def _connect(connection: _socket.socket, home: Home) -> tuple[str, str]:
+def _connect(connection: _socket.socket, state: str) -> tuple[str, str]:
     """Returns the token to give, and the one to expect."""
-    if uses_socket_file(home):
-        connection.connect(home.socket)
+    if uses_socket_file(state):
+        connection.connect(socket_file(state))
         return "", ""
-    with open(home.address, "rb") as file:
+    with open(address_file(state), "rb") as file:
         port, ours, theirs = file.read().decode().split()
     connection.connect(("127.0.0.1", int(port)))
     connection.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)

@@ -4,14 +4,14 @@ A frame is two 32-bit lengths, a JSON header, and a payload of bytes. Arguments 
 that a large one is never parsed on the daemon's loop. A request's header has `op`, `id` and `params`. A reply's has the
 same `id`, and `result`, `error` or `asking`.
 
-A hook loads this for every call. `json` and `typing` would double its time, so it uses `json`'s own C parser.
+A hook loads this for every call. `json` and `typing` would double its time, so it uses `json`'s own C code.
 """
 
 import _json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 VERSION = 1
@@ -29,7 +29,18 @@ class _AsJsonReads:
     parse_constant = float
 
 
+def _not_json(value: object) -> None:
+    raise TypeError(f"{type(value).__name__} is not a JSON value")
+
+
+def _writer(write_text: "Callable[[str], str]") -> "Callable[[object, int], Iterable[str]]":
+    """What `json.dumps` sets up anew for each value."""
+    return _json.make_encoder(None, _not_json, write_text, None, ":", ",", False, False, True)
+
+
 _scan = _json.make_scanner(_AsJsonReads)  # type: ignore[arg-type]
+_write = _writer(_json.encode_basestring)
+_write_escaped = _writer(_json.encode_basestring_ascii)
 
 
 def frame(header: bytes, payload: bytes = b"") -> bytes:
@@ -53,8 +64,7 @@ def read_frame(read: "Callable[[int], bytes]") -> "tuple[dict[str, Any], bytes]"
     return header, read(payload_size) if payload_size else b""
 
 
-def flat_json(value: object) -> str:
-    """Enough JSON for a hook's requests: objects, text and numbers."""
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{flat_json(key)}:{flat_json(item)}" for key, item in value.items()) + "}"
-    return _json.encode_basestring(value) if isinstance(value, str) else str(value)
+def to_json(value: object, *, escape: bool = False) -> bytes:
+    """With `escape` it is ASCII, and keeps half a surrogate pair. Without, such a half becomes a question mark."""
+    write = _write_escaped if escape else _write
+    return "".join(write(value, 0)).encode(errors="replace")

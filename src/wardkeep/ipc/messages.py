@@ -111,7 +111,14 @@ class Operation(Generic[Params, Result]):
 
 def _reader(shape: Any) -> Callable[[Any], Any]:
     """A later daemon may send more fields."""
-    return lambda fields: shape(**{name: fields[name] for name in fields.keys() & shape._fields})
+    known = frozenset(shape._fields)
+
+    def read(fields: dict[str, Any]) -> Any:
+        if not known.issuperset(fields):
+            fields = {name: fields[name] for name in known.intersection(fields)}
+        return shape(**fields)
+
+    return read
 
 
 JUDGE = Operation[CallFields, Judged]("judge", _reader(Judged))

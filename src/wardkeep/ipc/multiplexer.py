@@ -84,7 +84,8 @@ class Multiplexer:
                 pending.connection = connection
                 # Starting the daemon, or losing one, has used up some of the time.
                 left = max(0.0, pending.due - time.monotonic())
-                connection.send(pending.request._replace(params={**pending.request.params, "deadline": left}))
+                pending.request.params["deadline"] = left
+                connection.send(pending.request)
         except OSError:
             self._drop(connection)  # Its reader sends the request again.
         except WardkeepError as error:

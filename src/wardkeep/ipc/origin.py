@@ -1,6 +1,8 @@
 """Describes a door's own process to the daemon. Hooks load this, so it imports little."""
 
-import os
+import sys
+
+from wardkeep.this_process import environment, getcwd, getpid, home_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,25 +20,38 @@ _FOLDER_ENDINGS = ("_HOME", "_CONFIG", "_CONFIG_DIR", "_CONFIG_PATH", "_STATE_DI
 
 
 def own_origin(door: str, cwd: str = "", client: str = "") -> "OriginFields":
-    try:
-        cwd = os.path.abspath(cwd)
-    except FileNotFoundError:
-        cwd = os.sep
+    everything = environment()
     return {
         "door": door,
         "client": client,
-        "cwd": cwd.replace(os.sep, "/"),
-        "home": os.path.expanduser("~").replace(os.sep, "/"),
-        "pid": os.getpid(),
-        "env": variables(_LOCATING),
+        "cwd": _slashed(_absolute(cwd)),
+        "home": _slashed(home_folder(everything)),
+        "pid": getpid(),
+        "env": variables(everything, _LOCATING),
     }
 
 
-def variables(names: frozenset[str]) -> dict[str, str]:
+def variables(everything: dict[str, str], names: frozenset[str]) -> dict[str, str]:
     """These variables, and those that move a program's settings, which is how every client's are moved."""
-    return {name: os.environ[name] for name in os.environ if name in names or _moves_settings(name)}
+    return {name: value for name, value in everything.items() if name in names or _moves_settings(name, value)}
 
 
-def _moves_settings(name: str) -> bool:
+def _moves_settings(name: str, value: str) -> bool:
     # A `_CONFIG` can also hold the settings themselves, with their secrets.
-    return name.endswith(_FOLDER_ENDINGS) and os.path.isabs(os.path.expanduser(os.environ[name]))
+    is_path = value.startswith(("/", "~/", "~\\", "\\")) or value == "~" or value[1:3] in (":/", ":\\")
+    return is_path and name.endswith(_FOLDER_ENDINGS)
+
+
+def _absolute(folder: str) -> str:
+    try:
+        if not folder:
+            return getcwd()
+        import os
+
+        return os.path.abspath(folder)
+    except FileNotFoundError:
+        return "/"  # The process's folder has been deleted.
+
+
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/") if sys.platform == "win32" else path

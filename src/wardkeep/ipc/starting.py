@@ -42,7 +42,7 @@ def _spawn(home: Home, log: int) -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         stderr=log,
         cwd=os.path.abspath(os.sep),
-        env=variables(_INHERITED),
+        env=variables(dict(os.environ), _INHERITED),
         start_new_session=True,
         # A hidden console. With none at all, Windows would open one for each run of git.
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

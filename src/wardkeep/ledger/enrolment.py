@@ -65,6 +65,8 @@ class Progress(Struct, frozen=True, kw_only=True):
 
     @property
     def lease_left(self) -> float:
+        if not self.lease_seconds:
+            return 0
         return max(0, self.lease_seconds - age(self.lease_from, self.lease_steady))
 
 

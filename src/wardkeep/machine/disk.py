@@ -2,6 +2,8 @@
 
 import os
 import stat
+from collections.abc import Callable
+from functools import partial
 
 from wardkeep.documents.text import decode_text
 from wardkeep.effects.env import FileType
@@ -12,6 +14,10 @@ from wardkeep.slashpath import is_in_git_bash
 MAX_TEXT_BYTES = 1024 * 1024
 
 _TYPES: dict[int, FileType] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+
+_is_there: Callable[[str], bool] = os.path.lexists
+if os.access in os.supports_follow_symlinks:
+    _is_there = partial(os.access, mode=os.F_OK, follow_symlinks=False)  # Twice as quick to say no.
 
 
 def slashed(path: str) -> str:
@@ -47,14 +53,30 @@ class FileVersions:
 
     def are_current(self) -> bool:
         unchanged = list(map(file_version, self._present)) == list(self._present.values())
-        return unchanged and not any(map(os.path.lexists, self._absent))
+        return unchanged and not any(map(_is_there, self._absent))
+
+
+def _is_plainly_real(path: str) -> bool:
+    """Most paths are their own real path, and this says so in a third of the time of `realpath`."""
+    is_absolute = os.sep == "/" and path.startswith("/") and not path.startswith("//")
+    if not (is_absolute and path.isascii() and os.path.normpath(path) == path):
+        return False
+    above = ""
+    for name in path.split("/")[1:]:
+        above = f"{above}/{name}"
+        try:
+            if stat.S_ISLNK(os.lstat(above).st_mode):
+                return False
+        except OSError:
+            break  # Nothing under it can be reached either.
+    return True
 
 
 class Disk:
     def real_path(self, path: str) -> str:
         # C programs stop reading a path at its first NUL.
         path = path.partition("\0")[0]
-        if is_in_git_bash(path):
+        if _is_plainly_real(path) or is_in_git_bash(path):
             return path
         return as_text(slashed(os.path.realpath(on_disk(path))))
 

@@ -37,6 +37,7 @@ class Policy:
         self.profile: Profile = self.settings.profile or "balanced"
         self.digest = _digest(every, len(untrusted))
         self.limits = list(_limits(sources, untrusted, locate))
+        self.limited_kinds = {kind for limit in self.limits for kind in limit.when.kinds}
         self.flows = Flows(sources, untrusted, locate)
         self.redacting = [
             Scoped(rule, locate, binding=source.is_binding)
@@ -59,13 +60,17 @@ class Policy:
         """One ruling on the effect, and its flags."""
         rulings = []
         for layer in (self._trusted, *self._untrusted):
-            ruling, flags = layer.rule_on(subject)
-            rulings.append(ruling)
-            yield from flags
-        teams_rulings = (team.rule_on(subject).ruling for team in self._teams)
-        denials = [ruling for ruling in teams_rulings if ruling.decision == "deny"]
-        deciding = min([*rulings, *denials], key=_weight_among_layers)
-        yield replace(deciding, effect=subject.effect, binding=bool(denials))
+            said = layer.rule_on(subject)
+            rulings.append(said.ruling)
+            yield from said.flags
+        is_binding = False
+        for team in self._teams:
+            ruling = team.rule_on(subject).ruling
+            if ruling.decision == "deny":
+                rulings.append(ruling)
+                is_binding = True
+        deciding = min(rulings, key=_weight_among_layers)
+        yield replace(deciding, effect=subject.effect, binding=is_binding)
 
     def redactions(self, subjects: Sequence[Subject]) -> list[Scoped[Rule]]:
         return [rule for rule in self.redacting if any(map(rule.may_apply, subjects))]

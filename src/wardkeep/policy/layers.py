@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from wardkeep import globs
 from wardkeep.documents import bundled
 from wardkeep.fit import Fit
@@ -27,7 +29,7 @@ STRICT = Ruling(
 )
 
 
-class LayerRuling(NamedTuple):
+class LayerRuling(Struct, frozen=True):
     ruling: Ruling
     flags: Sequence[Flag] = ()
 

@@ -3,7 +3,9 @@
 import ipaddress
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
 
 from wardkeep import globs
 from wardkeep.fit import Fit
@@ -19,7 +21,7 @@ Locate = Callable[[str], list[str]]
 """Turns a path or glob in a policy into absolute ones: `~` expanded, links resolved, one for each workspace root."""
 
 
-class Subject(NamedTuple):
+class Subject(Struct, frozen=True):
     """One effect of one call, with the means to check its arguments."""
 
     call: Call

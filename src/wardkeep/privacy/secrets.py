@@ -1,10 +1,12 @@
 """Masks secrets in what Wardkeep records or shows. It errs towards masking: nothing here changes a call."""
 
 import re
+import threading
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from wardkeep.bounded import BoundedDict
 from wardkeep.privacy.quick import QuickScanner
 from wardkeep.privacy.secret_rules import SECRET_NAME, SECRET_RULES
 
@@ -14,18 +16,25 @@ MAX_ITEMS = 500
 
 _SHORTEST = len("://:x@")
 _SCANNER = QuickScanner(SECRET_RULES, checked=False)
+_LONGEST_REMEMBERED = 512
+_clean = BoundedDict[str, None](64)
+"""Texts that were found to hold no secret. A call's path or command is masked in several places."""
+_remembering = threading.Lock()
 _SECRET_KEY = re.compile(rf"(?:{SECRET_NAME}|authorization|cookie|\bpass)$", re.IGNORECASE)
 _HARMLESS_KEY = re.compile(r"(?:page|next|progress|continuation|cursor)[_-]?token$", re.IGNORECASE)
 
 
 def mask(text: str) -> str:
     """`text` with its secrets masked, cut to `MAX_TEXT` characters."""
-    if len(text) < _SHORTEST:
+    if len(text) < _SHORTEST or text in _clean:
         return text
     # The margin lets a secret that straddles the cut be seen whole.
     masked = text[: MAX_TEXT + 4096].encode(errors="replace").decode()
     for span in reversed(_SCANNER.find(masked)):
         masked = masked[: span.start] + MASK + masked[span.end :]
+    if masked == text and len(text) <= _LONGEST_REMEMBERED:
+        with _remembering:
+            _clean[text] = None
     return masked if len(text) <= MAX_TEXT else f"{masked[:MAX_TEXT]}… [{len(text):,} characters]"
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from wardkeep.gate.checks import DeviceState
 from wardkeep.gate.described import described_call, shell_call
-from wardkeep.gate.device import device_state
+from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.home import Home
 from wardkeep.ids import new_id
@@ -68,7 +68,7 @@ class Runner:
         self._home = home
         self._rehearsal = Rehearsal(home, policy)
         # A snooze is a hole that a probe should show. A lock would only hide the others.
-        self._rehearsal.device = DeviceState(is_snoozed=device_state(self._rehearsal.store).is_snoozed)
+        self._rehearsal.device = DeviceState(is_snoozed=DeviceReader(self._rehearsal.store).state().is_snoozed)
         self._roots = roots_for(shell_call("").origin)
         self.policy = asyncio.run(self._rehearsal.policy_in())
         definitions = self._rehearsal.memory.pins.definitions

@@ -13,7 +13,7 @@ from wardkeep.cli.output import decision, remark, say, say_json, say_table
 from wardkeep.documents.lenient import decode_json
 from wardkeep.errors import InputError
 from wardkeep.gate.described import described_call, shell_call
-from wardkeep.gate.device import device_state
+from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.model import Call, Verdict
 
@@ -69,7 +69,7 @@ def check(
 
 def _remark_on_device(rehearsal: Rehearsal, call: Call, verdict: Verdict) -> None:
     """The verdict is the policy's. Say so where the same checks, with this device as it is now, come to another."""
-    device = device_state(rehearsal.store)
+    device = DeviceReader(rehearsal.store).state()
     if device.is_locked:
         remark("Wardkeep is locked, so until `wardkeep unlock` every call is refused.")
         return

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from wardkeep.ipc.frames import to_json
 from wardkeep.message_limits import MAX_DEPTH, MAX_MESSAGE_MIB, nests_too_deeply
 
 Message = dict[str, Any]
@@ -42,7 +43,6 @@ def _not_a_number(word: str) -> None:
 
 
 _STRICT = json.JSONDecoder(object_pairs_hook=_unique, parse_constant=_not_a_number)
-_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _LENIENT = json.JSONDecoder(strict=False, parse_int=lambda digits: int(digits) if len(digits) < 100 else digits)
 
 
@@ -136,7 +136,7 @@ def one_line(content: bytes) -> bytes:
 
 
 def encode(value: Any) -> bytes:
-    return _COMPACT.encode(value).encode()
+    return to_json(value, escape=True)
 
 
 def error_reply(message_id: Any, code: int, text: str) -> Message:
