@@ -30,7 +30,10 @@ def uses_socket_file(state: str) -> bool:
 
 def dial(state: str, timeout: float) -> _socket.socket | None:
     """None if no daemon serves this state folder. Raises UnavailableError if one is there and does not answer."""
-    connection = _socket.socket(_socket.AF_UNIX if uses_socket_file(state) else _socket.AF_INET)
+    family = _socket.AF_INET
+    if sys.platform != "win32" and uses_socket_file(state):
+        family = _socket.AF_UNIX
+    connection = _socket.socket(family)
     try:
         connection.settimeout(timeout)
         if _greet(connection, *_connect(connection, state)):
