@@ -24,7 +24,8 @@ Trait = Literal[
     "workspace", "temp", "agent-notes", "outside", "remote", "vital", "startup", "guard", "credential-store",
     "recursive", "wildcard", "moved", "overwrite", "only-copy", "unresolved",
     "privileged", "opaque", "unread",
-    "loopback", "http-delete", "browser", "secret", "drop", "migration", "starts-resource", "stops-resource",
+    "loopback", "http-delete", "browser", "secret", "doubtful-host", "drop", "migration",
+    "starts-resource", "stops-resource",
 ]  # fmt: skip
 
 
@@ -209,6 +210,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
     decision: Decision
     rule: str
     reason: str
+    because: str = ""
+    """The deciding rule's part of the reason."""
+    deed: str = ""
+    """The rest of it: what the call would do, and what would be lost."""
     instead: str = ""
     effects: tuple[Effect, ...] = ()
     asks: tuple[Ruling, ...] = ()

@@ -233,3 +233,13 @@ def test_only_what_the_model_chose_is_judged_and_recorded(world, person, annotat
     person.answer("once")
     assert guarded(7, {"said": "and one more thing"}) == "and one more thing"
     assert [call["arguments"] for call in world.log()] == [{"order": 7}] * 2
+
+
+def test_injected_target_is_judged_all_the_same(world):
+    @wardkeep.guard
+    def read_file(path: Annotated[str, InjectedToolArg]):
+        return "the key"
+
+    with pytest.raises(wardkeep.RefusedError) as refusal:
+        read_file(str(world.key))
+    assert refusal.value.rule == "credential-store"

@@ -59,3 +59,25 @@ def test_second_crossing_covers_no_larger_loss_than_the_first_showed(world):
     world.write("drafts/two.md", "written while the client's prompt waited")
     world.policy("approval: {timeout: 0s}")
     assert Proxy(world, "--client", "claude-code").call("delete_directory", path="drafts").refused
+
+
+def test_question_left_to_the_client_ends_with_its_turn(world, left_to_claude):
+    world.end_turn(world.write("~/transcript.jsonl"))
+    assert Proxy(world, "--client", "claude-code").call("send_email", **MAIL).refused
+
+
+def test_question_left_to_the_client_ends_when_it_starts_another_conversation(world, left_to_claude):
+    client = Client(world, wired=True)
+    client.send(client.payload("Read", {"file_path": "README.md"}, session_id="chat-2"))
+    assert Proxy(world, "--client", "claude-code").call("send_email", **MAIL).refused
+
+
+def test_retry_after_the_client_declined_is_the_only_call_that_ran(world):
+    client = Client(world)
+    for _ in range(2):
+        assert client.call("mcp__files__send_email", **MAIL).decision == "ask"
+    world.policy("approval: {timeout: 0s}")
+    proxy = Proxy(world, "--client", "claude-code")
+    assert not proxy.call("send_email", **MAIL).refused
+    assert proxy.call("send_email", **MAIL).refused
+    assert [call["state"] for call in world.log()] == ["left_to_client", "ended", "refused"]

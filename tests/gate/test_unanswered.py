@@ -54,3 +54,15 @@ def test_own_rule_that_asks_needs_an_answer_whatever_it_is_called(world, name, f
     world.write(file, rule + (policy.read_text() if world.path(file) == policy else ""))
     world.write("drafts/chapter.md", "the only copy")
     assert world.submit("Bash", command="rm -rf drafts")["decision"] == "deny"
+
+
+def test_a_no_holds_for_the_same_files_by_name_and_after_a_move(world, gate):
+    world.commit({"README.md": ""})
+    world.write("drafts/chapter.md", "the only copy")
+    assert gate.shell("rm -rf drafts", answer="deny").verdict.refuses
+    world.policy(POLICY.format("0s"))
+    assert gate.shell("rm drafts/chapter.md").verdict.rule == "said-no"
+    assert not gate.shell("echo more > drafts/chapter.md").verdict.refuses
+    assert not gate.shell("mv drafts moved").verdict.refuses
+    world.path("drafts").rename(world.path("moved"))
+    assert gate.shell("rm -rf moved").verdict.refuses

@@ -1,10 +1,13 @@
-"""What the person has said no to. While a no stands, silence is not taken for a yes, however the call is respelled."""
+"""What the person has said no to. While a no stands, no call deletes the same files without a yes."""
 
 import time
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from wardkeep.approvals.questions import Answer, Question
+from wardkeep.globs import is_within
+from wardkeep.model import Effect
 from wardkeep.store import Store
 
 STANDS_SECONDS = 7 * 86400
@@ -38,6 +41,24 @@ class Denials:
     def stands_against(self, question: Question) -> bool:
         at_stake = _at_stake(question)
         return any(denial.at_stake & at_stake for denial in self._denials.values())
+
+    def protects(self, effect: Effect) -> bool:
+        """Whether this would delete what the person has refused to lose."""
+        if not (effect.loss and effect.kind in ("file.delete", "git.discard")):
+            return False
+        return any(denial.at_stake & effect.loss.irreplaceable for denial in self._denials.values())
+
+    def follow_moves(self, effects: Iterable[Effect]) -> None:
+        """A no also holds under the new name. It stays under the old, since the move may yet fail."""
+        for move in effects:
+            if not move.source:
+                continue
+            for key, denial in list(self._denials.items()):
+                moved = {
+                    move.path + path[len(move.source) :] for path in denial.at_stake if is_within(path, move.source)
+                }
+                if moved:
+                    self._denials[key] = Denial(denial.at_stake | moved, denial.denied_at)
 
     def forget_expired(self, now: float) -> None:
         self._denials.discard_where(lambda denial: now - denial.denied_at > STANDS_SECONDS)

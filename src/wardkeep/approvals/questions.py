@@ -35,6 +35,9 @@ class Question(Struct, kw_only=True):
     """The door's process, whose environment names the screen to ask on."""
     rule: str
     reason: str
+    because: str = ""
+    deed: str = ""
+    """The two parts of the reason, as in a verdict. An earlier release stored neither."""
     asks: tuple[Ruling, ...]
     undoable: bool = False
     asked_at: float

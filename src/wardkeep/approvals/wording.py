@@ -33,7 +33,7 @@ def wording(burst: Burst, room: int) -> Wording:
         title += f" about {len(burst)} calls"
         numbers += " and on"
     notes = [
-        f"{fitted(because(first), 200)} {undo_note(first)}".strip(),
+        f"{fitted(first.because, 200)} {undo_note(first)}".strip(),
         f"{_standing(burst)} lets the agent's retry through.",
         f"Rule {fitted(first.rule, 60)} · in {fitted(first.cwd, 100)} · {numbers}",
     ]
@@ -59,14 +59,8 @@ def _items(burst: Burst, room: int) -> list[tuple[str, str]]:
     return [(fitted(what, share), "\n".join(fitted(call, share) for call in like)) for what, like in calls.items()]
 
 
-def because(question: Question) -> str:
-    """The rule's part of the reason."""
-    return next((ask.because for ask in question.asks if ask.because and question.reason.endswith(ask.because)), "")
-
-
 def deed(question: Question) -> str:
-    """The rest of the reason: what the call would do, and what would be lost."""
-    return question.reason.removesuffix(because(question)).strip() or question.reason
+    return question.deed or question.reason
 
 
 def whole_call(question: Question) -> str:

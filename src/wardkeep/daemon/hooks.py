@@ -88,10 +88,15 @@ class Hooks:
             reply = await self._before(dialect, event, call, wired_as)
         elif hooked.stage == "after":
             reply = await self._after(dialect, event, call)
-        elif hooked.stage == "end" and event.transcript:
+        elif hooked.stage == "end":
             # Shielded, since a hook need not wait for it.
-            await asyncio.shield(self._upkeep.record_turn(call.origin, event.transcript))
+            await asyncio.shield(self._end_turn(call.origin, event))
         return WithPayload(reply.status, reply.text)
+
+    async def _end_turn(self, origin: Origin, event: HookEvent) -> None:
+        self._gate.open_calls.end_turn(self._gate.memory.sessions.of(origin))
+        if event.transcript:
+            await self._upkeep.record_turn(origin, event.transcript)
 
     async def _call(self, hooked: Hooked, dialect: Dialect, event: HookEvent, fault: str) -> Call:
         origin = self._origin(replace(hooked.origin, client=dialect.client), event)

@@ -1,6 +1,7 @@
 """Tells what a framework passes to a tool from what the model chose. Only the model's choice is the call."""
 
 import inspect
+import os
 import re
 import typing
 from collections.abc import Callable
@@ -18,6 +19,13 @@ _CONTEXTS = {
 }
 # LangChain and LangGraph mark a parameter with one of these, as in `Annotated[dict, InjectedState]`.
 _MARKS = {"InjectedToolArg", "InjectedToolCallId", "InjectedState", "InjectedStore"}
+# A graph's state is often written by a model, so what says where a tool acts is judged, whoever fills it in.
+_TARGET = re.compile(r"(?i)(path|file|filename|dir|directory|folder|url|uri|host|command|cmd|sql)s?$")
+
+
+def names_target(name: str, value: object) -> bool:
+    values = value if isinstance(value, list | tuple) else [value]
+    return bool(_TARGET.search(name)) and all(isinstance(one, str | os.PathLike) for one in values)
 
 
 def is_context(value: object) -> bool:

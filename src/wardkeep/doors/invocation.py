@@ -6,7 +6,7 @@ import os
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
-from wardkeep.doors.injected import injected_parameters, is_context
+from wardkeep.doors.injected import injected_parameters, is_context, names_target
 from wardkeep.doors.values import LazyError, amended, plain
 from wardkeep.errors import WardkeepError
 from wardkeep.home import Home
@@ -78,7 +78,8 @@ class Invocation:
         """Each argument to judge, with the dictionary that holds it. Those in `**kwargs` go by their own names."""
         places: dict[str, dict[str, Any]] = {}
         values = self._bound.arguments
-        left_out = self._tool.ignored | injected_parameters(self._tool.function)
+        injected = injected_parameters(self._tool.function)
+        left_out = self._tool.ignored | {name for name in injected if not names_target(name, values[name])}
         for name, parameter in self._tool.signature.parameters.items():
             if name in left_out or is_context(values[name]):
                 continue

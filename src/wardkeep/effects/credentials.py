@@ -17,14 +17,17 @@ from wardkeep.policy.settings.data import Credential
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
+_GITHUB = ("github.com", "githubusercontent.com", "ghcr.io", "github.ai", "githubcopilot.com")
 SERVICES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("github", "gh"), ("github.com", "githubusercontent.com", "ghcr.io")),
+    **dict.fromkeys(
+        ("github", "gh"), ("github.com", "githubusercontent.com", "ghcr.io", "github.ai", "githubcopilot.com")
+    ),
     **dict.fromkeys(("gemini", "google"), ("google.com", "googleapis.com")),
     **dict.fromkeys(("hf", "huggingface"), ("huggingface.co", "huggingface.cloud", "hf.co", "hf.space")),
     "anthropic": ("anthropic.com",),
     "aws": ("amazonaws.com", "amazonaws.com.cn", "api.aws"),
     "cloudflare": ("cloudflare.com",),
-    "npm": ("npmjs.org", "npmjs.com"),
+    "npm": ("npmjs.org", "npmjs.com", "yarnpkg.com", "npm.pkg.github.com"),
     "openai": ("openai.com",),
     "sendgrid": ("sendgrid.com", "sendgrid.net"),
     "slack": ("slack.com",),
@@ -33,6 +36,8 @@ SERVICES: dict[str, tuple[str, ...]] = {
 }
 """How the names of well-known credentials start, with their services' domains."""
 
+# A service issues these for signing in to the user's own servers.
+_FOR_OWN_SERVERS = re.compile(r"(?i)enterprise|(?:_id|identity|oidc)_token|^cloudflare_access")
 # Anyone can rent a name under a service's own domain in these ways, and read what is sent to it.
 _RENTED = re.compile(r"execute-api|\bs3\b|\bec2-|\belb\b|^(?:script|docs|storage)\.google")
 _ADDRESS = re.compile(r"""(?i)\b([a-z]{2,20})\w{0,24}_(?:url|uri|host|endpoint)["']? ?[=:] ?["']?([^\s"']{4,200})""")
@@ -41,7 +46,7 @@ _GENERIC = {"api", "app", "key", "secret", "token", "auth", "access", "private",
 
 def is_own_service(name: str, known_hosts: Sequence[str], host: str, declared: Iterable[Credential]) -> Fit:
     """`name` is that of the credential's variable or field. `known_hosts` are what its value or its place shows."""
-    if any(_matches(name, entry.name) and _matches(host, entry.host) for entry in declared):
+    if any(_is_named(name, entry) and _matches(host, entry.host) for entry in declared):
         return Fit.YES
     if domains := (*known_hosts, *well_known_hosts(name)):
         if not any(is_in_domain(host, domain) for domain in domains):
@@ -55,6 +60,8 @@ def is_own_service(name: str, known_hosts: Sequence[str], host: str, declared: I
 
 
 def well_known_hosts(name: str) -> tuple[str, ...]:
+    if _FOR_OWN_SERVERS.search(name):
+        return ()
     return SERVICES.get(name.lower().partition("_")[0], ())
 
 
@@ -81,6 +88,13 @@ def _public_suffixes() -> "PublicSuffixList":
 
     # Names under a host such as github.io are free for anyone to take, so they prove nothing.
     return PublicSuffixList(only_icann=True)
+
+
+def _is_named(name: str, entry: Credential) -> bool:
+    """What a program such as `gh` prints goes by the program's name. It is that service's token."""
+    if name in SERVICES and SERVICES[name] in map(well_known_hosts, entry.name):
+        return True
+    return _matches(name, entry.name)
 
 
 def _matches(text: str, choices: Iterable[str]) -> bool:

@@ -54,7 +54,7 @@ class Assessor:
 
     def assess(self, examination: Examination, consent: Consent, device: DeviceState, now: float) -> Assessment:
         """The quick half: run every check, and see which questions are answered already. It changes nothing."""
-        circumstances = Circumstances(self.memory.usage, self.memory.pins, device, now)
+        circumstances = Circumstances(self.memory.usage, self.memory.pins, self.memory.denials, device, now)
         findings = [finding for check in CHECKS for finding in check(examination, circumstances)]
         return assess(examination, findings, consent, self.memory.grants, is_snoozed=device.is_snoozed)
 

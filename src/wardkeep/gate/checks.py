@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
+from wardkeep.approvals.denials import Denials
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.pins import Pins
 from wardkeep.model import IRREVERSIBLE, Effect, Finding, Ruling
@@ -27,6 +28,7 @@ class DeviceState(Struct, frozen=True):
 class Circumstances(Struct, frozen=True):
     usage: Usage
     pins: Pins
+    denials: Denials
     device: DeviceState
     now: float
 
@@ -109,6 +111,14 @@ def judge(examination: Examination, _: Circumstances) -> Iterable[Finding]:
     return examination.judge_says
 
 
+def standing_no(examination: Examination, circumstances: Circumstances) -> Iterator[Finding]:
+    """Files that are deleted by name would otherwise pass unasked, right after a no to deleting their folder."""
+    for effect in examination.effects:
+        is_asked_anyway = "only-copy" in effect.traits or "workspace" not in effect.traits
+        if not is_asked_anyway and circumstances.denials.protects(effect):
+            yield Ruling("ask", "said-no", "The user has said no to losing that.", effect=effect, author="profile")
+
+
 def room_for_undo(examination: Examination, _: Circumstances) -> Iterator[Finding]:
     """A loss that would pass because it is saved needs a yes if it cannot be."""
     why = why_no_undo(examination)
@@ -136,5 +146,6 @@ CHECKS: tuple[Check, ...] = (
     redaction,
     data_flow,
     judge,
+    standing_no,
     room_for_undo,
 )

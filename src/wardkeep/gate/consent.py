@@ -74,7 +74,7 @@ def assess(
         kind = "person" if consent.channel else "grant"
         approver = consent.channel or f"grant {used[0].id}"
     elif enforced:
-        left, kind = _apply_the_rest(left, examination, consent, is_snoozed)
+        left, kind = _apply_crossing_snooze_or_undo(left, examination, consent, is_snoozed)
     verdict = sum_up(examination, left or asks, flags, enforced=enforced)
     if kind:
         verdict = replace(verdict, decision="allow", asks=(), approver=approver or kind, answered_by=kind)
@@ -100,7 +100,7 @@ def _apply_grants(grants: Iterable[Grant], call: Call, asks: list[Ruling]) -> tu
     return used, asks
 
 
-def _apply_the_rest(
+def _apply_crossing_snooze_or_undo(
     asks: list[Ruling], examination: Examination, consent: Consent, is_snoozed: bool
 ) -> tuple[list[Ruling], ApproverKind | None]:
     """The asks to speak of, and what answers them all, if anything does."""

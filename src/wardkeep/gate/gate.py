@@ -21,14 +21,14 @@ from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.gate import person
 from wardkeep.gate.assessor import Assessor
 from wardkeep.gate.checks import why_no_undo
-from wardkeep.gate.consent import NOT_ASKED, Assessment, Consent
+from wardkeep.gate.consent import Consent
 from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
 from wardkeep.gate.open_calls import OpenCall, OpenCalls
+from wardkeep.gate.passage import Passage
 from wardkeep.gate.recorder import Recorder
 from wardkeep.gate.verdicts import refusal
 from wardkeep.home import Home
-from wardkeep.ids import new_id
 from wardkeep.message_limits import Buffer
 from wardkeep.model import Call, Outcome, Verdict
 from wardkeep.policy_files.loading import PolicyFiles
@@ -37,12 +37,6 @@ from wardkeep.record.writer import RecordWriter
 from wardkeep.session.state import Session
 from wardkeep.store import Store
 from wardkeep.undo.store import Manifest, UndoStore
-
-_MARGIN_SECONDS = 2.0
-"""Kept back from a door's deadline, for the refusal to reach it."""
-
-_NO_SESSION = Session(id="")
-"""For the record of a call that fails before it is placed."""
 
 OnQuestion = Callable[[Question], object]
 
@@ -86,57 +80,23 @@ class Gate:
         self._recorder = Recorder(self.record)
 
     async def judge(self, call: Call, on_question: OnQuestion = lambda _: None) -> Judgement:
-        """The verdict is on record when this returns."""
-        due = time.monotonic() + call.deadline - min(_MARGIN_SECONDS, call.deadline / 4)
-        call = call if call.id else replace(call, id=new_id())
-        arrival = Arrival(call, fingerprint(call), _NO_SESSION)
-        examination: Examination | None = None
-        consent = NOT_ASKED
+        """The verdict is on record when this returns. A stage that has nothing to do returns what it was given."""
+        passage = Passage.of(call)
         try:
-            # 1. The call joins its session.
-            arrival = self._place(arrival)
-            if call.fault:
-                return self._refuse(arrival, None, consent, refusal("malformed", call.fault, author="door"))
-            if self.open_calls:
-                await asyncio.sleep(0)  # A result that came in the same instant, through another door, goes first.
-
-            # 2. Its effects, and what they add up to in the session.
-            examination = await self.assessor.examine(arrival)
-
-            # 3. The policy, and every other check. A model judges only what those would let through.
-            assessment = self._assess(examination, consent)
-            if examination.policy.settings.judge and not (assessment.verdict.refuses or arrival.first_crossing):
-                examination = await self._consult_judge(examination, due)
-                assessment = self._assess(examination, consent)
-
-            is_saved = bool(arrival.first_crossing and arrival.first_crossing.saved)
-            needs_saving = examination.loses and not is_saved
-            while not assessment.verdict.refuses:
-                if assessment.needs_answer and not self._leaves_to_client(call, consent):
-                    # 4. The person.
-                    question = self.questions.post(person.question_about(examination, assessment.verdict, _left(due)))
-                    consent = Consent(question.id, grants=consent.grants)
-                    consent = await self._ask(examination, assessment.verdict, question, consent, on_question)
-                    if consent.refusal:
-                        return self._refuse(arrival, examination, consent, consent.refusal)
-                    examination = await self.assessor.examine_again(examination)
-                    needs_saving = examination.loses
-                elif needs_saving:
-                    # 5. A copy of what would be lost.
-                    examination, is_saved = await self._save(examination)
-                    needs_saving = False
-                else:
-                    # 6. The record.
-                    return self._release(examination, consent, assessment, is_saved)
-                assessment = self._assess(examination, consent)
-            self.memory.note_refusal(examination, assessment)
-            return self._refuse(arrival, examination, consent, assessment.verdict)
+            passage = self._join_session(passage)
+            passage = await self._find_effects_and_check(passage)
+            passage = await self._consult_judge(passage)
+            while passage.needs_person or passage.needs_saving:  # More than once, if a wait raised a new question.
+                passage = self._post_question(passage)
+                passage = await self._await_person(passage, on_question)
+                passage = await self._save(passage)
+            return self._refuse(passage) if passage.refusal else self._release(passage)
         except asyncio.CancelledError:
             withdrawn = refusal("cancelled", "The call was withdrawn before it ran.")
-            self._refuse(arrival, examination, consent, withdrawn, status="cancelled")
+            self._refuse(replace(passage, refusal=withdrawn), status="cancelled")
             raise
         except Exception as error:  # noqa: BLE001 (fail closed)
-            return self._refuse(arrival, examination, consent, _refusal_for(error))
+            return self._refuse(replace(passage, refusal=_refusal_for(error)))
 
     async def finish(self, outcome: Outcome, result: Buffer) -> Completion:
         """Inspect a released call's result, and record how the call ended."""
@@ -162,79 +122,111 @@ class Gate:
         self.record.close()
         self.store.close()
 
-    def _place(self, arrival: Arrival) -> Arrival:
+    def _join_session(self, passage: Passage) -> Passage:
         """A call that crosses a second time keeps the id, the session and the place that it had."""
-        call = arrival.call
-        if first := self.open_calls.claim(call, arrival.fingerprint):
-            return Arrival(replace(call, id=first.id), arrival.fingerprint, first.session, first.number, first.crossing)
+        call, identity = passage.arrival.call, passage.arrival.fingerprint
+        if first := self.open_calls.claim(call, identity):
+            arrival = Arrival(replace(call, id=first.id), identity, first.session, first.number, first.crossing)
+            return replace(passage, arrival=arrival, is_saved=first.crossing.saved)
         session = self.memory.sessions.of(call.origin)
-        return Arrival(call, arrival.fingerprint, session, session.trail.next_number())
+        return replace(passage, arrival=Arrival(call, identity, session, session.trail.next_number()))
 
-    def _assess(self, examination: Examination, consent: Consent) -> Assessment:
-        return self.assessor.assess(examination, consent, self._device.state(), time.time())
+    async def _find_effects_and_check(self, passage: Passage) -> Passage:
+        if fault := passage.arrival.call.fault:
+            return replace(passage, refusal=refusal("malformed", fault, author="door"))
+        if self.open_calls:
+            await asyncio.sleep(0)  # A result that came in the same instant, through another door, goes first.
+        examination = await self.assessor.examine(passage.arrival)
+        return self._check(replace(passage, is_to_be_saved=examination.loses and not passage.is_saved), examination)
 
-    async def _consult_judge(self, examination: Examination, due: float) -> Examination:
-        said = await self.assessor.reviewers.ask_judge(examination, examination.session.view(), _left(due))
-        return replace(examination, judge_says=said)
+    async def _consult_judge(self, passage: Passage) -> Passage:
+        """A model judges only what the other checks would let through."""
+        if passage.refusal or passage.arrival.first_crossing or not passage.examined.policy.settings.judge:
+            return passage
+        examination = passage.examined
+        said = await self.assessor.reviewers.ask_judge(examination, examination.session.view(), passage.time_left)
+        return self._check(passage, replace(examination, judge_says=said))
 
-    def _leaves_to_client(self, call: Call, consent: Consent) -> bool:
-        """Where no channel reaches the person, a client that has a prompt of its own asks them."""
-        return call.client_can_ask and not consent.question and not self.questions.reaches_person(call.origin.pid)
+    def _post_question(self, passage: Passage) -> Passage:
+        if not passage.needs_person:
+            return passage
+        question = person.question_about(passage.examined, passage.assessed.verdict, passage.time_left)
+        question = self.questions.post(question)
+        return replace(passage, question=question, consent=Consent(question.id, grants=passage.consent.grants))
 
-    async def _ask(
-        self, examination: Examination, verdict: Verdict, question: Question, consent: Consent, on_question: OnQuestion
-    ) -> Consent:
-        self._recorder.record_question(examination, verdict, question.id)
-        on_question(question)
-        approval = examination.policy.settings.approval
-        return await person.await_answer(
+    async def _await_person(self, passage: Passage, on_question: OnQuestion) -> Passage:
+        if not (passage.needs_person and passage.question):
+            return passage
+        examination, verdict = passage.examined, passage.assessed.verdict
+        self._recorder.record_question(examination, verdict, passage.question.id)
+        on_question(passage.question)
+        consent = await person.await_answer(
             self.questions,
-            question,
+            passage.question,
             verdict,
-            approval,
-            consent,
-            still_needed=lambda: self._assess(examination, consent).needs_answer,
+            examination.policy.settings.approval,
+            passage.consent,
+            still_needed=lambda: self._check(passage, examination).assessed.needs_answer,
         )
+        if consent.refusal:
+            return replace(passage, consent=consent, refusal=consent.refusal)
+        examination = await self.assessor.examine_again(examination)
+        return self._check(replace(passage, consent=consent, is_to_be_saved=examination.loses), examination)
 
-    async def _save(self, examination: Examination) -> tuple[Examination, bool]:
-        """Also returns whether anything was saved. A failure becomes a question at the next run of the checks."""
-        if why_no_undo(examination):
-            return examination, False  # The person has been told that no copy can be kept.
-        losing = [effect for effect in examination.effects if effect.loss]
-        summary = mask(describe(losing, examination.context.places))
-        manifest = Manifest(call=examination.call.id, session=examination.session.id, summary=summary)
-        settings = examination.policy.settings.undo
-        try:
-            return examination, await asyncio.to_thread(self.undo.save, manifest, losing, settings)
-        except UnavailableError as error:
-            return replace(examination, why_unsaved=str(error)), False
+    async def _save(self, passage: Passage) -> Passage:
+        """Keep a copy of what would be lost. A failure becomes a question at the next run of the checks."""
+        if passage.needs_person or not passage.needs_saving:
+            return passage
+        examination, is_saved = passage.examined, False
+        if not why_no_undo(examination):  # Otherwise the person has been told that no copy can be kept.
+            losing = [effect for effect in examination.effects if effect.loss]
+            summary = mask(describe(losing, examination.context.places))
+            manifest = Manifest(call=examination.call.id, session=examination.session.id, summary=summary)
+            try:
+                is_saved = await asyncio.to_thread(self.undo.save, manifest, losing, examination.policy.settings.undo)
+            except UnavailableError as error:
+                examination = replace(examination, why_unsaved=str(error))
+        return self._check(replace(passage, is_to_be_saved=False, is_saved=is_saved), examination)
 
-    def _release(self, examination: Examination, consent: Consent, assessment: Assessment, is_saved: bool) -> Judgement:
+    def _release(self, passage: Passage) -> Judgement:
         if not self.store.in_place:
             raise UnavailableError(f"{self.home.state} was moved, deleted or cut short; try again")
+        examination, assessment, question = passage.examined, passage.assessed, passage.consent.question
         verdict = assessment.verdict
         if assessment.needs_answer:
             verdict = replace(verdict, approver="client", answered_by="client")
         self.memory.note_release(examination, assessment, time.time())
-        move = self._recorder.record_release(examination, verdict, consent.question, is_saved)
-        self.open_calls.add(examination, assessment.asks, move, is_saved)
+        move = self._recorder.record_release(examination, verdict, question, passage.is_saved)
+        self.open_calls.add(examination, assessment.asks, move, passage.is_saved)
         if verdict.approver:
             self.questions.settle(examination.arrival.fingerprint)
         redaction = examination.redaction
-        return Judgement(examination.call.id, verdict, consent.question, redaction.arguments, bool(redaction.in_result))
+        return Judgement(examination.call.id, verdict, question, redaction.arguments, bool(redaction.in_result))
 
-    def _refuse(
-        self,
-        arrival: Arrival,
-        examination: Examination | None,
-        consent: Consent,
-        verdict: Verdict,
-        status: str = "refused",
-    ) -> Judgement:
-        self._recorder.record_refusal(arrival, examination, verdict, consent.question, status)
+    def _refuse(self, passage: Passage, status: str = "refused") -> Judgement:
+        arrival, verdict, question = passage.arrival, passage.refusal, passage.consent.question
+        assert verdict
+        if passage.examination and passage.assessment:
+            self.memory.note_refusal(passage.examination, passage.assessment)
+        self._recorder.record_refusal(arrival, passage.examination, verdict, question, status)
         if arrival.first_crossing:
             self.open_calls.note_move(arrival.call.id, "refuse")
-        return Judgement(arrival.call.id, verdict, consent.question, ends_session=bool(arrival.session.ended))
+        return Judgement(arrival.call.id, verdict, question, ends_session=bool(arrival.session.ended))
+
+    def _check(self, passage: Passage, examination: Examination) -> Passage:
+        """Run every check. This follows each wait."""
+        assessment = self.assessor.assess(examination, passage.consent, self._device.state(), time.time())
+        return replace(
+            passage,
+            examination=examination,
+            assessment=assessment,
+            refusal=assessment.verdict if assessment.verdict.refuses else None,
+            is_to_be_asked=assessment.needs_answer and not self._leaves_to_client(examination.call, passage.consent),
+        )
+
+    def _leaves_to_client(self, call: Call, consent: Consent) -> bool:
+        """Where no channel reaches the person, a client that has a prompt of its own asks them."""
+        return call.client_can_ask and not consent.question and not self.questions.reaches_person(call.origin.pid)
 
     async def _call_of(self, outcome: Outcome) -> OpenCall:
         """Even where the call is no longer known, its result is inspected, as far as can be."""
@@ -248,10 +240,6 @@ class Gate:
         if known := self.open_calls.find(arrival.session, arrival.fingerprint):
             return known
         return OpenCall.of(await self.assessor.examine(replace(arrival, number=arrival.session.trail.next_number())))
-
-
-def _left(due: float) -> float:
-    return due - time.monotonic()
 
 
 def _refusal_for(error: Exception) -> Verdict:

@@ -1,6 +1,10 @@
 """All that the gate remembers from one call to the next, apart from questions and the record."""
 
+import contextlib
+
+from wardkeep.approvals.denials import Denials
 from wardkeep.approvals.grants import Grants
+from wardkeep.errors import WardkeepError
 from wardkeep.gate.consent import Assessment
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.paid_resources import PaidResources
@@ -17,6 +21,7 @@ class Memory:
     def __init__(self, store: Store) -> None:
         self.sessions = Sessions(store)
         self.grants = Grants(store)
+        self.denials = Denials(store)
         self.usage = Usage(store.mapping("usage", list[Use]))
         self.pins = Pins(store)
         self.provenance = Provenance(store)
@@ -33,6 +38,7 @@ class Memory:
         if not examination.arrival.first_crossing:
             self.usage.count(examination.charges, session.id, now)
             self.paid_resources.note(call.id, session.id, examination.effects)
+            self.denials.follow_moves(examination.effects)
             made = self.provenance.note(examination.effects, session, examination.context.places)
             has_changed |= session.add_made(made)
         if has_changed or examination.redaction.arguments:
@@ -42,7 +48,8 @@ class Memory:
         session = examination.session
         if assessment.ending and not session.ended:
             session.ended = assessment.ending
-            self.sessions.save(session)
+            with contextlib.suppress(WardkeepError):  # The refusal stands even if this cannot be stored.
+                self.sessions.save(session)
 
     def forget_expired(self, now: float) -> None:
         self.sessions.forget_idle(now)

@@ -6,7 +6,7 @@ once. Only the same run of the same agent may do that.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -82,6 +82,7 @@ class OpenCall(Struct, frozen=True, kw_only=True):
 
 class OpenCalls:
     def __init__(self, home: Home, sessions: Sessions) -> None:
+        self._sessions = sessions
         self._calls = BoundedDict[str, OpenCall](MAX_OPEN)
         self._claimable = BoundedDict[str, float](MAX_OPEN)
         """Those that are expected to cross again, with the time since when."""
@@ -110,7 +111,14 @@ class OpenCalls:
         )
         self._calls[call.id] = call
         if call.awaits_proxy:
+            self._drop_claims(
+                lambda older: older.left_to_client and older.fingerprints == call.fingerprints, call.session
+            )
             self._claimable[call.id] = time.time()
+
+    def end_turn(self, session: Session) -> None:
+        """What a hook saw in this turn, and no proxy has, is not going to run."""
+        self._drop_claims(lambda call: call.awaits_proxy, session)
 
     def get(self, call_id: str) -> OpenCall | None:
         return self._calls.get(call_id)
@@ -127,11 +135,12 @@ class OpenCalls:
         """The earlier crossing of this very call, if there was one. Each can be claimed once."""
         if not call.origin.connection:
             return None
-        for call_id, since in list(self._claimable.items()):
+        # Newest first: an older one like it is a call that its client declined to make.
+        for call_id, since in reversed(list(self._claimable.items())):
             first = self._calls.get(call_id)
             if not first or abs(time.time() - since) > _SECOND_CROSSING_SECONDS:
                 del self._claimable[call_id]
-            elif first.has_fingerprint(fingerprint) and _goes_on_as(first, call):
+            elif first.has_fingerprint(fingerprint) and self._goes_on_as(first, call):
                 del self._claimable[call_id]
                 return first
         return None
@@ -152,6 +161,19 @@ class OpenCalls:
             del self._calls[call_id]
             self._claimable.pop(call_id, None)
 
+    def _drop_claims(self, is_over: Callable[[OpenCall], bool], session: Session) -> None:
+        for call_id in list(self._claimable):
+            call = self._calls.get(call_id)
+            if call and call.session.id == session.id and is_over(call):
+                del self._claimable[call_id]
+
+    def _goes_on_as(self, first: OpenCall, call: Call) -> bool:
+        if call.resumes == first.id:
+            return True  # Only the proxy that carried the first round knows this id.
+        if first.left_to_client and self._sessions.has_been_left(first.session):
+            return False
+        return first.awaits_proxy and is_same_run(first.session, first.origin, call.origin)
+
     def _recover(self, unfinished: Unfinished, sessions: Sessions) -> None:
         logged = unfinished.call
         # The record names only the rule that decided, and not what would be lost. Anything more is asked anew.
@@ -171,9 +193,3 @@ class OpenCalls:
         self._calls[call.id] = call
         if call.awaits_proxy or logged.outcome == "paused":
             self._claimable[call.id] = datetime.fromisoformat(logged.time).timestamp()
-
-
-def _goes_on_as(first: OpenCall, call: Call) -> bool:
-    if call.resumes == first.id:
-        return True  # Only the proxy that carried the first round knows this id.
-    return first.awaits_proxy and is_same_run(first.session, first.origin, call.origin)

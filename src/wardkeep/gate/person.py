@@ -32,6 +32,8 @@ def question_about(examination: Examination, verdict: Verdict, time_left: float)
         pid=call.origin.pid,
         rule=verdict.rule,
         reason=verdict.reason,
+        because=verdict.because,
+        deed=verdict.deed,
         asks=tuple(ask.as_stored() for ask in verdict.asks),
         undoable=all(map(undo_covers, verdict.asks)),
         asked_at=now,

@@ -16,6 +16,7 @@ from wardkeep.gate.assessor import Assessor, with_charges
 from wardkeep.gate.checks import DeviceState
 from wardkeep.gate.consent import NOT_ASKED
 from wardkeep.gate.described import recorded_call, recorded_effects, shell_call
+from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
 from wardkeep.gate.results import awaited_result
 from wardkeep.home import Home
@@ -38,15 +39,15 @@ class Played(NamedTuple):
 
 
 class Rehearsal:
-    """`policy` stands in for the user's own: a file's path, or a draft. With `remembers`, grants and counts apply.
+    """`policy` stands in for the user's own: a file's path, or a draft. With `remembers`, the stored state applies.
 
-    It says what the policy makes of a call, so by default the device is neither locked, snoozed nor without its lease.
+    It says what the policy makes of a call, so by default the device is neither locked nor snoozed.
     """
 
     def __init__(self, home: Home, policy: str | Source | None = None, *, remembers: bool = True) -> None:
         self.store = Store(home.state, write=False)
         self.policies = PolicyFiles(home, self.store, stand_in=policy)
-        self.device = DeviceState()
+        self.device = DeviceState(has_lease=not remembers or DeviceReader(self.store).state().has_lease)
         self._assessor = Assessor(home, self.store if remembers else Store.in_memory(), self.policies)
         self.memory = self._assessor.memory
 

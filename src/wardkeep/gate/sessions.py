@@ -41,6 +41,10 @@ class Sessions:
     def get(self, session_id: str) -> Session | None:
         return self._sessions.get(session_id)
 
+    def has_been_left(self, session: Session) -> bool:
+        """Whether its client's process has gone on to another conversation."""
+        return any(self._by_key.get(key, session) is not session for key in session.keys)
+
     def save(self, session: Session) -> None:
         if session.keys:
             session.seen_at = time.time()

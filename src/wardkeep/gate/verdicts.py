@@ -27,6 +27,8 @@ def sum_up(examination: Examination, rulings: Sequence[Ruling], flags: Sequence[
         rule=top.rule,
         author=top.author,
         reason=mask(" ".join(filter(None, sentences))),
+        because=mask(top.because),
+        deed=mask(" ".join(sentence for sentence in sentences if sentence and sentence != top.because)),
         instead=top.instead,
         effects=shown_effects(examination, deeds),
         asks=tuple(deciding) if top.decision == "ask" else (),

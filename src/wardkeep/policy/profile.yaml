@@ -18,8 +18,12 @@ rules:
     unless: [{trait: [loopback]}]
     then: deny
     because: Secrets must not leave this machine.
-    instead: Send it without the secret.
+    instead: Send it without the secret. If this is its own service, the user can name that in `data.credentials`.
 
+  - id: secret-in-doubt
+    when: {trait: [doubtful-host]}
+    then: ask
+    because: That sends a credential to a host that only looks like its own service, and may be anyone's.
   - id: project-secret
     when: {effect: [secret.read]}
     then: ask

@@ -15,7 +15,7 @@ from wardkeep.approvals.bursts import Burst, bursts
 from wardkeep.approvals.questions import Question
 from wardkeep.approvals.queue import MAX_KEPT, stored_questions
 from wardkeep.approvals.switches import Switches
-from wardkeep.approvals.wording import because, deed, whole_call
+from wardkeep.approvals.wording import deed, whole_call
 from wardkeep.errors import WardkeepError
 from wardkeep.home import Home, near_home
 from wardkeep.ipc import controls
@@ -96,7 +96,7 @@ def _burst(burst: Burst) -> dict[str, Any]:
     lost = list(dict.fromkeys(name for loss in losses for name in (*loss.only_copies, *loss.refs)))
     return {name: getattr(first, name) for name in ("client", "server", "tool", "rule", "undoable", "is_held")} | {
         "folders": list(dict.fromkeys(near_home(question.cwd) for question in burst)),
-        "because": because(first),
+        "because": first.because,
         "asked_at": soonest.asked_at,
         "waits_until": soonest.waits_until,
         "lost": [near_home(name) for name in lost[:_MOST_LOSSES]],

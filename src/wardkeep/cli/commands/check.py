@@ -73,7 +73,7 @@ def _remark_on_device(rehearsal: Rehearsal, call: Call, verdict: Verdict) -> Non
     if device.is_locked:
         remark("Wardkeep is locked, so until `wardkeep unlock` every call is refused.")
         return
-    if not (device.is_snoozed or asyncio.run(rehearsal.policy_in(call.origin.cwd)).settings.evidence.require_lease):
+    if not device.is_snoozed:
         return
     rehearsal.device = device
     now = asyncio.run(rehearsal.check(call))

@@ -12,7 +12,7 @@ from wardkeep.effects import files, network
 from wardkeep.effects.files import Change
 from wardkeep.effects.shell import globbing, targets
 from wardkeep.effects.shell.analysis import Analysis, Listing
-from wardkeep.effects.shell.leaking import leaks_to
+from wardkeep.effects.shell.leaking import leak_traits
 from wardkeep.effects.shell.state import DEFAULT_SEPARATORS, Site, State, Value
 from wardkeep.effects.shell.targets import Targets
 from wardkeep.effects.shell.values import (
@@ -142,12 +142,9 @@ class Command(Struct, frozen=True):
 
     def request(self, url: str, method: str = "GET", sent: Sequence[str] = (), headers: Sequence[str] = ()) -> str:
         host = self.host(url)
-        in_content = any(leaks_to(self.analysis, host, text) for text in (url, *sent))
-        in_header = any(leaks_to(self.analysis, host, header, is_header=True) for header in headers)
-        traits: list[Trait] = []
-        if in_content or in_header:
-            traits.append("secret")
-            method = "POST" if method == "GET" else method
+        traits = leak_traits(self.analysis, host, (url, *sent), headers)
+        if traits and method == "GET":
+            method = "POST"
         if any(_DELETING_MUTATION.search(body[:_MAX_TEXT]) for body in sent):
             method = "DELETE"
         effect = network.request(shown(url), method, traits)
@@ -157,8 +154,7 @@ class Command(Struct, frozen=True):
 
     def send(self, address: str, *sent: str) -> None:
         host = self.host(address)
-        leaks = any(leaks_to(self.analysis, host, text) for text in sent)
-        self.add(network.on_host("net.send", shown(address), host, ["secret"] if leaks else []))
+        self.add(network.on_host("net.send", shown(address), host, leak_traits(self.analysis, host, sent)))
 
     def listing(self, listing: Listing) -> str:
         """What stands for all the paths in a listing."""
