@@ -16,12 +16,12 @@ import threading
 import time
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
 from benchmarks.evidence import fill
-from benchmarks.timing import EMPTY_PYTHON, Client, medians, peer, timed_run
+from benchmarks.snapshots import snapshot_costs, snapshot_size, snapshot_without_git
+from benchmarks.timing import EMPTY_PYTHON, Client, Row, medians, peer, timed_run
 from tests.support.world import WARDKEEP, World
 from wardkeep.home import Home
 from wardkeep.record import index
@@ -38,13 +38,6 @@ RULE_SHAPES = (
     "{{server: files, tool: 'tool_{0}'}}",
     "{{path: '**/*.kind{0}'}}",
 )
-
-
-class Row(NamedTuple):
-    what: str
-    measured: str
-    target: str
-    met: bool
 
 
 def mcp_call(new_world):
@@ -84,7 +77,7 @@ def hook(new_world):
     assert [call["decision"] for call in ours.log()] == ["allow"] * 120
     for name, what, beside in (
         ("ours", "A hook, whole process", f"; nah takes {times['nah']:.0f} ms"),
-        ("edit", "The same for an edit, with its undo copy synced to disk", ""),
+        ("edit", "The same for an edit, with its snapshot synced to disk", ""),
     ):
         ratio = times[name] / times["empty"]
         yield Row(what, f"{times[name]:.0f} ms, {ratio:.2f} × an empty Python{beside}", "2 ×", ratio <= 2)
@@ -200,6 +193,7 @@ def _worlds():
 
 
 MEASUREMENTS = (mcp_call, large_results, hook, first_call, memory, many_rules, long_record, neighbour)
+MEASUREMENTS += (snapshot_costs, snapshot_without_git, snapshot_size)
 
 if __name__ == "__main__":
     # An installer would have compiled the package.

@@ -8,11 +8,19 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.support.programs import CACHE, install
 
 SERVER = [sys.executable, "-IS", str(Path(__file__).with_name("server.py"))]
 EMPTY_PYTHON = [sys.executable, "-IS", "-c", "pass"]
+
+
+class Row(NamedTuple):
+    what: str
+    measured: str
+    target: str
+    met: bool
 
 
 def peer(requirement):

@@ -10,6 +10,7 @@ from typing import Literal
 from wardkeep.errors import DamagedError, UnavailableError
 from wardkeep.visible import shortened, visible
 
+_OWN = ("record.db", "state.db", "search.db", "receipts.db", "undo/history.db")
 _REMEDIES = {
     sqlite3.SQLITE_FULL: "free some disk space",
     sqlite3.SQLITE_BUSY: "close the program that has it open for writing",
@@ -20,11 +21,16 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, 
 _WRITER_WAITS_SECONDS = 0.25
 
 
-def open_database(path: str, schema: str, version: int, *, write: bool = True) -> sqlite3.Connection:
-    """A SQLite file in WAL mode. For a reader, one that does not exist yet is an empty one."""
+def open_database(
+    path: str, schema: str, version: int, *, write: bool = True, shrinks: bool = False
+) -> sqlite3.Connection:
+    """A SQLite file in WAL mode. For a reader, one that does not exist yet is an empty one.
+
+    One that `shrinks` can give its free pages back to the disk.
+    """
     with database_errors(path):
         if write:
-            database = sqlite3.connect(path, timeout=_WRITER_WAITS_SECONDS, isolation_level=None)
+            database = sqlite3.connect(path, _WRITER_WAITS_SECONDS, isolation_level=None, check_same_thread=False)
         elif os.path.exists(path):
             database = _reader(database_uri(path, "ro"))
         else:
@@ -35,6 +41,8 @@ def open_database(path: str, schema: str, version: int, *, write: bool = True) -
         if found == 0:
             if not write:
                 database = _reader(":memory:")
+            if shrinks:
+                database.execute("PRAGMA auto_vacuum = INCREMENTAL")
             database.execute("PRAGMA journal_mode = WAL")
             database.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
         database.execute("PRAGMA synchronous = NORMAL")
@@ -46,7 +54,7 @@ def _reader(uri: str) -> sqlite3.Connection:
 
 
 def database_uri(path: str, mode: Literal["ro", "rw", "rwc"]) -> str:
-    return f"file:{urllib.parse.quote(path)}?mode={mode}"
+    return f"file:{urllib.parse.quote(os.fsencode(path))}?mode={mode}"
 
 
 def database_error(path: str, error: Exception) -> UnavailableError:
@@ -95,3 +103,16 @@ def _inode(path: str) -> int | None:
         return os.stat(path).st_ino
     except OSError:
         return None
+
+
+def identities_of_own_databases(state: str) -> set[tuple[int, int]]:
+    """The device and inode of each file in the state folder that SQLite puts locks on. It puts none on a log."""
+    identities: set[tuple[int, int]] = set()
+    if os.name == "nt":
+        return identities  # There a lock belongs to its handle, and closing another does it no harm.
+    for name in _OWN:
+        for ending in ("", "-shm"):
+            with contextlib.suppress(OSError):
+                status = os.stat(f"{state}/{name}{ending}")
+                identities.add((status.st_dev, status.st_ino))
+    return identities

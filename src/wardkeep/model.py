@@ -69,6 +69,8 @@ class Call(Struct, frozen=True, kw_only=True):
     """Seconds within which the door needs its verdict."""
     client_can_ask: bool = False
     """Whether the client's own prompt can be relied on when no channel reaches the person."""
+    turn: str = ""
+    """The client's id for the person's prompt that led to it."""
     resumes: str = ""
     """The call that this one continues, after the server asked for more input."""
     fault: str = ""

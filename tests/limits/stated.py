@@ -9,6 +9,7 @@ import base64
 import contextlib
 import json
 import pickle
+import shutil
 import zipfile
 from collections.abc import Callable
 from typing import NamedTuple
@@ -22,11 +23,12 @@ from tests.support.remote import Remote, listening, send_raw
 from tests.support.scanning import scanned, skill
 from wardkeep.approvals.bursts import bursts
 from wardkeep.doors.mcp.messages import encode
-from wardkeep.errors import InputError, RefusedError
+from wardkeep.errors import InputError
 from wardkeep.evidence.feeds import syslog
 from wardkeep.evidence.feeds.notices import Notice
 from wardkeep.home import Home
 from wardkeep.ledger import team
+from wardkeep.ledger.messages import LedgerRefusedError
 from wardkeep.policy.settings.reviewers import Judge
 from wardkeep.probe.probes import own_probes
 from wardkeep.probe.runner import Runner
@@ -37,7 +39,6 @@ from wardkeep.router import repository
 from wardkeep.router.routing import Router
 from wardkeep.session.state import Session
 from wardkeep.store import Store
-from wardkeep.undo.store import UndoStore
 from wardkeep.web import drafts
 from wardkeep.web.activity import Search, calls
 
@@ -164,10 +165,19 @@ def _runaway(world, size):
 
 
 def _saved_for_undo(world, files):
+    world.policy("undo: {snapshots: false}")
     world.commit(files)
     assert world.submit("Bash", command="rm -rf lib")["decision"] == "allow"
-    saved = {entry.path for manifest in UndoStore(Home(world.state)).manifests() for entry in manifest.entries}
-    return saved >= {str(world.path(name)) for name in files}
+    shutil.rmtree(world.path("lib"))
+    world.run("undo", "--last")
+    return all(world.path(name).exists() for name in files)
+
+
+def _largest_file(world, size):
+    world.policy("undo: {max_file: 1MiB}")
+    world.write("data.txt", "x" * size)
+    world.submit("Bash", command="./tool")
+    return "data.txt (too large)" not in world.run("status").stdout
 
 
 def _undo_size(world, size):
@@ -253,7 +263,7 @@ def _ledger_batch(world, size):
     laptop = Laptop(Served(world))
     try:
         return laptop.client.send(laptop.record(size)).receipt.seq == size
-    except RefusedError as error:
+    except LedgerRefusedError as error:
         assert error.code in ("malformed", "size")
         return False
 
@@ -320,9 +330,9 @@ class _CountingJudge(ModelJudge):
 
     asked = 0
 
-    async def _post(self, _question):
+    async def _answer(self, _question):
         self.asked += 1
-        return encode({"choices": [{"message": {"content": '{"concern": "none"}'}}]})
+        return '{"concern": "none"}'
 
 
 def _opinions_cached(world, size):
@@ -408,7 +418,8 @@ LIMITS = {
         512, lambda world, size: _saved_for_undo(world, {f"lib/{n}": "a" for n in range(size)})
     ),
     "committed bytes saved": Limit(32 * MIB, lambda world, size: _saved_for_undo(world, {"lib/a": "a" * size})),
-    "undo.max_size": Limit(MIB, _undo_size),
+    "undo.max_size": Limit(MIB - MIB // 10, _undo_size),
+    "undo.max_file": Limit(MIB, _largest_file),
     # docs/sessions.md
     "layers of encoding": Limit(2, _encodings),
     "secrets followed": Limit(2000, _secrets),

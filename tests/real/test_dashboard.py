@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import browser_page
 from tests.support.dashboard import Dashboard
+from tests.support.hooks import Client
 from tests.support.world import eventually
 
 expect.set_options(timeout=30_000)
@@ -42,6 +43,7 @@ def test_held_call_appears_is_approved_runs_and_is_undone(world, page, proxy):
     page.get_by_role("link", name="Activity", exact=True).click()
     page.locator(".entry", has_text="approved").click()
     button(page, "Undo this call").click()
+    button(page.locator("dialog"), "Undo").click()
     expect(page.get_by_text("Restored 1 item")).to_be_visible()
     assert world.outside.read_text() == "the only copy"
     button(page, "Take that back").click()
@@ -81,6 +83,7 @@ def test_burst_is_one_card_answered_by_key_and_an_answer_elsewhere_withdraws_a_c
 
 def test_selection_stays_with_a_burst_that_grows(page, proxy):
     proxy.start("frobnicate")
+    expect(page.locator(".card")).to_have_count(1)
     proxy.start("defrobnicate", n=0)
     expect(page.locator(".card")).to_have_count(2)
     page.keyboard.press("j")
@@ -121,8 +124,8 @@ def test_session_is_searched_replayed_exported_and_undone(world, page, proxy):
     with page.expect_download() as export:
         button(page, "Export evidence").click()
     world.run("verify", export.value.path())
-    button(page, "Undo session").click()
-    button(page.locator("dialog"), "Undo session").click()
+    button(page, "Rewind session").click()
+    button(page.locator("dialog"), "Rewind").click()
     eventually(lambda: notes.read_text() == "mine")
 
 
@@ -207,3 +210,40 @@ def test_one_press_allows_no_call_that_was_not_shown_and_each_can_be_answered_al
     lines.last.get_by_role("button", name="Deny this call").click()
     expect(lines).to_have_count(len(left) - 1)
     assert [question.id for question in person.open_questions()] == [question.id for question in left[:-1]]
+
+
+@pytest.mark.parametrize("width", [1100, 375])
+def test_timeline_shows_files_and_diffs_and_rewinds_after_a_preview(world, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    world.write("app.py", "first = 1\n")
+    world.write("<b>notes.md", "the only copy\n")
+    client = Client(world)
+    for command, content in (("./one", "second = 2\n"), ("./two", "<img src=x>\n")):
+        payload = client.payload("Bash", {"command": command})
+        client.send(payload)
+        world.write("app.py", content)
+        if command == "./two":
+            eventually(lambda: page.evaluate("document.getElementById('state').textContent") == "Live")
+            page.wait_for_timeout(1500)  # The tab finds a daemon that has just started at its next tick.
+            world.path("<b>notes.md").unlink()
+        client.send(payload, "PostToolUse")
+    client.call("Bash", command="git push origin main")
+    expect(page.locator(".notice", has_text="deleted <b>notes.md")).to_contain_text("wardkeep undo")
+    world.write("persons.md")
+    world.end_turn(world.write("~/transcript.jsonl"))
+
+    page.get_by_role("link", name="Activity", exact=True).click()
+    entry = page.locator(".entry", has_text="./two")
+    expect(entry.locator(".changed")).to_contain_text("<b>notes.mdapp.py")
+    entry.locator("summary").click()
+    expect(entry.locator(".diff .added")).to_have_text("+<img src=x>\n")
+    expect(entry.locator(".diff .deleted")).to_have_text(["-the only copy\n", "-second = 2\n"])
+    assert not page.locator("main img, main b").count()
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    button(entry, "Rewind to here").click()
+    for words in ("Restores (2)", "~/app/app.py", "Removes (1)", "Does not take back (1)", "git push origin main"):
+        expect(page.locator("dialog")).to_contain_text(words)
+    assert not world.path("<b>notes.md").exists()
+    button(page.locator("dialog"), "Rewind").click()
+    expect(page.get_by_text("Restored 3 items")).to_be_visible()
+    assert [world.path(name).read_text() for name in ("app.py", "<b>notes.md")] == ["second = 2\n", "the only copy\n"]

@@ -22,7 +22,8 @@ def samples():
     for path in (ROOT / "tests/effects/cases").glob("*.toml"):
         yield from (command for kind in tomllib.loads(path.read_text())["kind"] for command in kind.get("commands", []))
     for path in sorted(SHARED.glob("data/*.jsonl.gz")):
-        yield from (json.loads(line)["command"] for line in gzip.decompress(path.read_bytes()).splitlines()[::6])
+        rows = map(json.loads, gzip.decompress(path.read_bytes()).splitlines()[::6])
+        yield from (row["command"] for row in rows if "command" in row)
 
 
 def descend(node):

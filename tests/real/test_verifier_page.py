@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.browser import browser_page
 from tests.support.bundles import KEPT, SPOILED, anchor_and_ledger, honest
+from tests.support.world import eventually
 
 SETTLED = "html[data-state]:not([data-state=checking]):not([data-state=empty])"
 
@@ -81,3 +82,11 @@ def test_every_file_of_anchors_that_is_dropped_counts(world, page):
     later = world.write("later.txt", head.replace(":1:7:", ":1:8:"))
     page.set_input_files("#file", [later, world.write("head.txt", head), KEPT])
     assert "the anchor names event 8" in verdict(page)[1]
+
+
+def test_page_shows_what_a_call_changed(world, page, proxy):
+    proxy.call("write_file", path=str(world.path("<b>new.md")), content="new")
+    eventually(lambda: world.log()[0]["changes"])
+    world.run("export", "--out", "bundle.json")
+    verdict(page, bundle=world.path("bundle.json").read_text())
+    assert f"added    {world.path('<b>new.md')}" in page.locator("tr", has_text="Changed during the call").inner_text()

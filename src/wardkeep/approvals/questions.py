@@ -76,6 +76,14 @@ Answerer = Callable[[Sequence[str], Answer], list[Question]]
 """Gives one answer to those of some questions that are still open. Raises InputError if none is."""
 
 
+class Notice(Struct, frozen=True):
+    """Something that the person should know at once, and need not answer. Its text is masked."""
+
+    notice: str
+    pid: int = 0
+    """The door's process, as for a question."""
+
+
 class Channel(Protocol):
     """A way to reach the person. Its methods must not block."""
 
@@ -86,6 +94,8 @@ class Channel(Protocol):
         """Called again, with the same id, when a kept question's call is retried."""
 
     def withdraw(self, question: Question, closure: Closure) -> None: ...
+
+    def tell(self, notice: Notice) -> None: ...
 
 
 def confirmation(choice: Choice, answered: Sequence[Question], which: str = "") -> str:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from wardkeep.approvals.denials import Denials
 from wardkeep.approvals.grants import Grant, Grants
-from wardkeep.approvals.questions import Answer, Channel, Closure, Question
+from wardkeep.approvals.questions import Answer, Channel, Closure, Notice, Question
 from wardkeep.errors import InputError
 from wardkeep.store import PersistentDict, Store
 
@@ -63,6 +63,9 @@ class QuestionQueue:
             yield
         finally:
             self.channels.remove(channel)
+
+    def tell(self, notice: Notice) -> None:
+        self._on_each_channel(lambda channel: channel.tell(notice))
 
     def is_open(self, question_id: str) -> bool:
         return question_id in self._questions

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from wardkeep.approvals.bursts import QUIET_SECONDS, Burst, bursts
-from wardkeep.approvals.questions import Answer, Choice, Question, confirmation
+from wardkeep.approvals.questions import Answer, Choice, Notice, Question, confirmation
 from wardkeep.cli.context import request
 from wardkeep.cli.output import console, remark, say, text
 from wardkeep.errors import WardkeepError
@@ -40,7 +40,7 @@ class _Ended(Enum):
     INPUT = auto()
 
 
-_Event = Shown | Withdrawn | _Typed | _Ended
+_Event = Shown | Withdrawn | Notice | _Typed | _Ended
 
 
 def show(question: Question) -> None:
@@ -129,6 +129,9 @@ class _Conversation:
             case Withdrawn(number, cause):
                 self._open.pop(number, None)
                 why = f"closed: {cause}"
+            case Notice(text):
+                say()
+                say((text, "yellow"))
             case _Typed(word):
                 self._on_typed(word)
             case _Ended.DAEMON:

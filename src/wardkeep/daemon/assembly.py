@@ -14,10 +14,12 @@ from wardkeep.daemon.controls import Controls
 from wardkeep.daemon.hooks import HOOK, Hooked, Hooks
 from wardkeep.daemon.ledger import LedgerLink
 from wardkeep.daemon.peer import Incoming, Served, served
+from wardkeep.daemon.restores import Restores
 from wardkeep.daemon.upkeep import Upkeep
 from wardkeep.gate.gate import Gate
 from wardkeep.ipc import controls, messages
 from wardkeep.model import Call, Outcome
+from wardkeep.snapshots.reports import Restoring
 
 
 class Assembly(NamedTuple):
@@ -28,6 +30,7 @@ class Assembly(NamedTuple):
 def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> Assembly:
     calls = Calls(gate, background)
     person = Controls(gate)
+    restores = Restores(gate)
     upkeep = Upkeep(gate)
     hooks = Hooks(gate, upkeep)
     ledger = LedgerLink(gate)
@@ -52,7 +55,9 @@ def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> As
         served(controls.UNLOCK, None, person.unlock),
         served(controls.SNOOZE, float, person.snooze),
         served(controls.TRUST, controls.Trusting, person.trust),
-        served(controls.UNDO, controls.Undoing, person.undo),
+        served(controls.CHANGES, controls.ListingChanges, restores.changes),
+        served(controls.SAVED_CALLS, None, restores.saved_calls),
+        served(controls.RESTORE, Restoring, restores.restore),
         served(controls.FORGET_RESOURCE, str, person.forget_resource),
         served(controls.TELEGRAM_PAIRED, bool, person.note_pairing),
         served(controls.PRUNE, str, upkeep.prune),

@@ -7,18 +7,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from wardkeep.approvals.questions import Answer, Closure, Question
+from wardkeep.approvals.questions import Answer, Closure, Notice, Question
 from wardkeep.daemon.channels import channel_problems
 from wardkeep.daemon.peer import Incoming, Peer
 from wardkeep.daemon.status import stored_status
 from wardkeep.errors import InputError
 from wardkeep.gate.gate import Gate
-from wardkeep.ipc.controls import Answering, AnsweringBurst, Shown, Trusting, Undoing, Watching, Withdrawn
+from wardkeep.ipc.controls import Answering, AnsweringBurst, Shown, Trusting, Watching, Withdrawn
 from wardkeep.ipc.status import DaemonStatus
-from wardkeep.record.events import UndoneBody
-from wardkeep.undo.restoration import Restoration
-from wardkeep.undo.restore import latest_to_restore, restore
-from wardkeep.undo.store import Manifest, UndoStore
 
 
 class Controls:
@@ -79,10 +75,6 @@ class Controls:
         self._record.note(status, path=trusting.path, policy=trusting.digest or "")
         self._gate.contexts.policies.trust(trusting.path, trusting.digest)
 
-    async def undo(self, _: Incoming, undoing: Undoing) -> Restoration:
-        # Shielded: a restore that has begun is finished and recorded even if the person presses Ctrl-C.
-        return await asyncio.shield(self._restore(undoing))
-
     def forget_resource(self, _: Incoming, call: str) -> None:
         self._gate.memory.paid_resources.forget(call)
 
@@ -99,15 +91,6 @@ class Controls:
         details = {"choice": answer.choice, "width": answer.width, "channel": answer.channel}
         self._record.note("answered", question=question_id, **details)
         return question
-
-    async def _restore(self, undoing: Undoing) -> Restoration:
-        store = self._gate.undo
-        chosen = await asyncio.to_thread(_manifests_for, store, undoing)
-        policy = await self._gate.contexts.own_policy()
-        result = await asyncio.to_thread(restore, store, chosen, policy.settings.undo)
-        body = UndoneBody([saved.call for saved in chosen], len(result.restored), result.reverse, len(result.failed))
-        self._record.append("control", "undone", body)
-        return result
 
 
 class _Watcher:
@@ -126,17 +109,5 @@ class _Watcher:
     def withdraw(self, question: Question, closure: Closure) -> None:
         self._peer.push(Withdrawn(question.id, str(closure)))
 
-
-def _manifests_for(store: UndoStore, undoing: Undoing) -> list[Manifest]:
-    call, session = undoing.call, undoing.session
-    saved = store.manifests()
-    if session:
-        saved = [manifest for manifest in saved if manifest.session == session]
-    elif call:
-        saved = [manifest for manifest in saved if manifest.call.startswith(call) or manifest.call.endswith(call)]
-    remedy = "`wardkeep undo` lists what can be restored"
-    if not saved:
-        raise InputError(f"nothing is saved for {call or session or 'any call'}; {remedy}")
-    if call and len(saved) > 1:
-        raise InputError(f"several saved calls match {call}; {remedy}")
-    return saved if call or session else [latest_to_restore(store, saved)]
+    def tell(self, notice: Notice) -> None:
+        self._peer.push(notice)

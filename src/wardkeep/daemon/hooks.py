@@ -94,7 +94,7 @@ class Hooks:
         return WithPayload(reply.status, reply.text)
 
     async def _end_turn(self, origin: Origin, event: HookEvent) -> None:
-        self._gate.open_calls.end_turn(self._gate.memory.sessions.of(origin))
+        await self._gate.end_turn(origin)
         if event.transcript:
             await self._upkeep.record_turn(origin, event.transcript)
 
@@ -107,6 +107,7 @@ class Hooks:
             server=await asyncio.to_thread(name_at, event.address, origin) if event.address else event.server,
             origin=origin,
             deadline=hooked.deadline,
+            turn=event.turn,
             client_can_ask=event.can_ask and await self._is_attended(),
             fault=fault,
         )
@@ -189,7 +190,9 @@ class Hooks:
             # An earlier daemon released it, so it has to be known again by what it says.
             outcome = replace(outcome, of=call.with_arguments(event.arguments or {}))
         completion = await asyncio.shield(self._gate.finish(outcome, msgspec.json.encode(event.result)))
-        return dialect.conclude(decode_json(completion.replacement) if completion.replacement else None)
+        result = decode_json(completion.replacement) if completion.replacement else None
+        note = f"Wardkeep: {completion.surprise} Tell the user, who can run that." if completion.surprise else None
+        return dialect.conclude(result, note)
 
 
 def _part_the_hook_cannot_redact(judgement: Judgement, event: HookEvent) -> Literal["arguments", "result"] | None:

@@ -11,31 +11,29 @@ import os
 import sys
 from typing import Any
 
+from wardkeep.database import identities_of_own_databases
 from wardkeep.home import Home
 
-_DATABASES = ("record.db", "state.db", "search.db", "receipts.db")
+# A snapshot opens thousands of files in this way, and has checked each one's identity itself.
+_CHECKED = getattr(os, "O_NOFOLLOW", 0)
 
 
 def refuse_plain_opens(home: Home) -> None:
     """From now until the process ends, opening one raises PermissionError."""
-    # The locks are on the database and on its shared memory. There are none on its log.
-    locked = [home.file(name + ending) for name in _DATABASES for ending in ("", "-shm")]
 
     def on_event(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and not isinstance(arguments[0], int) and _is_one_of(arguments[0], locked):
-            raise PermissionError(errno.EACCES, "it is one of Wardkeep's own databases", arguments[0])
+        if event != "open":
+            return
+        path, _, flags = arguments
+        if not (isinstance(path, int) or flags & _CHECKED) and _is_own(path, home):
+            raise PermissionError(errno.EACCES, "it is one of Wardkeep's own databases", path)
 
     sys.addaudithook(on_event)
 
 
-def _is_one_of(path: Any, others: list[str]) -> bool:
-    identity = _identity(path)
-    return identity is not None and identity in map(_identity, others)
-
-
-def _identity(path: Any) -> tuple[int, int] | None:
+def _is_own(path: Any, home: Home) -> bool:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
-        return None
-    return status.st_dev, status.st_ino
+        return False
+    return (status.st_dev, status.st_ino) in identities_of_own_databases(home.path)

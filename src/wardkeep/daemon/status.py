@@ -13,6 +13,7 @@ from wardkeep.approvals.telegram.pairing import stored_pairing
 from wardkeep.daemon.channels import channel_problems
 from wardkeep.daemon.sinks import stored_cursors
 from wardkeep.errors import InputError, UnavailableError
+from wardkeep.gate.observer import snapshot_problems
 from wardkeep.gate.paid_resources import PaidResources
 from wardkeep.gate.pins import Pins
 from wardkeep.gate.reviewers import Reviewers
@@ -25,6 +26,7 @@ from wardkeep.policy.evaluate import Policy
 from wardkeep.policy_files.loading import PolicyFiles
 from wardkeep.quantities import counted, spell_duration
 from wardkeep.record.reader import Reader
+from wardkeep.snapshots.status import snapshot_notes, snapshot_status
 from wardkeep.store import Store
 
 Notes = Iterator[tuple[str, str]]
@@ -64,8 +66,13 @@ def stored_status(home: Home) -> DaemonStatus:
             paid_resources=PaidResources(store).running(),
             changed_tools=Pins(store).held(),
             telegram=_telegram(home, store),
+            snapshots=snapshot_status(home, snapshot_problems(store)),
         )
-    status.notes = [*_notes(status, sinks), *_reviewer_notes(home, policy)]
+    status.notes = [
+        *snapshot_notes(status.snapshots, is_on=not policy or policy.settings.undo.snapshots),
+        *_notes(status, sinks),
+        *_reviewer_notes(home, policy),
+    ]
     return status
 
 

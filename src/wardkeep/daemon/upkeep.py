@@ -1,8 +1,10 @@
 """Looks after the record and the store: ends of turns, pruning, key rotation, the search index, and what expires."""
 
 import asyncio
+import contextlib
 import os
 import time
+from functools import partial
 
 from wardkeep.daemon.peer import Incoming
 from wardkeep.errors import UnavailableError
@@ -14,6 +16,8 @@ from wardkeep.record import index
 from wardkeep.record.events import Header, TurnBody
 from wardkeep.record.reader import Reader
 from wardkeep.record.writer import flush_log
+from wardkeep.snapshots.keeper import Keeper
+from wardkeep.snapshots.store import folder_in
 from wardkeep.threads import run_detached
 
 _FLUSH_ATTEMPTS = 4
@@ -60,7 +64,9 @@ class Upkeep:
             self._gate.memory.forget_expired(time.time())
             self._gate.questions.forget_expired(time.time())
             policy = await self._gate.contexts.own_policy()
-            await asyncio.to_thread(self._gate.undo.trim, policy.settings.undo)
+            if os.path.exists(folder_in(self._home)):
+                with contextlib.suppress(UnavailableError):  # `status` says what is wrong with the store.
+                    await self._gate.observer.using(partial(Keeper.tidy, settings=policy.settings.undo))
             await asyncio.sleep(_TIDY_SECONDS)
 
     async def record_turn(self, origin: Origin, transcript: str) -> None:

@@ -50,7 +50,12 @@ class Assessor:
     async def examine_again(self, before: Examination) -> Examination:
         """After a wait, in which the world may have changed. The judge is not asked twice."""
         fresh = await self.examine(before.arrival)
-        return replace(fresh, judge_says=before.judge_says, why_unsaved=before.why_unsaved)
+        return replace(
+            fresh,
+            judge_says=before.judge_says,
+            why_unsaved=before.why_unsaved,
+            has_unsaved_outputs=before.has_unsaved_outputs,
+        )
 
     def assess(self, examination: Examination, consent: Consent, device: DeviceState, now: float) -> Assessment:
         """The quick half: run every check, and see which questions are answered already. It changes nothing."""

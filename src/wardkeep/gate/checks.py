@@ -13,8 +13,8 @@ from wardkeep.approvals.denials import Denials
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.pins import Pins
 from wardkeep.model import IRREVERSIBLE, Effect, Finding, Ruling
+from wardkeep.quantities import byte_count, spell_size
 from wardkeep.session.limits import Usage
-from wardkeep.undo.store import obstacle
 
 
 class DeviceState(Struct, frozen=True):
@@ -125,12 +125,19 @@ def room_for_undo(examination: Examination, _: Circumstances) -> Iterator[Findin
     if not why:
         return
     for effect in examination.effects:
-        if effect.loss and effect.loss.may_be_final:
+        if effect.loss and (effect.loss.may_be_final or examination.has_unsaved_outputs):
             yield Ruling("ask", "cannot-undo", f"No copy can be kept for undo: {why}.", effect=effect)
 
 
 def why_no_undo(examination: Examination) -> str:
-    return examination.why_unsaved or obstacle(examination.effects, examination.policy.settings.undo)
+    """Why what the call would lose cannot all be saved, if that is known."""
+    losses = [effect.loss for effect in examination.effects if effect.loss]
+    if examination.why_unsaved or not losses:
+        return examination.why_unsaved
+    if not all(loss.complete for loss in losses):
+        return "there is more than can be counted"
+    size, cap = sum(loss.size for loss in losses), examination.policy.settings.undo.max_size
+    return f"it takes {spell_size(size)}, and undo.max_size is {cap}" if size > byte_count(cap) else ""
 
 
 CHECKS: tuple[Check, ...] = (

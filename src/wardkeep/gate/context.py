@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+from weakref import WeakValueDictionary
 
 from msgspec import Struct
 
@@ -43,6 +44,7 @@ class Contexts:
         self._home = home
         self._tables = OwnTables(home)
         self._kept = BoundedDict[object, tuple[CallContext, FileVersions]](_MAX_KEPT)
+        self._turns: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
         self._loading = threading.Lock()
 
     async def of(self, origin: Origin, roots: list[str]) -> CallContext:
@@ -50,12 +52,21 @@ class Contexts:
         key = (self.policies.trust_changes, origin.home, _bases(origin), *origin.env.items(), *roots)
         kept = self._kept.get(key)
         if not (kept and kept[1].are_current()):
-            kept = await asyncio.to_thread(self._load, origin, list(roots))
-            self.policies.store_last_good()
-            if _rests_on_files_alone(kept[0].policy):
-                self._kept[key] = kept
+            # One at a time, so that calls which came together go on in the order in which they came.
+            async with self._turns.setdefault(key, asyncio.Lock()):
+                kept = await self._renewed(key, origin, roots)
         self.last_policy = kept[0].policy
         return kept[0]
+
+    async def _renewed(self, key: object, origin: Origin, roots: list[str]) -> tuple[CallContext, FileVersions]:
+        kept = self._kept.get(key)
+        if kept and kept[1].are_current():
+            return kept
+        kept = await asyncio.to_thread(self._load, origin, list(roots))
+        self.policies.store_last_good()
+        if _rests_on_files_alone(kept[0].policy):
+            self._kept[key] = kept
+        return kept
 
     async def own_policy(self) -> Policy:
         """The user's policy, with no project's. Raises InputError if there is no good one."""

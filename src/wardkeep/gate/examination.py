@@ -59,6 +59,8 @@ class Examination(Struct, frozen=True):
     judge_says: tuple[Finding, ...] = ()
     why_unsaved: str = ""
     """Why saving its losses for undo failed, if that was tried."""
+    has_unsaved_outputs: bool = False
+    """Whether that was over a file which looked like a build's output, and so was not counted as a loss."""
 
     @property
     def call(self) -> Call:

@@ -1,4 +1,4 @@
-"""The way of a call: effects, policy, session, reviewers, person, undo, record. Any failure ends in a refusal.
+"""The way of a call: effects, policy, session, reviewers, person, snapshot, record. Any failure ends in a refusal.
 
 Each wait gives the world time to change, so each is followed by a fresh run of the checks. A call is released only
 straight after such a run, with no wait in between.
@@ -16,27 +16,25 @@ from msgspec.structs import replace
 from wardkeep.approvals.questions import Question
 from wardkeep.approvals.queue import QuestionQueue
 from wardkeep.approvals.switches import Switches
-from wardkeep.effects.describe import describe
 from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.gate import person
 from wardkeep.gate.assessor import Assessor
-from wardkeep.gate.checks import why_no_undo
 from wardkeep.gate.consent import Consent
 from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
+from wardkeep.gate.observer import Observer, surprise_text
 from wardkeep.gate.open_calls import OpenCall, OpenCalls
 from wardkeep.gate.passage import Passage
 from wardkeep.gate.recorder import Recorder
 from wardkeep.gate.verdicts import refusal
+from wardkeep.gate.writing import can_write
 from wardkeep.home import Home
 from wardkeep.message_limits import Buffer
-from wardkeep.model import Call, Outcome, Verdict
+from wardkeep.model import Call, Origin, Outcome, Verdict
 from wardkeep.policy_files.loading import PolicyFiles
-from wardkeep.privacy.secrets import mask
 from wardkeep.record.writer import RecordWriter
 from wardkeep.session.state import Session
 from wardkeep.store import Store
-from wardkeep.undo.store import Manifest, UndoStore
 
 OnQuestion = Callable[[Question], object]
 
@@ -60,6 +58,8 @@ class Completion(Struct, frozen=True):
     replacement: bytes
     """What the model is to see in place of the result, if that was redacted."""
     ends_session: bool
+    surprise: str = ""
+    """For the agent, if the call did a harm that was not expected of it."""
 
 
 class Gate:
@@ -69,7 +69,6 @@ class Gate:
         self.home = home
         self.store = Store(home.state)
         self.record = RecordWriter(home)
-        self.undo = UndoStore(home)
         self.switches = Switches(self.store)
         self.assessor = Assessor(home, self.store, PolicyFiles(home, self.store, forgiving=True))
         self.contexts = self.assessor.contexts
@@ -78,6 +77,7 @@ class Gate:
         self.open_calls = OpenCalls(home, self.memory.sessions)
         self._device = DeviceReader(self.store)
         self._recorder = Recorder(self.record)
+        self.observer = Observer(home, self.store, self._recorder, self.questions.tell)
 
     async def judge(self, call: Call, on_question: OnQuestion = lambda _: None) -> Judgement:
         """The verdict is on record when this returns. A stage that has nothing to do returns what it was given."""
@@ -99,19 +99,25 @@ class Gate:
             return self._refuse(replace(passage, refusal=_refusal_for(error)))
 
     async def finish(self, outcome: Outcome, result: Buffer) -> Completion:
-        """Inspect a released call's result, and record how the call ended."""
+        """Inspect a released call's result, see what it changed, and record how it ended."""
         call = await self._call_of(outcome)
         if call.left_to_client and outcome.status == "ok":
             self.memory.pins.accept(call.server, call.crossing.answered)  # It ran, so the client's prompt got a yes.
         self.open_calls.note_outcome(call.id, outcome.status)
+        observing = self.observer.after(call, outcome.status)
         try:
             replacement = await self.memory.results.take(call.session, call.awaited, result) if result else b""
         finally:
+            observation = await observing if observing else None
             if call.id:
-                await self._recorder.record_outcome(
-                    call.id, call.session.id, call.origin.client, outcome.status, result
-                )
-        return Completion(replacement, bool(call.session.ended))
+                await self._recorder.record_outcome(call, outcome.status, result, observation)
+        surprise = surprise_text(observation) if observation and observation.surprise else ""
+        return Completion(replacement, bool(call.session.ended), surprise)
+
+    async def end_turn(self, origin: Origin) -> None:
+        session = self.memory.sessions.of(origin)
+        self.open_calls.end_turn(session)
+        await self.observer.end_turn(session.id, origin.pid)
 
     @property
     def is_in_place(self) -> bool:
@@ -119,6 +125,7 @@ class Gate:
         return self.store.in_place and self.record.in_place
 
     def close(self) -> None:
+        self.observer.close()
         self.record.close()
         self.store.close()
 
@@ -137,7 +144,7 @@ class Gate:
         if self.open_calls:
             await asyncio.sleep(0)  # A result that came in the same instant, through another door, goes first.
         examination = await self.assessor.examine(passage.arrival)
-        return self._check(replace(passage, is_to_be_saved=examination.loses and not passage.is_saved), examination)
+        return self._check(replace(passage, is_to_be_saved=can_write(examination)), examination)
 
     async def _consult_judge(self, passage: Passage) -> Passage:
         """A model judges only what the other checks would let through."""
@@ -171,22 +178,18 @@ class Gate:
         if consent.refusal:
             return replace(passage, consent=consent, refusal=consent.refusal)
         examination = await self.assessor.examine_again(examination)
-        return self._check(replace(passage, consent=consent, is_to_be_saved=examination.loses), examination)
+        return self._check(replace(passage, consent=consent, is_to_be_saved=can_write(examination)), examination)
 
     async def _save(self, passage: Passage) -> Passage:
-        """Keep a copy of what would be lost. A failure becomes a question at the next run of the checks."""
+        """Bring the snapshot up to date. A loss that has no copy becomes a question at the next run of the checks."""
         if passage.needs_person or not passage.needs_saving:
             return passage
-        examination, is_saved = passage.examined, False
-        if not why_no_undo(examination):  # Otherwise the person has been told that no copy can be kept.
-            losing = [effect for effect in examination.effects if effect.loss]
-            summary = mask(describe(losing, examination.context.places))
-            manifest = Manifest(call=examination.call.id, session=examination.session.id, summary=summary)
-            try:
-                is_saved = await asyncio.to_thread(self.undo.save, manifest, losing, examination.policy.settings.undo)
-            except UnavailableError as error:
-                examination = replace(examination, why_unsaved=str(error))
-        return self._check(replace(passage, is_to_be_saved=False, is_saved=is_saved), examination)
+        examination = passage.examined
+        saving = await self.observer.before(examination)
+        passage = replace(passage, is_to_be_saved=False, is_observed=True, is_saved=saving.is_saved)
+        if saving.why_not and not examination.why_unsaved:
+            examination = replace(examination, why_unsaved=saving.why_not, has_unsaved_outputs=saving.is_about_outputs)
+        return self._check(passage, examination)
 
     def _release(self, passage: Passage) -> Judgement:
         if not self.store.in_place:
@@ -197,7 +200,9 @@ class Gate:
             verdict = replace(verdict, approver="client", answered_by="client")
         self.memory.note_release(examination, assessment, time.time())
         move = self._recorder.record_release(examination, verdict, question, passage.is_saved)
-        self.open_calls.add(examination, assessment.asks, move, passage.is_saved)
+        self.open_calls.add(examination, assessment.asks, move, passage.is_saved, passage.is_observed)
+        if not passage.is_observed:
+            self.observer.prepare(examination)
         if verdict.approver:
             self.questions.settle(examination.arrival.fingerprint)
         redaction = examination.redaction
@@ -211,6 +216,8 @@ class Gate:
         self._recorder.record_refusal(arrival, passage.examination, verdict, question, status)
         if arrival.first_crossing:
             self.open_calls.note_move(arrival.call.id, "refuse")
+        if passage.is_observed:
+            self.observer.withdraw(arrival.call.id)
         return Judgement(arrival.call.id, verdict, question, ends_session=bool(arrival.session.ended))
 
     def _check(self, passage: Passage, examination: Examination) -> Passage:

@@ -46,6 +46,8 @@ class OpenCall(Struct, frozen=True, kw_only=True):
     number: int = 0
     crossing: FirstCrossing = FirstCrossing((), saved=False)
     left_to_client: bool = False
+    is_observed: bool = True
+    """False only where it is known not to be."""
     fingerprints: tuple[str, ...] = ()
     """Before and after redaction."""
     recorded_as: tuple[Digest, bytes] | None = None
@@ -96,7 +98,9 @@ class OpenCalls:
     def __len__(self) -> int:
         return len(self._calls)
 
-    def add(self, examination: Examination, answered: Sequence[Ruling], move: life.Move, is_saved: bool) -> None:
+    def add(
+        self, examination: Examination, answered: Sequence[Ruling], move: life.Move, is_saved: bool, is_observed: bool
+    ) -> None:
         """Take in a call that has just been released."""
         fingerprints = [examination.arrival.fingerprint]
         if redacted := examination.redaction.arguments:
@@ -108,6 +112,7 @@ class OpenCalls:
             crossing=FirstCrossing(tuple(answered), is_saved),
             left_to_client=move == "leave_to_client" or bool(before and before.left_to_client),
             fingerprints=tuple(fingerprints),
+            is_observed=is_observed or bool(before and before.is_observed),
         )
         self._calls[call.id] = call
         if call.awaits_proxy:

@@ -29,6 +29,7 @@ class Passage(Struct, frozen=True):
     question: Question | None = None
     consent: Consent = NOT_ASKED
     is_to_be_saved: bool = False
+    is_observed: bool = False
     is_saved: bool = False
     refusal: Verdict | None = None
     """Once there is one, no later stage does anything."""

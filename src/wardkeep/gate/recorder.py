@@ -10,13 +10,26 @@ from msgspec.structs import replace
 
 from wardkeep.gate.examination import Arrival, Examination
 from wardkeep.gate.masking import masked_arguments
+from wardkeep.gate.open_calls import OpenCall
 from wardkeep.gate.verdicts import shown_effects
+from wardkeep.machine.names import as_text
 from wardkeep.message_limits import LARGE_BYTES, Buffer
 from wardkeep.model import IRREVERSIBLE, Effect, Verdict
 from wardkeep.privacy.secrets import mask
-from wardkeep.record.events import CallBody, Digest, EventKind, RecordedEffect
+from wardkeep.record.events import (
+    CallBody,
+    Digest,
+    EventKind,
+    RecordedChange,
+    RecordedChanges,
+    RecordedEffect,
+    canonical,
+)
 from wardkeep.record.life import Move
 from wardkeep.record.writer import SALT_BYTES, RecordWriter, salted
+from wardkeep.snapshots.keeper import Observation
+
+MAX_CHANGES_LISTED = 100
 
 log = logging.getLogger(__name__)
 
@@ -57,12 +70,23 @@ class Recorder:
         except Exception:
             log.exception("the refusal of %s could not be recorded", arrival.call.id)
 
-    async def record_outcome(self, call: str, session: str, client: str, status: str, result: Buffer) -> None:
+    async def record_outcome(self, call: OpenCall, status: str, result: Buffer, seen: Observation | None) -> None:
         is_large = len(result) > LARGE_BYTES
         hasher = await asyncio.to_thread(hashlib.sha256, result) if is_large else hashlib.sha256(result)
         salt = os.urandom(SALT_BYTES)
-        body = {"raw": salted(hasher.hexdigest(), salt), "bytes": len(result)}
-        self._record.append("outcome", status, body, call=call, session=session, client=client, private_salt=salt)
+        body: dict[str, object] = {"raw": salted(hasher.hexdigest(), salt), "bytes": len(result)}
+        if seen:
+            body["changes"] = _as_recorded_changes(seen, salt)
+        session, client = call.session.id, call.origin.client
+        self._record.append("outcome", status, body, call=call.id, session=session, client=client, private_salt=salt)
+
+    def record_changes(self, seen: Observation) -> None:
+        """For a call that has no outcome to carry them."""
+        salt = os.urandom(SALT_BYTES)
+        body = {"changes": msgspec.to_builtins(_as_recorded_changes(seen, salt))}
+        self._record.append(
+            "control", "observed", body, call=seen.call.id, session=seen.call.session, private_salt=salt
+        )
 
     def _append(self, kind: EventKind, status: str, arrival: Arrival, body: CallBody, *, durable: bool = False) -> None:
         salt = os.urandom(SALT_BYTES)
@@ -108,6 +132,13 @@ def _body(
         raw=Digest(""),
         saved=is_saved,
     )
+
+
+def _as_recorded_changes(seen: Observation, salt: bytes) -> RecordedChanges:
+    every = [(as_text(net.path), net.word) for net in seen.changes]
+    listed = [RecordedChange(mask(path), word) for path, word in every[:MAX_CHANGES_LISTED]]
+    all_of_them = salted(hashlib.sha256(canonical(every)).hexdigest(), salt)
+    return RecordedChanges(listed, len(every), all_of_them, seen.is_whole)
 
 
 def _as_recorded(effect: Effect) -> RecordedEffect:

@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from wardkeep.approvals.questions import Answer, Question
+from wardkeep.approvals.questions import Answer, Notice, Question
 from wardkeep.ipc.connection import Connection
 from wardkeep.ipc.messages import Operation, Request
 from wardkeep.ipc.status import DaemonStatus
-from wardkeep.undo.restoration import Restoration
+from wardkeep.snapshots.reports import ChangeList, Restoration, Restoring, SavedCall, Scope
 
 
 class Answering(Struct):
@@ -35,11 +35,9 @@ class Trusting(Struct):
     """None takes the trust back."""
 
 
-class Undoing(Struct):
-    """With neither, the latest call that is not undone yet."""
-
-    call: str = ""
-    session: str = ""
+class ListingChanges(Struct):
+    scope: Scope
+    with_diffs: bool = False
 
 
 class Joining(Struct):
@@ -71,7 +69,9 @@ LOCK: Operation[None, None] = _control("lock")
 UNLOCK: Operation[None, None] = _control("unlock")
 SNOOZE: Operation[float, None] = _control("snooze")
 TRUST: Operation[Trusting, None] = _control("trust")
-UNDO: Operation[Undoing, Restoration] = _control("undo", Restoration)
+CHANGES: Operation[ListingChanges, ChangeList] = _control("changes", ChangeList)
+SAVED_CALLS: Operation[None, list[SavedCall]] = _control("saved_calls", list[SavedCall])
+RESTORE: Operation[Restoring, Restoration] = _control("restore", Restoration)
 PRUNE: Operation[str, int] = _control("prune", int)
 """Takes a time, and returns how many bodies from before it were erased."""
 ROTATE: Operation[None, str] = _control("rotate", str)
@@ -82,7 +82,7 @@ FORGET_RESOURCE: Operation[str, None] = _control("forget_resource")
 TELEGRAM_PAIRED: Operation[bool, None] = _control("telegram_paired")
 
 
-def watch(connection: Connection, *, noticed: bool = True) -> Iterator[Shown | Withdrawn]:
+def watch(connection: Connection, *, noticed: bool = True) -> Iterator[Shown | Withdrawn | Notice]:
     """The open questions, and then each that comes or goes. Raises OSError once the daemon is gone."""
     connection.send(Request(WATCH, Watching(noticed)))
     while True:
@@ -91,3 +91,5 @@ def watch(connection: Connection, *, noticed: bool = True) -> Iterator[Shown | W
             yield msgspec.convert(header, Shown)
         elif "withdraw" in header:
             yield msgspec.convert(header, Withdrawn)
+        elif "notice" in header:
+            yield msgspec.convert(header, Notice)

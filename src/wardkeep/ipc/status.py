@@ -1,6 +1,8 @@
 """What `wardkeep status --json` prints."""
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, field
+
+from wardkeep.snapshots.reports import SnapshotStatus
 
 
 class SinkStatus(Struct):
@@ -61,5 +63,6 @@ class DaemonStatus(Struct, kw_only=True):
     paid_resources: list[PaidResource]
     changed_tools: list[str]
     telegram: TelegramStatus | None
+    snapshots: SnapshotStatus = field(default_factory=SnapshotStatus)
     pid: int | UnsetType = UNSET
     uptime: int | UnsetType = UNSET

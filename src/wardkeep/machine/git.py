@@ -18,6 +18,7 @@ _HARMLESS = {
     "core.hooksPath": os.devnull,
     "core.untrackedCache": "false",
 }
+LIST_FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
 
 
 class GitError(Exception):
@@ -90,38 +91,48 @@ class Repository:
         return bool(self.stashes() or self.run("rev-list", "-1", "--branches", "HEAD", "--not", "--remotes", "--"))
 
     def run(self, *arguments: str, stdin: str = "", settings: dict[str, str] | None = None, accept: int = 0) -> str:
-        # Through the environment, since `-c` cannot name a filter that has "=" in its name.
-        config = {**_HARMLESS, **(settings or {})}
-        environment = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
-        environment |= {"HOME": self._home, "GIT_NO_LAZY_FETCH": "1", "GIT_CONFIG_COUNT": str(len(config))}
-        # An older git fetches what a partial clone lacks, and a repository's settings can outrank `protocol.allow`.
-        environment["GIT_ALLOW_PROTOCOL"] = "none"
-        for index, (key, value) in enumerate(config.items()):
-            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        try:
-            done = subprocess.run(
-                [
-                    "git",
-                    "--no-optional-locks",
-                    *map(on_disk, ("-C", self.root, f"--work-tree={self.root}", *arguments)),
-                ],
-                input=os.fsencode(on_disk(stdin)),
-                env=environment,
-                capture_output=True,
-                timeout=_STUCK_SECONDS,
-                check=False,
-            )
-        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-            raise GitError(str(error)) from error
-        if done.returncode not in (0, accept):
-            raise GitError(os.fsdecode(done.stderr).strip())
-        return as_text(os.fsdecode(done.stdout))
+        line = map(on_disk, ("-C", self.root, f"--work-tree={self.root}", *arguments))
+        output = run_git(line, {"HOME": self._home}, os.fsencode(on_disk(stdin)), settings, accept)
+        return as_text(os.fsdecode(output))
 
     @cached_property
     def _no_filters(self) -> dict[str, str]:
-        keys = self.run("config", "-z", "--name-only", "--get-regexp", r"^filter\.", accept=1).split("\0")
-        blanks = {"clean": "", "process": "", "required": "false"}
-        return {f"{key.rpartition('.')[0]}.{name}": value for key in keys if key for name, value in blanks.items()}
+        return without_filters(self.run(*LIST_FILTERS, accept=1))
+
+
+def run_git(
+    arguments: Iterable[str],
+    variables: dict[str, str],
+    stdin: bytes = b"",
+    settings: dict[str, str] | None = None,
+    accept: int = 0,
+) -> bytes:
+    """`accept` is an exit status that is no failure. Raises GitError."""
+    # Through the environment, since `-c` cannot name a filter that has "=" in its name.
+    config = {**_HARMLESS, **(settings or {})}
+    environment = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    environment |= {**variables, "GIT_NO_LAZY_FETCH": "1", "GIT_CONFIG_COUNT": str(len(config))}
+    # An older git fetches what a partial clone lacks, and a repository's settings can outrank `protocol.allow`.
+    environment["GIT_ALLOW_PROTOCOL"] = "none"
+    for index, (key, value) in enumerate(config.items()):
+        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    line = ["git", "--no-optional-locks", *arguments]
+    try:
+        done = subprocess.run(
+            line, input=stdin, env=environment, capture_output=True, timeout=_STUCK_SECONDS, check=False
+        )
+    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        raise GitError(str(error)) from error
+    if done.returncode not in (0, accept):
+        raise GitError(os.fsdecode(done.stderr).strip())
+    return done.stdout
+
+
+def without_filters(listed: str) -> dict[str, str]:
+    """The settings that turn off the filters which `LIST_FILTERS` has listed."""
+    filters = [key.rpartition(".")[0] for key in listed.split("\0") if key]
+    blanks = {"clean": "", "process": "", "required": "false"}
+    return {f"{name}.{key}": value for name in filters for key, value in blanks.items()}
 
 
 def _small_file(path: str) -> bytes | None:

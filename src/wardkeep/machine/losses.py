@@ -92,6 +92,11 @@ def _rebuildable() -> PathLabels[str]:
     return PathLabels(bundled(__file__, "rebuildable.yaml", dict[str, list[str]]))
 
 
+def has_rebuildable_name(path: str) -> bool:
+    """`path` is the part inside a project."""
+    return bool(_rebuildable().of(path))
+
+
 class _Estimator:
     """Weighs one call's effects, asking each repository each question once."""
 

@@ -88,8 +88,13 @@ class Workspace(Section, frozen=True):
 
 
 class Undo(Section, frozen=True):
-    """How much the undo store keeps."""
+    """What snapshots keep."""
 
+    snapshots: bool = True
+    """False saves only what a call is predicted to lose."""
+    leave_out: tuple[str, ...] = ()
+    """Names of folders."""
+    max_file: Size = "100MiB"
     max_size: Size = "2GiB"
     max_age: Duration = "14d"
 

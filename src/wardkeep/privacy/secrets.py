@@ -38,6 +38,16 @@ def mask(text: str) -> str:
     return masked if len(text) <= MAX_TEXT else f"{masked[:MAX_TEXT]}… [{len(text):,} characters]"
 
 
+def mask_lines(text: str) -> str:
+    """`text` with its secrets masked. Nothing is cut, and every line stays where it is."""
+    pieces = []
+    done = 0
+    for span in _SCANNER.find(text):
+        pieces += [text[done : span.start], re.sub(r"[^\n]+", MASK, text[span.start : span.end])]
+        done = span.end
+    return "".join([*pieces, text[done:]])
+
+
 def mask_arguments(value: Any, key: str = "") -> Any:
     """The same structure, with secrets masked and at most `MAX_ITEMS` items in each list or object."""
     if isinstance(value, dict):

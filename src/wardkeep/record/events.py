@@ -88,6 +88,22 @@ class CallBody(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Salted hash of the unmasked call."""
 
 
+class RecordedChange(Struct, frozen=True):
+    path: str
+    change: str
+
+
+class RecordedChanges(Struct, frozen=True):
+    """What changed in the workspace during a call. It is a part of the call's outcome."""
+
+    listed: list[RecordedChange]
+    count: int
+    raw: Digest
+    """Salted hash of the whole list, unmasked."""
+    whole: bool
+    """False if a part of the workspace could not be looked at, or there is no workspace."""
+
+
 class TurnBody(Struct, frozen=True, omit_defaults=True):
     """A client's transcript as it stood when a turn ended."""
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from wardkeep.errors import DamagedError, InputError
 from wardkeep.model import DEFAULT_RULE
 from wardkeep.record import index
-from wardkeep.record.events import Digest, Header, RecordedEffect, UndoneBody, decoded
+from wardkeep.record.events import Digest, Header, RecordedChanges, RecordedEffect, UndoneBody, decoded
 from wardkeep.record.life import OPEN, State, after, move_of, state_after
 from wardkeep.record.reader import Reader
 
@@ -43,6 +43,8 @@ class LoggedCall(Struct, kw_only=True):
     approver: str = ""
     enforced: bool = True
     saved: bool = False
+    changes: RecordedChanges | None = None
+    """None if it was not observed."""
 
     @property
     def first_decision(self) -> str:
@@ -127,7 +129,9 @@ SELECT e.seq, e.header, e.body,
     (SELECT json_group_array(json_array(h.seq, h.kind, json_extract(h.header, '$.status'), CASE WHEN h.kind = 'intent'
         AND json_valid(h.body) THEN json_extract(h.body, '$.decision') = 'ask'
         AND json_extract(h.body, '$.enforced') IS NULL END))
-     FROM events h WHERE h.call = e.call)
+     FROM events h WHERE h.call = e.call),
+    (SELECT json_extract(c.body, '$.changes') FROM events c WHERE c.call = e.call AND c.seq > e.seq
+        AND json_valid(c.body) AND json_extract(c.body, '$.changes') IS NOT NULL ORDER BY c.seq DESC LIMIT 1)
 FROM {source}
 WHERE {seq} >= :start AND {seq} < :stop AND e.kind != 'outcome' AND e.kind IN ('question', 'intent') {conditions}
     AND NOT EXISTS (SELECT 1 FROM events l WHERE l.call = e.call AND l.seq > e.seq AND l.kind IN ('question', 'intent'))
@@ -187,6 +191,14 @@ class Log(Reader):
             problem = "several sessions match" if found else "no session"
             raise InputError(f'{problem} "{name}"; `wardkeep log` shows them')
         return found[0]
+
+    def call_named(self, name: str) -> LoggedCall | None:
+        """The call with this id, or with an id that ends or begins so."""
+        query = "SELECT DISTINCT call FROM events WHERE call != '' AND (instr(call, ?1) = 1 OR substr(call, -?2) = ?1)"
+        found = self._column(query, name, len(name))
+        if len(found) > 1:
+            raise InputError(f'several calls match "{name}"; `wardkeep log` shows them')
+        return next(self.calls(Filter(call=found[0])), None) if found else None
 
     def _sessions_named(self, name: str) -> list[str]:
         if name == "last":
@@ -267,19 +279,20 @@ class Log(Reader):
             rest = _Stretch(index.SCAN, max(start, first_unindexed), stop)
             yield from (stretch for stretch in (indexed, rest) if stretch.start < stretch.stop)
 
-    def _call(self, header_text: str, body: str | None, happened: str) -> LoggedCall:
+    def _call(self, header_text: str, body: str | None, happened: str, changes: str | None) -> LoggedCall:
         try:
             header = msgspec.json.decode(header_text, type=Header)
             happenings = sorted(msgspec.json.decode(happened, type=list[_Happening]))
             fields = decoded(body) | msgspec.structs.asdict(header)
             fields["id"] = header.call
             fields["arguments"] = msgspec.json.decode(fields.get("arguments", "null"))
+            fields["changes"] = msgspec.json.decode(changes or "null")
             call = msgspec.convert(fields, LoggedCall)
         except msgspec.MsgspecError as error:
             raise InputError(f"{self._path}: an event is damaged ({error}); `wardkeep verify` says which") from error
         outcomes = [happening.status for happening in happenings if happening.kind == "outcome"]
         call.outcome = outcomes[-1] if outcomes else ""
         call.state = state_after(move_of(one.kind, one.status, asks_client=bool(one.asks_client)) for one in happenings)
-        if (call.saved or body is None) and call.id in self._undone:
+        if call.id in self._undone:
             call.state = after(call.state, "undo")
         return call

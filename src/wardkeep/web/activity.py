@@ -13,6 +13,7 @@ from wardkeep.record.events import timestamp
 from wardkeep.record.index import trigrams
 from wardkeep.record.log import Filter, Log, LoggedCall
 from wardkeep.visible import shortened
+from wardkeep.web.changes import name_of
 from wardkeep.web.shown import fields
 
 _PAGE = 50
@@ -80,5 +81,8 @@ def _detailed(call: LoggedCall) -> dict[str, Any]:
         "line": line(call),
         "arguments": fields(call.arguments),
         "cwd": near_home(call.cwd),
+        "changed": [(one.change, name_of(one.path, call.workspace)) for one in call.changes.listed]
+        if call.changes
+        else [],
         "effects": [(one.kind, near_home(one.path or one.target), one.traits) for one in call.effects],
     }

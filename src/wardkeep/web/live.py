@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from wardkeep.approvals.bursts import Burst, bursts
-from wardkeep.approvals.questions import Question
+from wardkeep.approvals.questions import Notice, Question
 from wardkeep.approvals.queue import MAX_KEPT, stored_questions
 from wardkeep.approvals.switches import Switches
 from wardkeep.approvals.wording import deed, whole_call
@@ -38,7 +38,7 @@ async def snapshots(home: Home, noticed: bool, closing: Callable[[], bool]) -> A
         while not closing():
             news.clear()
             await asyncio.to_thread(watch.renew)
-            yield await asyncio.to_thread(_snapshot, home)
+            yield await asyncio.to_thread(_snapshot, home, watch.new_notices())
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(news.wait(), _TICK_SECONDS)
     finally:
@@ -54,6 +54,7 @@ class _Watch:
         self._wake = wake
         self._connection: Connection | None = None
         self._ended = False
+        self._notices: list[str] = []
 
     def renew(self) -> None:
         with contextlib.suppress(WardkeepError):
@@ -62,6 +63,10 @@ class _Watch:
                 self._connection = connection
                 Thread(target=self._listen, args=(connection,), daemon=True).start()
 
+    def new_notices(self) -> list[str]:
+        notices, self._notices = self._notices, []
+        return notices
+
     def end(self) -> None:
         self._ended = True
         if connection := self._connection:
@@ -69,12 +74,14 @@ class _Watch:
 
     def _listen(self, connection: Connection) -> None:
         with contextlib.suppress(OSError), connection:
-            for _ in takewhile(lambda _: not self._ended, controls.watch(connection, noticed=self._noticed)):
+            for event in takewhile(lambda _: not self._ended, controls.watch(connection, noticed=self._noticed)):
+                if isinstance(event, Notice):
+                    self._notices.append(event.notice)
                 self._wake()
         self._connection = None
 
 
-def _snapshot(home: Home) -> bytes:
+def _snapshot(home: Home, notices: list[str]) -> bytes:
     try:
         with contextlib.closing(Store(home.state, write=False)) as store, Reader(home) as record:
             switches = Switches(store)
@@ -84,6 +91,7 @@ def _snapshot(home: Home) -> bytes:
                 "snoozed": round(switches.snooze_left),
                 "events": record.length(),
                 "now": time.time(),
+                "notices": notices,
             }
     except WardkeepError as error:
         state = {"error": str(error)}

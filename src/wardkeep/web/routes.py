@@ -21,7 +21,7 @@ from wardkeep.evidence import bundle
 from wardkeep.home import Home
 from wardkeep.ipc import controls
 from wardkeep.ipc.connection import request_once
-from wardkeep.web import activity, drafts, health, live
+from wardkeep.web import activity, changes, drafts, health, live
 from wardkeep.web.shown import shown
 
 Handler = Callable[[Home, Any], object]
@@ -52,6 +52,7 @@ def application(home: Home, closing: Callable[[], bool]) -> Starlette:
     reads: dict[str, Handler] = {
         "sessions": activity.sessions,
         "calls": activity.calls,
+        "changes": changes.of_call,
         "export": _export,
         "policy": drafts.saved,
         "grants": health.grants,
@@ -60,7 +61,8 @@ def application(home: Home, closing: Callable[[], bool]) -> Starlette:
     }
     acts: dict[str, Handler] = {
         "answer": _answer,
-        "undo": _undo,
+        "undo": changes.undo,
+        "rewind": changes.rewind,
         "revoke": _revoke,
         "lock": _lock,
         "snooze": _snooze,
@@ -108,12 +110,6 @@ def _route(home: Home, method: str, name: str, handler: Handler) -> Route:
 def _answer(home: Home, answering: _Answering) -> None:
     answer = Answer(answering.choice, "dashboard", answering.width)
     request_once(home, controls.ANSWER_BURST, controls.AnsweringBurst(answering.questions, answer))
-
-
-def _undo(home: Home, undoing: controls.Undoing) -> object:
-    if not (undoing.call or undoing.session):
-        raise InputError("name the call or the session to undo")
-    return request_once(home, controls.UNDO, undoing)
 
 
 def _revoke(home: Home, grant_id: str) -> None:

@@ -11,11 +11,12 @@ from collections.abc import Callable
 from wardkeep.approvals.bursts import Backlog, Burst, bursts
 from wardkeep.approvals.desktop import dialogs
 from wardkeep.approvals.desktop.screens import Screen, is_there, screen_of
-from wardkeep.approvals.questions import Answer, Answerer, Choice, Closure, Question
-from wardkeep.approvals.wording import wording
+from wardkeep.approvals.questions import Answer, Answerer, Choice, Closure, Notice, Question
+from wardkeep.approvals.wording import fitted, wording
 from wardkeep.errors import InputError, UnavailableError
 
 _ROOM = 2400
+_MOST_NOTICES = 5
 _REST_SECONDS = 60
 """How long a screen on which the dialog failed is not relied on."""
 _READING_SECONDS = 0.7
@@ -36,6 +37,7 @@ class Desktop:
         self._failure: tuple[Screen | None, float] = None, 0.0
         self._showing: dict[str, Question] = {}
         self._news = asyncio.Event()
+        self._notices = asyncio.Queue[tuple[str, Screen]](_MOST_NOTICES)
 
     def reaches_person(self, pid: int) -> bool:
         if not self._is_on() or (screen := screen_of(pid)) is None:
@@ -64,7 +66,31 @@ class Desktop:
         self._showing.pop(question.id, None)
         self._news.set()
 
+    def tell(self, notice: Notice) -> None:
+        screen = screen_of(notice.pid)
+        if screen is None:
+            screen = self._last_screen
+        if self._is_on() and screen is not None and dialogs.installed() and not self._notices.full():
+            self._notices.put_nowait((fitted(notice.notice, _ROOM), screen))
+
     async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._ask_each())
+            tasks.create_task(self._tell_each())
+
+    async def _tell_each(self) -> None:
+        while True:
+            text, screen = await self._notices.get()
+            program = dialogs.installed()
+            with contextlib.suppress(UnavailableError):  # The next question reports what is wrong.
+                dialog = await _start(program, dialogs.notice(program, text), screen)
+                try:
+                    await dialog.communicate()
+                finally:
+                    with contextlib.suppress(ProcessLookupError):
+                        dialog.kill()
+
+    async def _ask_each(self) -> None:
         while True:
             await self._backlog.gather()
             self._backlog.discard([one for one in self._backlog.questions.values() if not one.is_held])
@@ -98,19 +124,7 @@ class Desktop:
         if not (program := dialogs.installed()):
             raise UnavailableError("no dialog can be shown; install zenity or kdialog")
         invocation = dialogs.PROGRAMS[program](text)
-        inherited = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
-        try:
-            dialog = await asyncio.create_subprocess_exec(
-                program,
-                *invocation.arguments,
-                env=inherited | screen | invocation.variables,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-        except OSError as error:
-            raise UnavailableError(f"{program} does not start ({error.strerror}); install it again") from error
+        dialog = await _start(program, invocation, screen)
         pressed, needless = asyncio.create_task(dialog.communicate()), asyncio.create_task(self._until_needless())
         try:
             await asyncio.wait((pressed, needless), return_when=asyncio.FIRST_COMPLETED)
@@ -140,3 +154,19 @@ class Desktop:
             self._news.clear()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._news.wait(), left if left > 0 else None)
+
+
+async def _start(program: str, invocation: dialogs.Invocation, screen: Screen) -> asyncio.subprocess.Process:
+    inherited = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    try:
+        return await asyncio.create_subprocess_exec(
+            program,
+            *invocation.arguments,
+            env=inherited | screen | invocation.variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except OSError as error:
+        raise UnavailableError(f"{program} does not start ({error.strerror}); install it again") from error

@@ -46,6 +46,13 @@ $form.ActiveControl = $row.Controls[0]
 [void]$form.ShowDialog()
 [Console]::Out.Write([string]$form.Tag)"""
 
+_APPLESCRIPT_NOTICE = f"""on run arguments
+    display notification (item 1 of arguments) with title "{TITLE}"
+end run"""
+
+_POWERSHELL_NOTICE = f"""Add-Type -AssemblyName System.Windows.Forms
+[void][Windows.Forms.MessageBox]::Show($env:WARDKEEP_NOTICE, '{TITLE}')"""
+
 
 class Invocation(NamedTuple):
     arguments: list[str]
@@ -83,6 +90,23 @@ def _powershell(text: str) -> Invocation:
     script = base64.b64encode(_POWERSHELL.encode("utf-16-le")).decode()
     arguments = ["-NoProfile", "-NonInteractive", "-STA", "-EncodedCommand", script]
     return Invocation(arguments, {"WARDKEEP_QUESTION": _wrapped(text)}, closed=0)
+
+
+def notice(program: str, text: str) -> Invocation:
+    """A message that takes no answer."""
+    utf8 = {"LC_ALL": "C.UTF-8"}
+    script = base64.b64encode(_POWERSHELL_NOTICE.encode("utf-16-le")).decode()
+    escaped = html.escape(text).replace("\\", "&#92;")
+    return {
+        "zenity": Invocation(
+            ["--info", f"--title={TITLE}", "--no-markup", "--no-wrap", f"--text={_wrapped(text)}"], utf8
+        ),
+        "kdialog": Invocation(["--title", TITLE, "--msgbox", f"<qt>{escaped}</qt>"], utf8),
+        "osascript": Invocation(["-e", _APPLESCRIPT_NOTICE, "--", text]),
+        "powershell": Invocation(
+            ["-NoProfile", "-NonInteractive", "-EncodedCommand", script], {"WARDKEEP_NOTICE": text}
+        ),
+    }[program]
 
 
 def _wrapped(text: str) -> str:

@@ -9,14 +9,15 @@ from collections.abc import Callable, MutableMapping
 from msgspec import Struct
 
 from wardkeep.approvals.bursts import Backlog, Burst, bursts
-from wardkeep.approvals.questions import Answer, Answerer, Choice, Closure, Question, confirmation
+from wardkeep.approvals.questions import Answer, Answerer, Choice, Closure, Notice, Question, confirmation
 from wardkeep.approvals.telegram.bot import CONFLICT, POLL_SECONDS, Bot, BotError, Message, Press
-from wardkeep.approvals.wording import wording
+from wardkeep.approvals.wording import fitted, wording
 from wardkeep.errors import InputError
 
 _BUTTONS: dict[Choice, str] = {"once": "Allow Once", "session": "Allow Session", "deny": "Deny"}
 _ROOM = 3200
 """With the title, the notes and the ending, that stays under a message's 4,096 characters."""
+_MOST_NOTICES = 20
 _PACE_SECONDS = 1.0
 """Telegram asks for no more than a message a second in one chat."""
 _LONGEST_PAUSE = 60
@@ -45,6 +46,7 @@ class Telegram:
         self._report = report
         self._backlog = Backlog()
         self._ended = asyncio.Event()
+        self._notices = asyncio.Queue[str](_MOST_NOTICES)
         self._problems = {"hearing": "connecting", "sending": ""}
 
     def reaches_person(self, pid: int) -> bool:
@@ -78,9 +80,13 @@ class Telegram:
                 self._sent[ticket] = sent
                 self._ended.set()
 
+    def tell(self, notice: Notice) -> None:
+        if not self._notices.full():
+            self._notices.put_nowait(f"<b>Wardkeep:</b> <code>{html.escape(fitted(notice.notice, _ROOM))}</code>")
+
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
-            for work in (self._hear(), self._send(), self._take_back()):
+            for work in (self._hear(), self._send(), self._send_notices(), self._take_back()):
                 tasks.create_task(work)
 
     async def _hear(self) -> None:
@@ -125,6 +131,15 @@ class Telegram:
                 delivered = await self._deliver(burst)
                 pause = _PACE_SECONDS if delivered else min(2 * pause, _LONGEST_PAUSE)
                 await asyncio.sleep(pause)
+
+    async def _send_notices(self) -> None:
+        while True:
+            text = await self._notices.get()
+            try:
+                await self._bot.call("sendMessage", Message, chat_id=self._user, text=text, **_PLAIN)
+            except BotError as error:
+                self._note("sending", str(error))
+            await asyncio.sleep(_PACE_SECONDS)
 
     async def _deliver(self, burst: Burst) -> bool:
         # A ticket, since a button carries 64 bytes at most, and a burst's numbers may take more.

@@ -63,6 +63,7 @@ def _show(step: int, call: LoggedCall, would: Verdict | None) -> None:
         say(_INDENT, f"{call.reason} [{call.rule}]")
     story = [f"{'allowed' if call.decision != 'deny' else 'denied'} by {call.approver}"] if call.approver else []
     story += ["saved for undo"] if call.saved else []
+    story += [f"{counted(call.changes.count, 'path')} changed"] if call.changes and call.changes.count else []
     story += [f"ran: {call.outcome or 'no outcome recorded'}" if call.status == "released" else call.status]
     say(_INDENT, (f"{local_time(call.time)[11:]} {', '.join(story)} · call {call.id}", "dim"))
     if would:

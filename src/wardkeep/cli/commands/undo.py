@@ -1,72 +1,91 @@
 """`wardkeep undo`."""
 
+import os
+import string
+import sys
 from typing import Annotated
 
-import msgspec
+from msgspec.structs import replace
 from typer import Argument, Exit, Option
 
+from wardkeep.cli import restoring
+from wardkeep.cli.consent import Yes, confirm
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
-from wardkeep.cli.output import local_time, remark, say, say_json, say_table
+from wardkeep.cli.output import local_time, remark, say_json, say_table
 from wardkeep.cli.progress import progress
 from wardkeep.errors import InputError
 from wardkeep.ipc import controls
 from wardkeep.quantities import spell_size
-from wardkeep.record.log import Log
-from wardkeep.undo.restoration import Restoration
-from wardkeep.undo.store import UndoStore
+from wardkeep.snapshots.reports import Restoring, SavedCall, Scope
 
 PANEL = "Record"
 app = new_app()
 
+_SURELY_AN_ID = 8
 
-@app.command(epilog=examples("wardkeep undo", "wardkeep undo --last"))
+
+@app.command(epilog=examples("wardkeep undo", "wardkeep undo --last --dry-run", "wardkeep undo README.md"))
 def undo(
-    call: Annotated[str, Argument(metavar="ID", help="The call to undo. With none, list what can be.")] = "",
-    last: Annotated[bool, Option("--last", help="Undo the newest call that is not undone yet.")] = False,
+    what: Annotated[
+        str, Argument(metavar="ID", help="A call, or a path whose last change to undo. With none, list the calls.")
+    ] = "",
+    last: Annotated[bool, Option("--last", help="Undo this project's newest call that is not undone yet.")] = False,
     session: Annotated[str, Option(metavar="ID", help='Undo a whole session, by its id or "last".')] = "",
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would be done.")] = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Bring back what a call deleted or overwrote. Newer work is never deleted, and an undo can be undone."""
-    if bool(call) + last + bool(session) > 1:
+    """Take back what one call did to files. What it replaces is saved, so an undo can be undone."""
+    if bool(what) + last + bool(session) > 1:
         raise InputError("give one of an ID, --last and --session")
-    if not (call or last or session):
+    if not (what or last or session):
         _list(as_json)
         return
-    if last and not UndoStore(home()).manifests():
-        raise InputError("nothing is saved for undo; copies are made when an agent's call deletes or overwrites a file")
-    with Log(home()) as record:
-        session = session and record.session_named(session)
+    wanted = Restoring(scope=_scope(what, session), dry_run=dry_run)
+    # Only `--last` leaves it to us to choose. A script is not asked.
+    if last and sys.stdin.isatty() and not (yes or dry_run or as_json):
+        preview = request(controls.RESTORE, replace(wanted, dry_run=True))
+        if preview.restored or preview.removed:
+            restoring.show(preview)
+            confirm("Undo it?")
+            wanted = replace(wanted, previewed=preview.plan)
     with progress("Restoring"):
-        result = request(controls.UNDO, controls.Undoing(call, session))
-    (say_json if as_json else _report)(result)
-    raise Exit(bool(result.failed))
+        report = request(controls.RESTORE, wanted)
+    (say_json if as_json else restoring.show)(report)
+    raise Exit(bool(report.failed))
+
+
+def _scope(what: str, session: str) -> Scope:
+    if not what:
+        return Scope(folder=restoring.project(), session=session)
+    is_path = os.path.lexists(what) or not _could_be_id(what)
+    return Scope(paths=restoring.located([what])) if is_path else Scope(call=what)
+
+
+def _could_be_id(name: str) -> bool:
+    if len(name) >= _SURELY_AN_ID and set(name) <= set(string.hexdigits):
+        return True
+    return any(call.id.startswith(name) or call.id.endswith(name) for call in _saved_calls())
+
+
+def _saved_calls() -> list[SavedCall]:
+    return request(controls.SAVED_CALLS, None) if os.path.exists(home().file("undo")) else []
 
 
 def _list(as_json: bool) -> None:
-    manifests = UndoStore(home()).manifests()
+    calls = _saved_calls()
     if as_json:
-        for saved in manifests:
-            say_json({"id": saved.call, **msgspec.structs.asdict(saved)})
-    elif manifests:
+        for call in calls:
+            say_json(call)
+    elif calls:
         say_table(
             (
-                saved.call,
-                (local_time(saved.saved_at), "dim"),
-                spell_size(sum(e.size for e in saved.entries)),
-                saved.summary,
+                call.id,
+                (local_time(call.saved_at), "dim"),
+                spell_size(sum(entry.size for entry in call.entries)),
+                f"{call.summary} (undone)" if call.undone else call.summary,
             )
-            for saved in manifests
+            for call in calls
         )
     else:
         remark("Nothing is saved for undo.")
-
-
-def _report(result: Restoration) -> None:
-    for name in result.restored:
-        say(("restored ", "green"), name)
-    for name, why in result.failed.items():
-        say(("failed   ", "bold red"), f"{name}: {why}")
-    if not (result.restored or result.failed):
-        say("Everything is already as it was.")
-    if result.reverse:
-        say(f"What stood there is saved: `wardkeep undo {result.reverse}` brings it back.")

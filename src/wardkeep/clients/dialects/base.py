@@ -21,6 +21,7 @@ class HookEvent(Struct, frozen=True, kw_only=True):
     """The server's URL or command line, from a client that does not give its name."""
     arguments: Any = None
     conversation: str = ""
+    turn: str = ""
     use_id: str = ""
     cwd: str = ""
     folder: str = ""
@@ -96,6 +97,7 @@ class Dialect:
             server=server,
             arguments=unpacked(payload.get("tool_input", payload.get("toolArgs"))),
             conversation=text_in(payload, "conversation_id", "session_id", "sessionId"),
+            turn=text_in(payload, "prompt_id", "turn_id", "generation_id"),
             use_id=text_in(payload, "tool_use_id"),
             cwd=text_in(payload, "cwd"),
             transcript=text_in(payload, "transcript_path"),
@@ -118,6 +120,6 @@ class Dialect:
         """`arguments` replace the call's own; with a `question`, the client is to ask first."""
         return HookReply()
 
-    def conclude(self, result: Any = None) -> HookReply:
-        """`result` replaces the call's own."""
+    def conclude(self, result: Any = None, note: str | None = None) -> HookReply:
+        """`result` replaces the call's own, and `note` goes to the model beside it, if the client can do that."""
         return HookReply()

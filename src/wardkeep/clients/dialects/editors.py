@@ -45,8 +45,8 @@ class Cursor(Dialect):
         # Under `failClosed`, Cursor takes silence for a failure.
         return said(permission="allow", updated_input=arguments)
 
-    def conclude(self, result: Any = None) -> HookReply:
-        return HookReply(0, b"{}")
+    def conclude(self, result: Any = None, note: str | None = None) -> HookReply:
+        return said(additional_context=note) if note else HookReply(0, b"{}")
 
 
 class Windsurf(Dialect):
@@ -64,6 +64,7 @@ class Windsurf(Dialect):
             server=text_in(info, "mcp_server_name"),
             arguments=arguments,
             conversation=text_in(payload, "trajectory_id"),
+            turn=text_in(payload, "execution_id"),
             cwd=text_in(info, "cwd"),
             folder=".",  # Hooks run in the workspace.
             result=info.get("mcp_result"),
@@ -83,3 +84,6 @@ class VsCode(Dialect):
 
     def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         return Claude(self.client).release(question=question)
+
+    def conclude(self, result: Any = None, note: str | None = None) -> HookReply:
+        return Claude(self.client).conclude(note=note)

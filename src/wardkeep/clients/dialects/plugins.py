@@ -22,8 +22,8 @@ class OpenCode(Dialect):
     def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         return said(arguments=arguments, question=question)
 
-    def conclude(self, result: Any = None) -> HookReply:
-        return said(result=result)
+    def conclude(self, result: Any = None, note: str | None = None) -> HookReply:
+        return said(result=result, note=note)
 
     def _with_server(self, event: HookEvent, payload: Payload) -> HookEvent:
         """A tool's name starts with its server's. The plugin sends those names, and the longest that fits wins."""

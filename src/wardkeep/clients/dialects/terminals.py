@@ -20,8 +20,12 @@ from wardkeep.clients.dialects.base import (
 
 
 class Claude(Dialect):
+    _after = "PostToolUse"
+
     def read(self, payload: Payload) -> HookEvent:
         event = super().read(payload)
+        if text_in(payload, "hook_event_name") == "PostToolUseFailure":
+            self._after = "PostToolUseFailure"  # It drops an answer that names another event.
         return replace(
             event,
             server=text_in(table_in(payload, "mcp_server"), "name") or event.server,
@@ -40,8 +44,9 @@ class Claude(Dialect):
     def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         return self._decided(question and "ask", question, arguments, notice)
 
-    def conclude(self, result: Any = None) -> HookReply:
-        return said(hookSpecificOutput=specific("PostToolUse", updatedToolOutput=result))
+    def conclude(self, result: Any = None, note: str | None = None) -> HookReply:
+        output = specific(self._after, updatedToolOutput=result, additionalContext=note)
+        return said(hookSpecificOutput=output, systemMessage=note)
 
     def _decided(
         self, word: str | None, why: str | None, arguments: Any = None, notice: str | None = None
@@ -59,8 +64,11 @@ class Codex(Dialect):
         word = None if arguments is None else "allow"
         return said(hookSpecificOutput=specific("PreToolUse", permissionDecision=word, updatedInput=arguments))
 
-    def conclude(self, result: Any = None) -> HookReply:
-        return HookReply() if result is None else said(decision="block", reason=as_text(result))
+    def conclude(self, result: Any = None, note: str | None = None) -> HookReply:
+        output = specific("PostToolUse", additionalContext=note)
+        if result is None:
+            return said(hookSpecificOutput=output)
+        return said(decision="block", reason=as_text(result), hookSpecificOutput=output)
 
 
 class Gemini(Dialect):
@@ -87,6 +95,8 @@ class Gemini(Dialect):
     def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
         return said(hookSpecificOutput=specific("BeforeTool", tool_input=arguments), systemMessage=notice)
 
-    def conclude(self, result: Any = None) -> HookReply:
+    def conclude(self, result: Any = None, note: str | None = None) -> HookReply:
+        if result is None:
+            return said(hookSpecificOutput=specific("AfterTool", additionalContext=note), systemMessage=note)
         shown = result.get("llmContent", result) if isinstance(result, dict) else result
-        return HookReply() if result is None else self.refuse(as_text(shown))
+        return self.refuse("\n\n".join(filter(None, (as_text(shown), note))))

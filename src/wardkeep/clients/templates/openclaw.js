@@ -30,7 +30,9 @@ export default {
         const outcome = { tool_response: event.result, error: event.isError };
         const answer = await consult("openclaw", "after", { ...call(event, context), ...outcome });
         const result = answer.refusal ? { content: [{ type: "text", text: answer.refusal }], details: {} } : answer.result;
-        return result && { result };
+        if (!answer.note) return result && { result };
+        const shown = result ?? event.result;
+        return { result: { ...shown, content: [...(shown.content ?? []), { type: "text", text: answer.note }] } };
       },
       { runtimes: ["openclaw", "codex"] },
     );

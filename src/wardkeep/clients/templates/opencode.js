@@ -28,6 +28,7 @@ export const Wardkeep = async ({ directory }) => {
       const answer = await consult("opencode", "after", { ...call(input, input.args), tool_response: output });
       if (answer.refusal) throw new Error(answer.refusal);
       if (answer.result) refill(output, answer.result);
+      if (answer.note && typeof output.output === "string") output.output += `\n\n${answer.note}`;
     },
   };
 };

@@ -1,8 +1,9 @@
 // Sessions on one side, and on the other their calls as a timeline, newest first.
 
 import { download, get } from "./api.js";
-import { callRow, undo } from "./calls.js";
-import { advice, ago, confirmed, counted, debounced, empty, fill, h, latest, marked } from "./dom.js";
+import { callRow } from "./calls.js";
+import { takeBack } from "./changes.js";
+import { advice, ago, counted, debounced, empty, fill, h, latest, marked } from "./dom.js";
 import { replay } from "./replay.js";
 
 const choices = (name, label, options) =>
@@ -84,15 +85,11 @@ function showHeading() {
     player = await replay(session, known?.calls, showTimeline);
     fill(stage, player.root);
   }
-  async function undoAll() {
-    const detail = "Every file that it deleted or overwrote goes back to how it was before. What stands there now is saved first.";
-    if (await confirmed("Undo this whole session?", detail, "Undo session")) await undo({ session });
-  }
   fill(heading,
     h("h1", session ? marked(known?.client || "Session") : "All sessions"),
     session && h("code.soft", session.slice(-8)),
     h("span.gap"),
-    session && [h("button", { onclick: play }, "Replay"), h("button", { onclick: undoAll }, "Undo session")],
+    session && [h("button", { onclick: play }, "Replay"), h("button", { onclick: () => takeBack("rewind", { session }) }, "Rewind session")],
     h("button", { title: "A signed bundle that anyone can verify", onclick: () => download("export", { session }, file) }, "Export evidence"));
 }
 

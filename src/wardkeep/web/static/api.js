@@ -39,7 +39,7 @@ export async function follow(onState) {
       for (let rest = "", piece; !(piece = await reader.read()).done; ) {
         const lines = (rest + piece.value).split("\n");
         rest = lines.pop();
-        if (lines.length) onState(JSON.parse(lines.at(-1)));
+        for (const line of lines) onState(JSON.parse(line));
       }
     } catch (error) {
       if (error instanceof SignedOut) throw error;

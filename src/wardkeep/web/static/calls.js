@@ -1,7 +1,9 @@
 // One recorded call: its row in a timeline, its detail, and its undo.
 
-import { post } from "./api.js";
-import { argumentList, badge, counted, effectList, fill, h, marked, terms, toast } from "./dom.js";
+import { changedFiles, takeBack } from "./changes.js";
+import { argumentList, badge, counted, effectList, fill, h, marked, terms } from "./dom.js";
+
+const NAMED_IN_A_ROW = 3;
 
 /** Its colour, and what became of it in a word. */
 export function fate(call) {
@@ -16,14 +18,20 @@ export function fate(call) {
 export function callRow(call, { inSession = false } = {}) {
   const [tone, word] = fate(call);
   const detail = h("div");
-  const notes = [call.outcome !== "ok" && call.outcome, call.saved && "saved", call.flags.length > 0 && "flagged"];
+  const notes = [call.outcome !== "ok" && call.outcome, call.state === "undone" && "undone", call.flags.length > 0 && "flagged"];
   return h(`details.entry.${tone}`, { "data-call": call.id, ontoggle: () => fill(detail, callDetail(call, inSession)) },
     h("summary",
       h("time", new Date(call.time).toLocaleTimeString([], { hourCycle: "h23" })),
       h("span.dot"),
-      h("code", marked(call.line)),
+      h("code", marked(call.line), changedInBrief(call)),
       h("span.notes", notes.filter(Boolean).map((note) => badge("quiet", note)), word && badge(tone, word))),
     detail);
+}
+
+function changedInBrief({ changed, changes }) {
+  const more = changes?.count > NAMED_IN_A_ROW && h("span.soft", `and ${counted(changes.count - NAMED_IN_A_ROW, "other")}`);
+  return changed.length > 0 && h("span.changed", changed.slice(0, NAMED_IN_A_ROW).map(([word, name]) =>
+    h(`span.${word}`, { title: word }, marked(name))), more);
 }
 
 export function callDetail(call, inSession) {
@@ -42,14 +50,9 @@ export function callDetail(call, inSession) {
       ["Session", !inSession && call.session && session],
       ["Record", `Event ${call.seq}, call ${call.id}${call.door && `, by ${call.door}`}`],
     ]),
-    call.saved && h(".row", h("button", { onclick: () => undo({ call: call.id }) }, "Undo this call"),
-      h("span.soft", "Brings back what it deleted or overwrote.")));
-}
-
-export async function undo(what) {
-  const { restored, failed, reverse } = await post("undo", what);
-  const failures = Object.entries(failed).map(([name, why]) => ` ${name} failed: ${why}.`);
-  const done = restored.length || failures.length ? `Restored ${counted(restored.length, "item")}.` : "Everything is already as it was.";
-  const action = reverse && h("button.link", { onclick: () => undo({ call: reverse }) }, "Take that back");
-  toast(done + failures.slice(0, 3).join(""), { failed: failures.length > 0, action });
+    call.status === "released" && (call.saved || call.changed.length > 0 || !call.outcome) && changedFiles(call),
+    call.session && h(".row",
+      (call.saved || call.changed.length > 0) && h("button", { onclick: () => takeBack("undo", { call: call.id }) }, "Undo this call"),
+      h("button", { onclick: () => takeBack("rewind", { call: call.id }) }, "Rewind to here"),
+      h("span.soft", "You see what would change first.")));
 }

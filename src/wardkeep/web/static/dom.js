@@ -34,9 +34,10 @@ export function toast(message, { failed = false, action } = {}) {
   setTimeout(() => note.remove(), failed || action ? 12000 : 4000);
 }
 
+/** `detail` is text or an element. With no `verb` there is nothing to agree to. */
 export function confirmed(question, detail, verb) {
-  const buttons = [h("button", { value: "" }, "Cancel"), h("button.primary", { value: "yes" }, verb)];
-  const dialog = h("dialog", h("h2", question), h("p.soft", detail), h("form.row", { method: "dialog" }, buttons));
+  const buttons = [h("button", { value: "" }, verb ? "Cancel" : "Close"), verb && h("button.primary", { value: "yes" }, verb)];
+  const dialog = h("dialog", h("h2", question), detail instanceof Node ? detail : h("p.soft", detail), h("form.row", { method: "dialog" }, buttons));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => {

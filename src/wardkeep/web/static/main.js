@@ -2,7 +2,7 @@
 // A view has `root`, and may have `open(rest of the address)`, `onState(state)` and `keys`.
 
 import * as activity from "./activity.js";
-import { follow, signIn } from "./api.js";
+import { follow, notifies, signIn } from "./api.js";
 import { advice, attempt, duration, empty, fill, h, sentence } from "./dom.js";
 import * as health from "./health.js";
 import * as policy from "./policy.js";
@@ -11,6 +11,7 @@ import * as questions from "./questions.js";
 const views = { questions, activity, policy, health };
 const main = document.querySelector("main");
 const trouble = h("p.notice.deny", { role: "alert", hidden: true });
+const notices = h("div", { role: "alert" });
 let view;
 
 function route() {
@@ -21,7 +22,7 @@ function route() {
     link.ariaCurrent = views[link.hash.slice(1)] === next ? "page" : null;
   }
   if (next !== view) {
-    fill(main, trouble, (view = next).root);
+    fill(main, trouble, notices, (view = next).root);
     scrollTo(0, 0);
   }
   attempt(() => view.open?.(rest))();
@@ -45,12 +46,20 @@ function showState(tone, words) {
   Object.assign(document.getElementById("state"), { className: tone, textContent: words });
 }
 
+/** It stays until it is dismissed. */
+function showNotice(text) {
+  const notice = h("p.notice.ask", advice(text), " ", h("button.link", { onclick: () => notice.remove() }, "Dismiss"));
+  notices.append(notice);
+  if (!document.hasFocus() && notifies()) new Notification("Wardkeep", { body: text });
+}
+
 function onState(state) {
   trouble.hidden = !state.error;
   if (state.error) {
     fill(trouble, advice(sentence(state.error)));
     return showState("deny", "Disconnected");
   }
+  state.notices.forEach(showNotice);
   if (state.locked) showState("deny", "Locked");
   else showState(...(state.snoozed ? ["ask", `Snoozed for ${duration(state.snoozed)}`] : ["allow", "Live"]));
   const held = state.bursts.filter((burst) => burst.is_held).length;

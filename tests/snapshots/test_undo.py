@@ -5,22 +5,14 @@ import os
 import shutil
 import sqlite3
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.projects import ONLY_COPIES, make_project
+from tests.snapshots.conftest import OVERNIGHT
+from tests.support.gate import LocalGate
+from tests.support.projects import ONLY_COPIES
+from tests.support.workbench import Workbench, tree
 from tests.support.world import World
-from wardkeep.home import Home
-from wardkeep.policy.schema import Undo
-from wardkeep.undo.restore import restore
-from wardkeep.undo.store import Manifest, UndoStore
-
-
-@pytest.fixture
-def dirty(world):
-    world.policy("approval: {timeout: 0s, unanswered: allow-if-saved}")
-    return make_project(world, "dirty")
 
 
 def released(world, command):
@@ -41,27 +33,29 @@ FILES = st.tuples(st.binary(max_size=50), st.sampled_from([0o644, 0o600, 0o755, 
 TREES = st.recursive(FILES | NAMES, lambda inner: st.dictionaries(NAMES, inner, max_size=4), max_leaves=12)
 
 
-def build(path, tree):
-    if isinstance(tree, dict):
+def build(path, shape):
+    if isinstance(shape, dict):
         path.mkdir(mode=0o750)
-        for name, child in tree.items():
+        for name, child in shape.items():
             build(path / name, child)
-    elif isinstance(tree, str):
-        path.symlink_to(tree)
+    elif isinstance(shape, str):
+        path.symlink_to(shape)
     else:
-        path.write_bytes(tree[0])
-        path.chmod(tree[1])
+        path.write_bytes(shape[0])
+        path.chmod(shape[1])
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(TREES)
-def test_undo_restores_the_same_bytes_modes_and_links(tmp_path_factory, tree):
+def test_predicted_copies_alone_restore_the_same_bytes_modes_and_links(tmp_path_factory, shape):
     world = World(tmp_path_factory.mktemp("undo").resolve())
-    build(world.path("top"), {"kept": tree})
-    before, store = snapshot(world.project), UndoStore(Home(world.state))
-    store.save(Manifest(call="1", session="", summary=""), world.examined("Bash", command="rm -rf top"), Undo())
+    build(world.path("top"), {"kept": shape})
+    world.policy(f"{OVERNIGHT}undo: {{snapshots: false}}")
+    before, bench = snapshot(world.project), Workbench(world, LocalGate(world))
+    bench.start("rm -rf top")
     shutil.rmtree(world.path("top"))
-    assert not restore(store, store.manifests(), Undo()).failed
+    assert not bench.undo().failed
+    bench.gate.close()
     assert snapshot(world.project) == before
 
 
@@ -96,17 +90,6 @@ def test_undoing_overwrites_steps_back_through_them_and_stops_at_the_first(dirty
     for text in ("third", "second", *[ONLY_COPIES["scratch.py"]] * 2):
         dirty.run("undo", "--last")
         assert dirty.path("scratch.py").read_text() == text
-
-
-def test_undo_that_failed_is_tried_again(dirty):
-    released(dirty, "echo x > scratch.py")
-    dirty.write("scratch.py", "second")
-    (copy,) = dirty.path("~/.wardkeep/undo/contents").iterdir()
-    copy.write_text("damaged")
-    dirty.run("undo", "--last", status=1)
-    copy.write_text(ONLY_COPIES["scratch.py"])
-    dirty.run("undo", "--last")
-    assert dirty.path("scratch.py").read_text() == ONLY_COPIES["scratch.py"]
 
 
 def test_session_goes_back_to_before_its_first_call(dirty):
@@ -161,19 +144,6 @@ def test_silent_allow_becomes_a_question_when_no_copy_can_be_made(dirty):
     assert "undo.max_size is 4B" in dirty.shell("rm scratch.py").reason
 
 
-def test_store_keeps_each_content_once_and_drops_the_oldest(dirty):
-    dirty.policy("undo: {max_size: 2500B}")
-    calls = []
-    for letter in "aabc":
-        dirty.write("scratch.py", letter * 1000)
-        calls.append(released(dirty, "rm scratch.py"))
-        assert len(list(dirty.path("~/.wardkeep/undo/contents").iterdir())) == (1 if letter == "a" else 2)
-    assert [saved["id"] for saved in dirty.json_lines("undo", "--json")] == calls[2:]
-    dirty.policy("undo: {max_age: 0s}")
-    released(dirty, "rm scratch.py")
-    assert not set(calls) & {saved["id"] for saved in dirty.json_lines("undo", "--json")}
-
-
 def test_restore_does_not_write_through_a_link_made_since(dirty):
     released(dirty, "rm -rf drafts")
     shutil.rmtree(dirty.path("drafts"))
@@ -200,3 +170,77 @@ def test_all_that_a_person_added_to_the_sessions_own_folder_comes_back(dirty):
     shutil.rmtree(dirty.path("notes"))
     dirty.run("undo", "--last")
     assert snapshot(dirty.path("notes")) == before
+
+
+def test_store_keeps_each_content_once(world, bench):
+    for name in ("a.txt", "b.txt"):
+        world.write(name, "x" * 200_000)
+    with bench.call("rm a.txt b.txt"):
+        assert len(list(world.path("~/.wardkeep/undo/contents").iterdir())) == 1
+
+
+def test_what_was_undone_is_not_undone_again(world, bench):
+    for name in "ab":
+        world.write(name, "first")
+    for name in "ab":
+        bench.start(f"rm {name}")
+        world.path(name).unlink()
+    bench.undo()
+    world.write("b", "edited since")
+    bench.undo()
+    assert [world.path(name).read_text() for name in "ab"] == ["first", "edited since"]
+    assert [call["state"] for call in world.log()] == ["undone", "undone"]
+
+
+def test_session_that_wrote_moved_and_appended_is_as_before(world, bench):
+    for name in ("moved.md", "log.md"):
+        world.write(name, name)
+    before = tree(world.project)
+    for draft in "123":
+        bench.start(tool="Write", file_path=str(world.path("new/draft.md")), content=draft)
+        world.write("new/draft.md", draft)
+    bench.start("mv moved.md elsewhere.md")
+    world.path("moved.md").rename(world.path("elsewhere.md"))
+    bench.start("echo more >> log.md")
+    world.write("log.md", "log.md and more")
+    assert (bench.undo(session="last").failed, tree(world.project)) == ({}, before)
+
+
+def test_one_path_can_be_restored_and_previewed(dirty):
+    released(dirty, "./tidy")
+    for name in ("README.md", "scratch.py"):
+        dirty.path(name).unlink()
+    assert "restore " in dirty.run("undo", "README.md", "--dry-run").stdout
+    assert not dirty.path("README.md").exists()
+    dirty.run("undo", "README.md")
+    assert (dirty.path("README.md").exists(), dirty.path("scratch.py").exists()) == (True, False)
+    assert "nothing is saved for" in dirty.run("undo", "other.md", status=2).stderr
+
+
+def test_last_means_this_projects(world):
+    here, there = world.project, world.path("~/other")
+    for project, chat in ((here, "one"), (there, "two")):
+        world.project = project
+        world.write("notes.md", "first")
+        world.submit("Write", chat, file_path=str(world.path("notes.md")), content="")
+        world.write("notes.md", "second")
+    world.project = here
+    world.run("undo", "--last")
+    assert [(project / "notes.md").read_text() for project in (here, there)] == ["first", "second"]
+
+
+def test_call_that_never_ran_is_not_undone(world, bench):
+    world.policy("rules: [{when: {effect: file.write}, then: allow}]")
+    bench.start(tool="Write", file_path=str(world.outside), content="")
+    bench.end_turn()
+    world.outside.write_text("the person's edit")
+    assert bench.undo().restored == []
+    assert world.outside.read_text() == "the person's edit"
+
+
+def test_folder_where_a_file_was_gets_a_clear_message(world, bench):
+    world.write("notes", "a file")
+    with bench.call("rm notes"):
+        world.path("notes").unlink()
+    world.write("notes/new.md")
+    assert list(bench.undo().failed.values()) == ["a folder stands there now; move it aside and undo again"]

@@ -1,0 +1,91 @@
+"""`wardkeep changes`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wardkeep.cli import restoring
+from wardkeep.cli.context import AsJson, examples, new_app, request
+from wardkeep.cli.output import local_time, remark, say, say_json, say_table
+from wardkeep.errors import InputError
+from wardkeep.ipc import controls
+from wardkeep.snapshots.reports import LAST, ChangeList, PathChange, Scope
+from wardkeep.snapshots.versions import GIT_STATE
+
+PANEL = "Record"
+app = new_app()
+
+_STYLES = {"added": "green", "modified": "yellow", "deleted": "red"}
+_LINE_STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
+_ID_END = 8
+_MOST_CALLS = 3
+
+
+@app.command(
+    epilog=examples("wardkeep changes", "wardkeep changes --turn last --diff", "wardkeep changes --since 2h src")
+)
+def changes(
+    paths: Annotated[list[str] | None, Argument(metavar="PATH", help="Only these files and folders.")] = None,
+    session: Annotated[str, Option(metavar="ID", help="In one session. By default, this project's last.")] = "",
+    turn: Annotated[str, Option(metavar="N", help='In one turn of that session, by its number or "last".')] = "",
+    call: Annotated[str, Option(metavar="ID", help="During one call.")] = "",
+    since: Annotated[str, Option(metavar="TIME", help="Since a time: 2h, yesterday or 2026-03-01T14:30.")] = "",
+    diff: Annotated[bool, Option("--diff", help="Show the lines too, with secrets masked.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the files that were added, modified and deleted, and the calls during which that happened."""
+    if call and (session or turn or since):
+        raise InputError("--call goes with none of --session, --turn and --since")
+    scope = Scope(
+        folder=restoring.project(),
+        session=session or ("" if call or since else LAST),
+        turn=turn,
+        call=call,
+        since=restoring.seconds_at(since),
+        paths=restoring.located(paths or ()),
+    )
+    found = request(controls.CHANGES, controls.ListingChanges(scope, diff))
+    if as_json:
+        for change in found.changes:
+            say_json(change)
+    elif not found.changes:
+        remark("No change was seen." if found.roots else "No call that could write has been seen here.")
+    else:
+        _show(found, with_diffs=diff)
+
+
+def _show(found: ChangeList, *, with_diffs: bool) -> None:
+    rows = [((one.change, _STYLES[one.change]), _name(one), (_when(one), "dim")) for one in found.changes]
+    if with_diffs:
+        for row, change in zip(rows, found.changes, strict=True):
+            say_table([row])
+            for line in (change.diff or "").split("\n"):
+                say((line.replace("\t", "    "), _LINE_STYLES.get(line[:1], "")))
+            say()
+    else:
+        say_table(rows)
+        say()
+    say_table(
+        (
+            call.id[-_ID_END:],
+            (local_time(call.time), "dim"),
+            (f"turn {call.turn}" if call.session else "", "dim"),
+            call.summary,
+        )
+        for call in found.calls
+    )
+
+
+def _name(change: PathChange) -> str:
+    root, is_gits, name = change.path.partition(GIT_STATE)
+    if is_gits:
+        return f"{restoring.near(f'{root}/.git')}: {name}"
+    return restoring.near(change.path) + ("/" if change.kind == "folder" else "")
+
+
+def _when(change: PathChange) -> str:
+    calls = [call[-_ID_END:] for call in change.calls[-_MOST_CALLS:]]
+    if earlier := len(change.calls) - len(calls):
+        calls.append(f"and {earlier:,} earlier")
+    parts = [f"during {', '.join(calls)}" if calls else "", "between calls" if change.between_calls else ""]
+    return "; ".join(filter(None, (*parts, change.not_saved)))

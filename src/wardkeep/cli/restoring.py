@@ -1,0 +1,76 @@
+"""What `changes`, `undo` and `rewind` share: naming a scope, and showing a restore."""
+
+import os
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from wardkeep.cli.output import Part, say
+from wardkeep.cli.timespec import moment
+from wardkeep.globs import is_within
+from wardkeep.home import near_home
+from wardkeep.machine.disk import DISK, slashed
+from wardkeep.machine.names import as_text
+from wardkeep.machine.workspace import roots_for
+from wardkeep.model import Origin
+from wardkeep.snapshots.reports import Restoration
+
+_MOST_SHOWN = 200
+
+
+def project() -> str:
+    """The project that the person is in. In the home folder there is none, and every project is meant."""
+    roots = roots_for(Origin(cwd=_here(), home=os.path.expanduser("~")))
+    return roots[0] if roots else ""
+
+
+def located(paths: Iterable[str]) -> tuple[str, ...]:
+    """A link stands for itself, and not for what it leads to."""
+    parts = (os.path.split(os.path.abspath(path)) for path in paths)
+    return tuple(as_text(slashed(os.path.join(os.path.realpath(folder), name))) for folder, name in parts)
+
+
+def seconds_at(text: str) -> float | None:
+    return datetime.fromisoformat(moment(text)).timestamp() if text else None
+
+
+def near(path: str) -> str:
+    here = _here()
+    if path != here and is_within(path, here) and here not in ("/", os.path.expanduser("~")):
+        return path.removeprefix(f"{here}/")
+    return near_home(path)
+
+
+def show(report: Restoration) -> None:
+    """As a preview, or as done."""
+    restored, removed, failed = (
+        ("restore ", "remove  ", "cannot  ") if report.dry_run else ("restored", "removed ", "failed  ")
+    )
+    _each((restored, "green"), report.restored)
+    _each((removed, "yellow"), report.removed)
+    for name, why in report.failed.items():
+        say((failed, "bold red"), f" {near_home(name)}: {why}")
+    _each(("left    ", "dim"), report.left, ": changed by someone else")
+    if not (report.restored or report.removed or report.failed):
+        say("Nothing of the agent's is left to take back." if report.left else "Everything is already as it was.")
+    for note in report.notes:
+        say(note)
+    if report.lasting:
+        say(("Not taken back:", "bold"))
+    for effect in report.lasting:
+        say(f"  {effect.kind}  {effect.target}  ", (f"call {effect.call}", "dim"))
+    if report.reverse:
+        say(f"What stood there is saved: `wardkeep undo {report.reverse}` brings it back.")
+
+
+def _each(label: Part, names: Sequence[str], ending: str = "") -> None:
+    for name in names[:_MOST_SHOWN]:
+        say(label, f" {near_home(name)}{ending}")
+    if names[_MOST_SHOWN:]:
+        say(label, f" {len(names) - _MOST_SHOWN:,} more, which --json lists")
+
+
+def _here() -> str:
+    try:
+        return DISK.real_path(as_text(os.getcwd()))
+    except FileNotFoundError:
+        return os.environ.get("PWD", "/")  # The very folder may be what was deleted.

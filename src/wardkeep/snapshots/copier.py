@@ -1,0 +1,158 @@
+"""Reads what is at a path, and keeps a copy of it if the bounds allow."""
+
+import errno
+import hashlib
+import os
+import stat
+from collections.abc import Callable
+from io import BufferedReader
+from typing import IO, NamedTuple
+
+from msgspec.structs import replace
+
+from wardkeep.snapshots import databases
+from wardkeep.snapshots.contents import SMALL_BYTES, Contents, space_taken
+from wardkeep.snapshots.git_objects import blob_hasher, blob_id
+from wardkeep.snapshots.store import raw
+from wardkeep.snapshots.versions import ABSENT, UNSURE, Gap, Version, stamp_of
+
+# Never through a link, and never waiting, should a pipe have taken the file's place.
+_READING = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_FULL = (errno.ENOSPC, errno.EDQUOT)
+
+Budget = Callable[[int], Gap]
+"""Takes so many bytes, or says why they cannot be had."""
+
+
+class InGit(NamedTuple):
+    """The objects that a repository's files may turn out to be."""
+
+    name: str
+    ids: set[str]
+    id_length: int
+
+
+def stamp_with_logs(path: str, status: os.stat_result) -> int:
+    """A database changes when its log does."""
+    stamps = [stamp_of(part) for part in (status, *map(os.lstat, databases.logs_of(path)))]
+    if UNSURE in stamps:
+        return UNSURE
+    return hash(tuple(stamps)) if stamps[1:] else stamps[0]
+
+
+def without_copy(status: os.stat_result, gap: Gap) -> Version:
+    """Its size and time stand in for its content, so that a change to it is still seen."""
+    content = f"{status.st_size} bytes at {status.st_mtime_ns}"
+    return Version("file", content, stat.S_IMODE(status.st_mode), status.st_size, stamp_of(status), gap=gap)
+
+
+class Copier:
+    """Small contents wait in `small`, for whoever stores the versions to store them in the same transaction.
+
+    One that `keeps` nothing only reads.
+    """
+
+    def __init__(self, contents: Contents, held: set[str], own_files: set[tuple[int, int]], *, keeps: bool) -> None:
+        self._contents = contents
+        self._held = held
+        self._own_files = own_files
+        self._keeps = keeps
+        self.small: dict[str, bytes] = {}
+
+    def take(self, path: str, status: os.stat_result | None, budget: Budget, in_git: InGit | None = None) -> Version:
+        """A socket, a pipe or a device counts as absent."""
+        if not status:
+            return ABSENT
+        try:
+            if stat.S_ISREG(status.st_mode):
+                return self._file(path, status, budget, in_git)
+            if stat.S_ISLNK(status.st_mode):
+                target = raw(os.readlink(path))
+                return Version("link", self.keep(target), size=len(target), stamp=stamp_of(status))
+        except (FileNotFoundError, NotADirectoryError):
+            return ABSENT if not os.path.lexists(path) else replace(without_copy(status, "unreadable"), stamp=UNSURE)
+        except OSError as error:
+            gap: Gap = "no-room" if error.errno in _FULL else "unreadable"
+            return without_copy(status, gap)
+        return Version("folder", mode=stat.S_IMODE(status.st_mode)) if stat.S_ISDIR(status.st_mode) else ABSENT
+
+    def keep(self, content: bytes) -> str:
+        digest = hashlib.sha256(content).hexdigest()
+        self.small[digest] = content
+        self._held.add(digest)
+        return digest
+
+    def _file(self, path: str, status: os.stat_result, budget: Budget, in_git: InGit | None) -> Version:
+        if (status.st_dev, status.st_ino) in self._own_files:
+            return without_copy(status, "unreadable")
+        stamp = stamp_of(status)
+        descriptor = os.open(path, _READING)
+        try:
+            start = os.read(descriptor, min(status.st_size, SMALL_BYTES) + 1)
+            if start.startswith(databases.MAGIC) and databases.logs_of(path):
+                return self._live_database(path, status, budget)
+            if len(start) == status.st_size <= SMALL_BYTES:
+                return self._small(start, status, stamp, budget, in_git)
+            with open(descriptor, "rb", closefd=False) as file:
+                return self._large(file, status, stamp, budget, in_git)
+        finally:
+            os.close(descriptor)
+
+    def _small(
+        self, content: bytes, status: os.stat_result, stamp: int, budget: Budget, in_git: InGit | None
+    ) -> Version:
+        mode = status.st_mode & 0o7777
+        if in_git and (object_id := blob_id(content, in_git.id_length)) in in_git.ids:
+            digest = hashlib.sha256(content).hexdigest()
+            return Version("file", digest, mode, len(content), stamp, f"{in_git.name}:{object_id}")
+        if gap := budget(len(content)):
+            return self._unless_kept(hashlib.sha256(content).hexdigest(), status, stamp, gap)
+        return Version("file", self.keep(content), mode, len(content), stamp)
+
+    def _large(
+        self, file: BufferedReader, status: os.stat_result, stamp: int, budget: Budget, in_git: InGit | None
+    ) -> Version:
+        mode = stat.S_IMODE(status.st_mode)
+        if in_git:
+            digest, object_id = _digest_and_blob_id(file, status.st_size, in_git.id_length)
+            if object_id in in_git.ids:
+                return Version("file", digest, mode, status.st_size, stamp, f"{in_git.name}:{object_id}")
+        gap = budget(space_taken(status))
+        file.seek(0)
+        if gap == "no-room":
+            return self._unless_kept(hashlib.file_digest(file, "sha256").hexdigest(), status, stamp, gap)
+        if gap:
+            return without_copy(status, gap)
+        digest, size = self._add_large(file, status.st_size + SMALL_BYTES)
+        return Version("file", digest, mode, size, stamp)
+
+    def _live_database(self, path: str, status: os.stat_result, budget: Budget) -> Version:
+        stamp = stamp_with_logs(path, status)
+        if gap := budget(status.st_size + sum(map(os.path.getsize, databases.logs_of(path)))):
+            return replace(without_copy(status, gap), stamp=stamp)
+        with self._contents.draft() as draft:
+            databases.copy_whole(path, draft)
+            with open(draft, "rb") as whole:
+                digest, size = self._add_large(whole, os.path.getsize(draft))
+        return Version("file", digest, stat.S_IMODE(status.st_mode), size, stamp)
+
+    def _add_large(self, file: BufferedReader, limit: int) -> tuple[str, int]:
+        if self._keeps:
+            return self._contents.add_large(file, limit, self._held)
+        return hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
+
+    def _unless_kept(self, digest: str, status: os.stat_result, stamp: int, gap: Gap) -> Version:
+        """A content that is here already needs no room."""
+        self._held.add(digest)
+        if self._contents.has(digest):
+            return Version("file", digest, stat.S_IMODE(status.st_mode), status.st_size, stamp)
+        return without_copy(status, gap)
+
+
+def _digest_and_blob_id(file: IO[bytes], size: int, id_length: int) -> tuple[str, str]:
+    ours, gits = hashlib.sha256(), blob_hasher(size, id_length)
+    file.seek(0)
+    while piece := file.read(2**20):
+        ours.update(piece)
+        gits.update(piece)
+    return ours.hexdigest(), gits.hexdigest()

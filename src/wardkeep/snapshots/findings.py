@@ -1,0 +1,56 @@
+"""What one look has found, on its way into the store."""
+
+import time
+from collections.abc import Collection
+
+from wardkeep.snapshots.copier import Copier
+from wardkeep.snapshots.journal import Change
+from wardkeep.snapshots.room import Allowance
+from wardkeep.snapshots.storage import Storage
+from wardkeep.snapshots.versions import Version
+
+_BATCH_PATHS = 2000
+_BATCH_BYTES = 8 * 2**20
+
+
+class Findings:
+    """A path's content, its change and its new version go into one transaction, so a kill leaves them in step."""
+
+    def __init__(self, storage: Storage, copier: Copier, allowance: Allowance) -> None:
+        self._storage = storage
+        self._copier = copier
+        self._allowance = allowance
+        self._versions: list[tuple[str, Version]] = []
+        self._changes: list[Change] = []
+        self._bytes = 0
+        self.restore = ""
+        self.restored: Collection[str] = ()
+        """The restore that has just run, and the paths that it changed."""
+
+    def note(self, path: str, before: Version, after: Version, *, is_news: bool, when: float = 0) -> None:
+        """It is no news if the path is only now seen for the first time."""
+        if after == before:
+            return
+        self._versions.append((path, after))
+        is_cache = {before.gap or before.kind, after.gap or after.kind} <= {"cache", "absent"}
+        if is_news and not is_cache and not before.is_like(after):
+            now = time.time()
+            self._changes.append(Change(path, before, after, min(when or now, now), self._maker(path)))
+        if not after.in_git:
+            self._bytes += after.size
+        if len(self._versions) >= _BATCH_PATHS or self._bytes > _BATCH_BYTES:
+            self.store()
+
+    def store(self) -> None:
+        storage, small = self._storage, self._copier.small
+        if self._versions:
+            with storage.store.transaction(durable=bool(small or self._changes or self._bytes)):
+                storage.contents.add_small(small)
+                storage.journal.add(self._changes)
+                storage.present.update(self._versions)
+        self._allowance.settle()
+        small.clear()
+        self._versions, self._changes, self._bytes = [], [], 0
+
+    def _maker(self, path: str) -> str:
+        return self.restore if path in self.restored else ""

@@ -1,0 +1,66 @@
+"""Says during which calls each change was made, and whose it is taken to be."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+
+from wardkeep.globs import is_within
+from wardkeep.machine.names import as_text
+from wardkeep.snapshots.journal import Change, Journal, ObservedCall
+
+
+class History:
+    """The journal after some number."""
+
+    def __init__(self, journal: Journal, after: int = 0) -> None:
+        self.changes = [change for change in journal.changes(after) if not change.is_void]
+        self.calls = {call.id: call for call in journal.calls()}
+        self.by_path = by_path(self.changes)
+        self._during: dict[int, list[ObservedCall]] = defaultdict(list)
+        numbers = [change.number for change in self.changes]
+        for call in self.calls.values():
+            last = len(numbers) if call.ended is None else bisect_right(numbers, call.ended)
+            for change in self.changes[bisect_right(numbers, call.began) : last]:
+                if not change.call and is_in_any(change.path, call.roots):
+                    self._during[change.number].append(call)
+
+    def during(self, change: Change) -> list[ObservedCall]:
+        """None for a change that was made between calls."""
+        if change.call:
+            return [self.calls[change.call]] if change.call in self.calls else []
+        return self._during.get(change.number, [])
+
+    def makers(self, change: Change) -> list[ObservedCall]:
+        """Of calls that overlap, one that named the path is likelier, and one that named only others is less so."""
+        calls = self.during(change)
+        naming = [call for call in calls if is_in_any(change.path, call.names)]
+        return naming or [call for call in calls if not call.names_all] or calls
+
+    def is_by_restore(self, change: Change) -> bool:
+        return any(call.is_restore for call in self.during(change))
+
+    def is_undone(self, change: Change) -> bool:
+        """By a restore that has not itself been undone."""
+        if not change.undone_by:
+            return False
+        undoing = (later for later in self.by_path[change.path] if later.call == change.undone_by)
+        return not any(self.is_undone(later) for later in undoing if later.number > change.number)
+
+    def by_call(self) -> dict[str, list[Change]]:
+        made: dict[str, list[Change]] = defaultdict(list)
+        for change in self.changes:
+            for call in self.makers(change):
+                made[call.id].append(change)
+        return made
+
+
+def by_path(changes: Iterable[Change]) -> dict[str, list[Change]]:
+    trails: dict[str, list[Change]] = defaultdict(list)
+    for change in changes:
+        trails[change.path].append(change)
+    return trails
+
+
+def is_in_any(path: str, folders: Iterable[str]) -> bool:
+    path = as_text(path)
+    return any(is_within(path, folder) for folder in folders)

@@ -1,0 +1,218 @@
+"""What a person asks of the store: to list changes, and to take them back."""
+
+import contextlib
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from wardkeep.errors import InputError, UnavailableError
+from wardkeep.ids import new_id
+from wardkeep.machine.names import as_text
+from wardkeep.snapshots import listing
+from wardkeep.snapshots.ahead import look_unless_same
+from wardkeep.snapshots.git_restore import GitRestore
+from wardkeep.snapshots.history import History, is_in_any
+from wardkeep.snapshots.journal import ObservedCall
+from wardkeep.snapshots.keeper import Keeper, Observation
+from wardkeep.snapshots.plan import Plan, Planner, Step
+from wardkeep.snapshots.reports import ChangeList, Restoration, Restoring, SavedCall, Scope
+from wardkeep.snapshots.restore import FileRestore
+from wardkeep.snapshots.selection import LISTED, Selection, select
+from wardkeep.snapshots.versions import ABSENT, GIT_STATE, Gap, Version
+from wardkeep.snapshots.workspace import Workspace
+
+
+class Restored(NamedTuple):
+    report: Restoration
+    selection: Selection
+    undone: list[str] = []
+    """The calls of which nothing is left."""
+    closed: list[Observation] = []
+
+
+class Recovery:
+    def __init__(self, keeper: Keeper) -> None:
+        self._keeper = keeper
+        self._storage = keeper.storage
+        self._journal = keeper.storage.journal
+
+    def changes(self, scope: Scope, *, with_diffs: bool) -> ChangeList:
+        selection = select(self._journal.calls(), scope)
+        with self._caught_up(selection, walks=False):
+            history = History(self._journal, selection.start)
+        return listing.change_list(self._storage, history, selection, with_diffs=with_diffs)
+
+    def saved_calls(self) -> list[SavedCall]:
+        with self._caught_up(Selection(self._journal.open_calls(), Scope()), walks=False):
+            return list(listing.saved_calls(History(self._journal)))
+
+    def restore(self, request: Restoring) -> Restored:
+        """Raises InputError if nothing is known of what it names."""
+        selection = select(self._journal.calls(), request.scope, onwards=request.is_rewind)
+        if not selection.calls:
+            raise InputError(_nothing_for(request.scope))
+        if _wants_the_latest(request):
+            selection = self._latest(selection, request)
+        with self._caught_up(selection, walks=True) as workspaces:
+            history = History(self._journal, selection.start)
+            plan = Planner(self._storage, history, request, self._look).plan(selection)
+            if request.dry_run:
+                return Restored(plan.report, selection)
+            if request.previewed not in ("", plan.report.plan):
+                raise InputError("files have changed since the preview, so nothing was restored; look again")
+            closed = self._keeper.close_calls(call for call in self._journal.open_calls() if _touches(call, selection))
+            with self._storage.contents.holding(step.target.content for step in plan.steps):
+                report = self._carry_out(plan, selection, workspaces, history, request)
+            return Restored(report, selection, self._undone(selection), closed)
+
+    @contextlib.contextmanager
+    def _caught_up(self, selection: Selection, *, walks: bool) -> Iterator[list[Workspace]]:
+        with self._keeper.holding(selection.roots) as workspaces:
+            for workspace in workspaces:
+                workspace.catch_up([workspace.root] if walks else [])
+            for call in selection.calls:
+                if call.ended is None:
+                    self._keeper.ahead.look_again(call.id, self._keeper.settings)
+            yield workspaces
+
+    def _latest(self, selection: Selection, request: Restoring) -> Selection:
+        """The newest call that has something left to take back, so that each time goes one further."""
+        with self._caught_up(Selection([call for call in selection.calls if call.ended is None], Scope()), walks=False):
+            history = History(self._journal, selection.start)
+        made = history.by_call()
+        for call in reversed(selection.calls):
+            one = Selection([call], selection.scope)
+            if all(history.is_undone(change) or not one.covers(change) for change in made.get(call.id, [])):
+                continue
+            plan = Planner(self._storage, history, request, self._look).plan(one)
+            if plan.steps or plan.report.failed:
+                return one
+        if selection.scope.paths and not selection.own(history):
+            raise InputError(_nothing_for(selection.scope))
+        return Selection([], selection.scope)
+
+    def _look(self, path: str, known: Version) -> Version:
+        """It keeps no copy."""
+        if GIT_STATE in path:
+            return self._storage.present.at(path)
+        present = self._storage.present.at(path)
+        with self._storage.copier(keeps=False) as copier:
+            return look_unless_same(
+                copier, path, present if present.is_there and known is not ABSENT else known, _any_size
+            )
+
+    def _carry_out(
+        self, plan: Plan, selection: Selection, workspaces: list[Workspace], history: History, request: Restoring
+    ) -> Restoration:
+        report = replace(plan.report, dry_run=False)
+        call = ObservedCall(
+            id=new_id(),
+            summary=_summary(request, selection),
+            time=time.time(),
+            roots=tuple(selection.roots),
+            is_restore=True,
+            was_seen_to_end=True,
+            began=self._journal.last_number,
+            ended=self._journal.last_number,  # Its changes bear its id.
+        )
+        failed: dict[str, str] = {}
+        if plan.steps:
+            self._journal.save_call(call)
+            self._save_the_present(call, plan.steps)
+            failed = self._put_back(plan.steps, history, report)
+            self._observe(call, plan.steps, workspaces)
+            report.reverse = call.id if any(not one.is_void for one in self._journal.changes_for(call.id)) else ""
+        done = [step for step in (*plan.steps, *plan.in_place) if step.path not in failed]
+        self._journal.mark_undone([change.number for step in done for change in step.changes], call.id)
+        report.failed |= {listing.shown_name(path): why for path, why in failed.items()}
+        report.restored = [name for name in report.restored if name not in report.failed]
+        report.removed = [name for name in report.removed if name not in report.failed]
+        return report
+
+    def _save_the_present(self, call: ObservedCall, steps: list[Step]) -> None:
+        """The cap does not count here, since making room could drop what is about to be restored."""
+
+        def is_held(step: Step) -> bool:
+            held = self._storage.present.at(step.path)
+            return is_in_any(step.path, call.roots) and held.is_like(step.now) and not held.gap
+
+        def spend(size: int) -> Gap:
+            return "no-room" if size > self._keeper.room.free_on_disk() else ""
+
+        unheld = [step.path for step in steps if GIT_STATE not in step.path and not is_held(step)]
+        try:
+            self._keeper.ahead.save_all(call.id, unheld, spend)
+        except UnavailableError as error:
+            self._journal.forget_call(call.id)
+            raise UnavailableError(
+                f"nothing was restored, since what it replaces could not be saved: {error}"
+            ) from error
+
+    def _put_back(self, steps: list[Step], history: History, report: Restoration) -> dict[str, str]:
+        """Returns why each path that failed did."""
+
+        def former_mode(folder: str) -> int | None:
+            modes = [change.before.mode for change in history.by_path.get(folder, []) if change.before.kind == "folder"]
+            return modes[-1] if modes else None
+
+        files = FileRestore(self._storage, self._look, former_mode)
+        files.run([step for step in steps if GIT_STATE not in step.path])
+        for folder in files.kept_folders:
+            with contextlib.suppress(ValueError):
+                report.removed.remove(as_text(folder))
+            if not any(other.startswith(f"{folder}/") for other in files.kept_folders):
+                report.notes.append(f"{as_text(folder)} stays: it holds a cache, or files that others made.")
+        by_repository: dict[str, dict[str, Step]] = defaultdict(dict)
+        for step in steps:
+            root, is_gits, name = step.path.partition(GIT_STATE)
+            if is_gits:
+                by_repository[root][name] = step
+        failed = files.failed
+        for root, its_steps in by_repository.items():
+            git = GitRestore(self._storage, root, its_steps)
+            git.run()
+            failed |= git.failed
+            report.notes += git.notes
+        return failed
+
+    def _observe(self, call: ObservedCall, steps: list[Step], workspaces: list[Workspace]) -> None:
+        paths = {step.path for step in steps}
+        self._keeper.ahead.look_again(call.id, self._keeper.settings)
+        for workspace in workspaces:
+            workspace.catch_up(restore=call.id, restored=paths)
+
+    def _undone(self, selection: Selection) -> list[str]:
+        history = History(self._journal, selection.start)
+        made = history.by_call()
+        return [call.id for call in selection.calls if made.get(call.id) and all(map(history.is_undone, made[call.id]))]
+
+
+def _any_size(_: int) -> Gap:
+    return ""
+
+
+def _wants_the_latest(request: Restoring) -> bool:
+    scope = request.scope
+    return not (request.is_rewind or scope.call or scope.session)
+
+
+def _touches(call: ObservedCall, selection: Selection) -> bool:
+    return call.id in {chosen.id for chosen in selection.calls} or not set(call.roots).isdisjoint(selection.roots)
+
+
+def _summary(request: Restoring, selection: Selection) -> str:
+    first = selection.calls[0].id if selection.calls else ""
+    if not request.is_rewind:
+        return f"Undo of {first}"
+    return "Rewind to a time" if request.scope.since is not None else f"Rewind to before {first}"
+
+
+def _nothing_for(scope: Scope) -> str:
+    what = scope.call or ", ".join(scope.paths) or (scope.session != "last" and scope.session)
+    if what:
+        return f"nothing is saved for {what}; {LISTED}"
+    where = f" in {scope.folder}" if scope.folder else ""
+    return f"nothing is saved for undo{where}, since no agent's call has changed a file there; {LISTED}"

@@ -1,1 +1,0 @@
-"""Keeps a copy of what a call is about to destroy, and brings it back."""
