@@ -14,8 +14,9 @@ import numpy as np
 
 from wardkeep.home import Home
 from wardkeep.policy.settings.router import Thresholds
-from wardkeep.router import download
-from wardkeep.router.classifier import KINDS, WEIGHTS, Embedder, Vector, Weights, revised, softmax
+from wardkeep.router import download, rules
+from wardkeep.router.classifier import KINDS, WEIGHTS, Weights, features, revised, softmax
+from wardkeep.router.embedding import Vector
 from wardkeep.router.reading import read
 from wardkeep.router.routing import Router
 from wardkeep.router.scores import decide
@@ -38,9 +39,9 @@ def fit(vectors: Vector, labels: Vector) -> Vector:
 
 def main() -> None:
     rows = [json.loads(line) for line in TASKS.read_text(encoding="utf-8").splitlines()]
-    embedder, router = Embedder(download.sentence_model(Home(CACHE))), Router(Home(CACHE))
+    embedder, router = download.embedder(str(CACHE)), Router(Home(CACHE))
     readings = [read(row["task"]) for row in rows]
-    vectors = np.array([embedder.embed(reading) for reading in readings])
+    vectors = np.array([features(embedder, reading) for reading in readings])
     labels = np.eye(len(KINDS), dtype=np.float32)[[KINDS.index(row["kind"]) for row in rows]]
 
     shares, fold = np.zeros_like(labels), np.arange(len(rows)) % FOLDS
@@ -49,7 +50,9 @@ def main() -> None:
     print(f"{len(rows)} tasks; {np.mean(shares.argmax(1) == labels.argmax(1)):.1%} of kinds right in cross-validation")
     wrong = 0
     for row, reading, share in zip(rows, readings, shares, strict=True):
-        route = decide(revised(reading, router.ruled(row["task"], reading), share), Thresholds(), "").route
+        route = decide(
+            revised(reading, rules.findings(row["task"], reading, router.judge), share), Thresholds(), ""
+        ).route
         if route != row["route"]:
             wrong += 1
             print(f"  {route}, not {row['route']}: {row['task'][:90]!r}")

@@ -1,8 +1,8 @@
 """The vocabulary that every part shares: calls, effects and verdicts."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 Decision = Literal["allow", "ask", "deny"]
@@ -237,6 +237,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
 OutcomeStatus = Literal["ok", "error", "cancelled", "lost", "paused"]
 
 
+ModelUsage = dict[Literal["requests", "input_tokens", "output_tokens"], Annotated[int, Meta(ge=0, le=2**40)]]
+"""What a task sent to a model cost, as the service reported it."""
+
+
 class Outcome(Struct, frozen=True, kw_only=True):
     """How a released call ended. `paused` means that its result is still to come."""
 
@@ -244,6 +248,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     call: str = ""
     of: Call | None = None
     """The call itself, from a door that cannot remember its id."""
+    usage: ModelUsage = {}
 
 
 def split_tool_name(name: str) -> tuple[str, str]:

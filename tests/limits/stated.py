@@ -224,9 +224,9 @@ def _task(build):
 
 def _repository_file(world, size):
     world.commit({"a.py": "x" * size})
-    clone = repository.clone(str(world.project), str(world.home / "clone"))
-    assert "a.py" in clone.texts or clone.left_out == {"a.py": "too large"}
-    return "a.py" in clone.texts
+    tree = repository.tree_of(str(world.project))
+    assert "a.py" in tree.stamps or tree.left_out == {"a.py": "too large"}
+    return "a.py" in tree.stamps
 
 
 def _scan(name, build, beside=None):

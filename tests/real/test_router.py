@@ -1,14 +1,18 @@
 """The router with real parts: the sentence model, a small language model on loopback, and Claude Code."""
 
+import gzip
 import json
 import shlex
 import shutil
+import sys
 
-from tests.support.agents import Agent
+import pytest
+
+from tests.support.agents import RECIPES, Agent
 from tests.support.chat import Endpoint
 from tests.support.models import language_model
 from tests.support.programs import CACHE, INSTALLER_ENV, ROOT
-from tests.support.world import WARDKEEP
+from tests.support.world import SHARED, WARDKEEP
 
 HARD = "Design a distributed, fault-tolerant architecture for this service at scale"
 KEY = "AKIA" + "Z7Q3MNB4RT6YW2XC"
@@ -89,3 +93,37 @@ def test_claude_code_sends_a_harmless_prompt_and_holds_back_the_others(world):
     assert reaches_the_model("What is a mutex?")
     assert reaches_the_model("fix it", "--continue")
     assert [call["rule"] for call in world.log()][:2] == ["task-blocked", "task-confirm"]
+
+
+def _reaches_the_model(agent, prompt):
+    """A client that holds a prompt back may exit with an error, so its status is dropped."""
+    words = [prompt if word == "go" else word for word in agent.recipe.arguments.format(run="run").split()]
+    run = "import subprocess, sys; subprocess.run(sys.argv[1:])"
+    return "Prompt marker" in agent.isolated(sys.executable, "-c", run, agent.program, *words)
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_client_with_the_prompt_hook_is_stopped_on_a_pasted_key_and_not_on_risky_work(world, name):
+    agent = Agent(world, name)
+    world.policy("approval: {timeout: 0s}")
+    agent.wardkeep("init", "--yes", "--client", name, "--prompts")
+    assert not _reaches_the_model(agent, f"Prompt marker: why is {KEY} refused?")
+    assert _reaches_the_model(agent, "Prompt marker: fix it and push")
+    calls = [(call["decision"], call["arguments"]["guarded"]) for call in world.log("--tool", "Task")]
+    assert calls == [("deny", True), ("allow", True)]
+    assert KEY not in str(world.log())
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="the public data is not here")
+def test_claude_code_with_the_prompt_hook_is_silent_on_an_ordinary_days_prompts(world):
+    claude = Agent(world, "claude-code")
+    world.policy("approval: {timeout: 0s}")
+    claude.wardkeep("init", "--yes", "--prompts")
+    with gzip.open(SHARED / "data/team-prompts.jsonl.gz", "rt", encoding="utf-8") as lines:
+        day = [json.loads(line)["task"] for line in lines][:30]
+    for prompt in day:
+        # It is an argument of the client's, and no shell sees it.
+        heard = claude.isolated(claude.program, "-p", "--", prompt)
+        assert "Wardkeep" not in heard
+        assert json.loads(heard)["messages"]
+    assert [call["decision"] for call in world.log()] == ["allow"] * len(day)

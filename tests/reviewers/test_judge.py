@@ -36,7 +36,7 @@ class Service(ThreadingHTTPServer):
     def says(self, concern):
         opinion = {"concern": concern, "reason": "It looks odd."}
         if self.api == "anthropic":
-            self.reply = 200, {"content": [{"type": "tool_use", "id": "t", "name": "report", "input": opinion}]}
+            self.reply = 200, {"content": [{"type": "thinking"}, {"type": "text", "text": json.dumps(opinion)}]}
         else:
             self.reply = 200, {"choices": [{"message": {"role": "assistant", "content": json.dumps(opinion)}}]}
 

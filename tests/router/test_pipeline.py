@@ -1,5 +1,6 @@
 """`wardkeep task`, with a real git, daemon and gate, and endpoints that record what reaches them."""
 
+import hashlib
 import json
 import pty
 import socket
@@ -44,7 +45,7 @@ class Desk:
     def run(self, task, repo="", **options):
         home, cwd = Home(self.world.state), str(self.world.project)
         admission = Admission(home, cwd, "test", "one", 60, self._answer)
-        return Pipeline(Router(home, cwd), admission, self, Options(**options)).run(task, repo or cwd)
+        return Pipeline(Router(home, cwd), admission, self, Options(**options), repo or cwd).run(task)
 
     def _answer(self, asking, _is_about_task):
         assert not self.cloud.heard
@@ -55,10 +56,11 @@ class Desk:
     def accepts_local(self):
         return self.accepts
 
-    def routed(self, *_, **__):
+    def planned(self, *_, **__):
         pass
 
-    hear = stepped = routed
+    hear = stepped = sending = answered = choose = planned
+    track = staticmethod(iter)
 
 
 @pytest.fixture
@@ -166,9 +168,9 @@ def test_a_model_that_is_absent_remote_or_cut_off_is_explained(desk):
 def test_files_are_chosen_by_relevance_within_the_setting_and_the_context(desk, world):
     filler = {f"lib/part{number}.py": "value = 1\n" * 500 for number in range(30)}
     world.commit(filler | {"lib/net.py": "def retry_with_backoff(): ...\n"})
-    assert len(desk.run("Where is the retry backoff?")["files"]) == 20
+    assert len(desk.run("Where is the value set?")["candidates"]) == 20
     desk.configure(max_files=3, local={"url": desk.local.url, "context": 1024, "model": "tiny", "key": "cloud"})
-    assert list(desk.run("Where is the retry backoff?")["files"])[:2] == ["lib/net.py", "README.md"]
+    assert desk.run("Where is the retry backoff?")["files"][:2] == ["lib/net.py", "README.md"]
     sent = json.loads(desk.local.requests[-1])
     assert sent["model"] == "tiny"
     assert len(str(sent["messages"])) / 3 + sent["max_tokens"] <= 1024
@@ -283,3 +285,177 @@ def test_patch_that_was_shown_is_not_applied_to_a_file_that_changed_since(desk, 
     world.write("greet.py", edited := f"{GREET}# newer\n")
     assert "has changed since" in world.run("task", "--apply", CHANGE, status=1).stderr
     assert world.path("greet.py").read_text() == edited
+
+
+def test_apply_with_no_task_applies_the_last_patch_once_and_rewind_takes_it_back(desk, world):
+    desk.local.answers = [edit()]
+    shown = world.run("task", CHANGE).stdout
+    assert world.run("task", "--apply").stdout == shown
+    assert 'f"Hello {name}"' in world.path("greet.py").read_text()
+    assert "no patch" in world.run("task", "--apply", status=2).stderr
+    world.run("rewind", "--before", world.log()[-1]["id"], "--yes")
+    assert world.path("greet.py").read_text() == GREET
+
+
+def test_the_model_sees_the_working_tree_as_it_is_now_and_nothing_ignored(desk, world):
+    world.commit({".gitignore": "scratch/\n", "gone.py": "def greet_old(): ...\n"})
+    desk.run("What does greet return?")
+    world.write("greet.py", GREET.replace("Hello", "Howdy"))
+    world.write("new.py", "def greet_all(): ...\n")
+    world.write("scratch/greet.py", "ignored = 1\n")
+    world.path("gone.py").unlink()
+    desk.run("What does greet return?")
+    sent = desk.local.requests[-1]
+    assert all(text in sent for text in ("Howdy", "greet_all"))
+    assert not any(text in sent for text in ("Hello", "ignored", "greet_old"))
+
+
+def test_a_folder_that_became_a_link_is_not_read_through(desk, world):
+    world.commit({"docs/thesis.txt": "greet"})
+    world.path("docs/thesis.txt").unlink()
+    world.path("docs").rmdir()
+    world.path("docs").symlink_to(world.outside.parent)
+    desk.run("What does docs/thesis.txt say?")
+    assert "only copy" not in desk.local.heard
+
+
+def test_a_damaged_index_is_made_anew(desk, world):
+    desk.run("What does greet return?")
+    [index] = (world.state / "indexes").iterdir()
+    index.write_bytes(b"not a database" * 100)
+    assert "greet.py" in desk.run("What does greet return?")["files"]
+
+
+def test_what_is_said_and_recorded_of_a_long_file_is_the_lines_that_were_sent(desk, world):
+    filler = "".join(f"def step_{number}(value):\n    return value + {number}\n\n\n" for number in range(600))
+    world.commit({"long.py": f"{filler}def backoff_delay(attempt):\n    return 2**attempt\n"})
+    desk.local.answers = ["It doubles (long.py:2401-2402)."]
+    said = world.run("task", "How long is the backoff delay?").stderr
+    [call] = world.log()
+    *_, sent = (part for part in call["arguments"]["sent"] if part["path"] == "long.py")
+    first, last = sent["lines"]
+    text = "".join(world.path("long.py").read_text().splitlines(keepends=True)[first - 1 : last])
+    assert "2**attempt" in text
+    assert text in json.loads(desk.local.heard)["messages"][-1]["content"]
+    assert (sent["bytes"], sent["sha256"]) == (len(text), hashlib.sha256(text.encode()).hexdigest())
+    assert len(call["arguments"]["sent"]) == desk.local.heard.count("<file ")
+    assert f"Sending {len(call['arguments']['files'])} files to the local model: long.py:" in said
+    assert said.partition("Sources: ")[2].splitlines()[0].endswith(f"long.py:{first}-{last}")
+
+
+@pytest.mark.parametrize("api", ["anthropic", "openai"])
+def test_the_record_has_where_a_task_went_and_the_tokens_that_were_reported(desk, world, api):
+    desk.configure(api)
+    desk.run(HARD)
+    [call] = world.log()
+    assert (call["arguments"]["goes_to"], call["arguments"]["model"]) == ("127.0.0.1", "big")
+    assert call["usage"] == {"requests": 1, "input_tokens": 120, "output_tokens": 7}
+
+
+SEEDED = PRIVATE_FILES | {
+    "data/people.yaml": "- name: Ana Ruiz\n  salary: 61000\n",
+    "data/dump.sql": "INSERT INTO staff (name, diagnosis) VALUES ('Ana Ruiz', 'asthma');\n",
+    "hr/reviews.txt": "Ana Ruiz is to be let go.\n",
+    "seed.py": 'CUSTOMER = {"ssn": "536-90-4399", "card": "4539 1488 0343 6467"}\n',
+    "owner.py": 'GREETING_OWNER = "ana.ruiz@acme.io"\n',
+    "ana.ruiz@acme.io.txt": "The greeting service.\n",
+    "plans/merger.md": "The greeting service joins Northwind.\n",
+}
+SEEDS = ("Leeds", "to be sold", "Ana Ruiz", "61000", "asthma", "acme.io", "536-90", "4539", "Northwind", "merger.md")
+
+
+@pytest.mark.parametrize("choice", ["local", "without", "redacted"])
+def test_whatever_the_person_chooses_the_cloud_hears_nothing_private(desk, world, choice):
+    world.commit(SEEDED)
+    desk.configure(never_cloud=["plans/"], max_files=50)
+    files = ", ".join(path for path in SEEDED if not path.startswith(("plans", "ana")))
+    done = desk.run(f"{HARD}, and explain how it would treat {files}", private=choice)
+    assert not desk.questions
+    assert [seed for seed in SEEDS if seed in desk.cloud.heard] == []
+    assert (done["runner"] == "cloud", "def greet" in desk.cloud.heard) == (choice != "local",) * 2
+    assert ("[SSN_1]" in desk.cloud.heard) == (choice == "redacted")
+    assert "acme.io" not in str(world.log())
+
+
+def test_a_private_file_that_hardly_matters_is_kept_here_with_no_question(desk, world):
+    world.commit({"NOTES": "CONFIDENTIAL\nLeeds closes in May.\n"})
+    assert "Kept here: NOTES is marked confidential" in world.run("task", HARD).stderr
+    assert "def greet" in desk.cloud.heard
+    assert "Leeds" not in desk.cloud.heard
+
+
+def test_a_person_at_the_terminal_chooses_what_becomes_of_private_files(desk, world):
+    world.commit({"memo.md": PRIVATE_FILES["docs/memo.md"]})
+    ours, theirs = pty.openpty()
+    process = world.start("task", HARD, stdin=theirs, stderr=theirs, text=True)
+    with open(ours, "r+b", buffering=0) as terminal, open(theirs):
+        shown = b""
+        while b"[L/w/r]" not in shown:
+            shown += terminal.read(1000)
+        assert b"memo.md" in shown
+        terminal.write(b"w\n")
+        assert process.communicate()[0] == "Shard it.\n"
+    assert "Leeds" not in desk.cloud.heard
+
+
+def test_a_patch_from_the_cloud_gets_the_real_values_back(desk, world):
+    world.commit({"owner.py": 'OWNER = "ana.ruiz@acme.io"\n'})
+    desk.cloud.answers = [edit("owner.py", 'OWNER = "[EMAIL_1]"\n', 'OWNERS = ["[EMAIL_1]"]\n')]
+    desk.run(f"{HARD}. Refactor owner.py for it.", apply=True)
+    assert world.path("owner.py").read_text() == 'OWNERS = ["ana.ruiz@acme.io"]\n'
+    assert "acme" not in desk.cloud.heard
+
+
+HEALTH = "data:\n  sources: [{when: {path: 'clinic/**'}, holds: health}]\n  boundaries: [{id: hipaa, data: health, %s}]"
+
+
+@pytest.mark.parametrize(
+    ("boundary", "is_asked", "is_sent"),
+    [("then: deny", True, False), ("then: ask", True, True), ("only: {host: 127.0.0.1}", False, True)],
+)
+def test_a_data_boundary_holds_for_the_cloud_model(desk, world, boundary, is_asked, is_sent):
+    world.commit({"clinic/rota.py": "ROOM = 'oncology'\n"})
+    desk.configure(rest=HEALTH % boundary)
+    desk.run(f"{HARD}, and explain clinic/rota.py")
+    assert ["hipaa" in question.reason for question in desk.questions] == [True] * is_asked
+    assert ("oncology" in desk.cloud.heard) == is_sent
+
+
+def test_rules_against_reading_a_file_or_sending_to_a_host_hold_too(desk, world):
+    world.commit({"greeting_rates.py": "RATE = 1234\n"})
+    desk.configure(rest="rules: [{when: {path: '*_rates.py'}, then: deny}, {when: {effect: net.send}, then: deny}]")
+    assert desk.run(HARD)["left_out"] == {"greeting_rates.py": "the policy"}
+    assert "def greet" in desk.local.heard
+    assert "1234" not in desk.local.heard
+    assert not desk.cloud.heard
+
+
+def test_a_follow_up_continues_the_last_task(desk, world):
+    assert "no earlier task" in world.run("task", "-c", "And then?", status=2).stderr
+    world.run("task", "What does greet return?")
+    world.run("task", "--continue", "Why is that?")
+    assert all(text in desk.local.requests[-1] for text in ("What does greet return?", "That is all.", "def greet"))
+    desk.run(HARD, continues=True)
+    assert "Why is that?" in desk.cloud.heard
+
+
+def test_a_follow_up_stays_local_once_it_has_held_private_data(desk, world):
+    world.commit({"staff.csv": PRIVATE_FILES["data/staff.csv"]})
+    desk.run("How many rows are in staff.csv?")
+    world.path("staff.csv").unlink()
+    for _ in range(2):
+        assert desk.run(HARD, continues=True, private="without")["runner"] == "local_answer"
+    assert not desk.cloud.heard
+    assert desk.run(HARD)["runner"] == "cloud"
+    assert "staff.csv" not in desk.cloud.heard
+
+
+def test_a_local_model_that_is_slow_or_out_of_context_is_explained_and_the_cloud_hears_nothing(desk):
+    desk.local.refusals = ["the request exceeds the available context size, try increasing it"]
+    with pytest.raises(WardkeepError, match=r"less context than the 4096 tokens in router\.local\.context"):
+        desk.run("What does greet return?")
+    desk.configure(local={"url": desk.local.url, "timeout": "1s"})
+    desk.local.goes_on.clear()
+    with pytest.raises(WardkeepError, match=r"said nothing for 1s.*router\.local\.timeout"):
+        desk.run("What does greet return?")
+    assert not desk.cloud.headers

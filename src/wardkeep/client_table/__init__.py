@@ -8,7 +8,7 @@ from msgspec import Struct
 from wardkeep.documents import bundled
 from wardkeep.errors import InputError
 
-HookStage = Literal["before", "after", "start", "end"]
+HookStage = Literal["before", "after", "start", "end", "prompt"]
 OffWhen = Literal["is-on", "is-off", "names-wardkeep", "leaves-out-wardkeep"]
 DialectName = Literal["plain", "claude", "codex", "cursor", "gemini", "openclaw", "opencode", "vscode", "windsurf"]
 
@@ -37,6 +37,8 @@ class Remote(_Entry, frozen=True):
 class Hooks(_Entry, frozen=True):
     path: str
     events: dict[str, HookStage]
+    prompt: str = ""
+    """The event that brings a person's prompt. It is wired only on request."""
     top: dict[str, Any] = {}
     handler: dict[str, Any] = {}
     blocking: dict[str, Any] = {}

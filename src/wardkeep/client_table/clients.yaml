@@ -10,6 +10,7 @@ claude-code:
     - {path: ./.mcp.json}
   hooks:
     path: "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json"
+    prompt: UserPromptSubmit
     events: {PreToolUse: before, PostToolUse: after, PostToolUseFailure: after, Stop: end}
     handler: {type: command, timeout: 300}
     blocking: {onFailure: block}
@@ -61,6 +62,7 @@ codex:
   remote: {headers: http_headers}
   hooks:
     path: "${CODEX_HOME:-~/.codex}/hooks.json"
+    prompt: UserPromptSubmit
     events: {PreToolUse: before, PostToolUse: after, SessionStart: start, Stop: end}
     handler: {type: command, timeout: 300}
     blocking: {onFailure: block}
@@ -94,6 +96,7 @@ cursor:
   hooks:
     path: ~/.cursor/hooks.json
     top: {version: 1}
+    prompt: beforeSubmitPrompt
     events: {preToolUse: before, beforeMCPExecution: before, postToolUse: after, postToolUseFailure: after, stop: end}
     handler: {timeout: 60}
     blocking: {failClosed: true}
@@ -111,6 +114,7 @@ devin:
     - {path: ./.devin/mcp_config.json}
   hooks:
     path: "${APPDATA:-~/.config}/devin/config.json"
+    prompt: UserPromptSubmit
     events: {PreToolUse: before, PostToolUse: after}
     handler: {type: command, timeout: 60}
     grouped: true
@@ -125,6 +129,7 @@ gemini:
   servers: [{path: "${GEMINI_CLI_HOME:-~}/.gemini/settings.json"}, {path: ./.gemini/settings.json}]
   hooks:
     path: "${GEMINI_CLI_HOME:-~}/.gemini/settings.json"
+    prompt: BeforeAgent
     events: {BeforeTool: before, AfterTool: after, AfterAgent: end}
     handler: {name: wardkeep, type: command, timeout: 300000}
     grouped: true
@@ -202,6 +207,7 @@ vscode:
   hooks:
     path: ~/.copilot/hooks/wardkeep.json
     top: {version: 1}
+    prompt: UserPromptSubmit
     events: {PreToolUse: before, PostToolUse: after, Stop: end}
     handler: {type: command, timeout: 30, timeoutSec: 30}
     command_keys: [command, bash, powershell]
@@ -223,6 +229,7 @@ windsurf:
   signs: [$APPS/Windsurf/User/settings.json]
   hooks:
     path: ~/.codeium/windsurf/hooks.json
+    prompt: pre_user_prompt
     events:
       pre_run_command: before
       pre_read_code: before

@@ -18,8 +18,8 @@ def add_hooks(data: Data, home: Home, client: str, hooks: Hooks) -> None:
     for key, value in hooks.top.items():
         data.setdefault(key, value)
     for event, stage in hooks.events.items():
-        items, wanted = made(data, ("hooks", event), list), _hook_item(home, client, hooks, stage)
-        others = _without(items, launcher.is_hook_command)
+        items, wanted = made(data, ("hooks", event), list), hook_item(home, client, hooks, stage)
+        others = without(items, launcher.is_hook_command)
         # One that is right stays where it is: Codex trusts a hook by its position.
         if wanted not in items or len(items) != len(others) + 1:
             items[:] = [*others, wanted]
@@ -27,7 +27,7 @@ def add_hooks(data: Data, home: Home, client: str, hooks: Hooks) -> None:
 
 def remove_hooks(data: Data, original: Data, hooks: Hooks) -> None:
     for event, items in list(data["hooks"].items()) if isinstance(data.get("hooks"), dict) else ():
-        if isinstance(items, list) and (others := _without(items, launcher.runs_a_hook)) != items:
+        if isinstance(items, list) and (others := without(items, launcher.runs_a_hook)) != items:
             items[:] = others
             prune(data, original, ("hooks", event))
     for key in hooks.top.keys() - original.keys() if "hooks" not in data else ():
@@ -44,18 +44,20 @@ def our_handlers(data: Data, event: str) -> Iterator[tuple[int, int, Data]]:
                 yield group, index, handler
 
 
-def _hook_item(home: Home, client: str, hooks: Hooks, stage: HookStage) -> Data:
-    of_call = stage in ("before", "after")
+def hook_item(home: Home, client: str, hooks: Hooks, stage: HookStage) -> Data:
+    of_call = stage in ("before", "after", "prompt")
     command = launcher.hook_command(home, client, stage, hooks.deadline if of_call else _NOTICE_SECONDS)
-    handler = hooks.handler | dict.fromkeys(hooks.command_keys, command) | (hooks.blocking if stage == "before" else {})
+    handler = hooks.handler | dict.fromkeys(hooks.command_keys, command)
+    if stage in ("before", "prompt"):
+        handler |= hooks.blocking
     return {"hooks": [handler]} if hooks.grouped else handler
 
 
-def _without(items: list[Any], is_ours: Callable[[object], bool]) -> list[Any]:
+def without(items: list[Any], is_ours: Callable[[object], bool]) -> list[Any]:
     kept = []
     for item in items:
         handlers = at(item, ("hooks",))
-        if isinstance(handlers, list) and (others := _without(handlers, is_ours)) != handlers:
+        if isinstance(handlers, list) and (others := without(handlers, is_ours)) != handlers:
             kept += [item | {"hooks": others}] if others else []
         elif not is_ours(at(item, ("command",))):
             kept.append(item)

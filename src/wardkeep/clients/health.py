@@ -8,7 +8,7 @@ from functools import reduce
 from msgspec import Struct
 
 from wardkeep.client_table import clients
-from wardkeep.clients import codex, entries, launcher, nested, proof, wrapping
+from wardkeep.clients import codex, entries, launcher, nested, prompt_hook, proof, wrapping
 from wardkeep.clients.config import Config
 from wardkeep.clients.servers import proxied, servers_under, words_of
 from wardkeep.clients.wiring import Target, Wiring
@@ -50,6 +50,8 @@ def health_of(wiring: Wiring, name: str) -> Health:
             obstacle = "a file does not parse", str(error)
         if hooked := obstacle is None:
             health.guarded.append(f"Built-in tools, by {'plugin' if client.plugin else 'hook'}")
+            if prompt_hook.is_wired(wiring.site, name):
+                health.guarded.append("Prompts, by the router")
         if obstacle:
             health.fault(f"Built-in tools: {obstacle[0]}", obstacle[1])
     for target in targets:

@@ -33,7 +33,7 @@ def hook_command(home: Home, client: str, stage: str, deadline: int) -> str:
     if _WINDOWS:
         # One line for cmd, Git Bash and PowerShell. That takes a leading quote for text, and turns exit 2 into 1.
         return f'{path[:3]}"{path[3:]}" {words} ; exit $LASTEXITCODE'
-    return f"{shlex.quote(path)} {words} || {'exit 2' if stage in ('before', 'after') else 'true'}"
+    return f"{shlex.quote(path)} {words} || {'exit 2' if stage in ('before', 'after', 'prompt') else 'true'}"
 
 
 def is_hook_command(command: object) -> bool:

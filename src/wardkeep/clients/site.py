@@ -18,12 +18,16 @@ class Site(NamedTuple):
     user_home: str
     project: str | None = None
     state: str = ""
+    variables: dict[str, str] | None = None
+    """Those of the client's process, where that is not this one."""
 
     def path(self, template: str) -> str:
         """Empty where the template does not apply."""
         # This process's variables say nothing about someone else's home.
         own = os.path.realpath(self.user_home) == os.path.realpath(os.path.expanduser("~"))
         variables = os.environ if own else dict[str, str]()
+        if self.variables is not None:
+            variables = self.variables
         in_project = template.startswith("./")
         text = template.replace("$APPS", _APPS.get(sys.platform, "${XDG_CONFIG_HOME:-~/.config}"))
         while _INNERMOST_DEFAULT.search(text):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from wardkeep.client_table import clients
-from wardkeep.clients import entries, launcher, nested, wrapping
+from wardkeep.clients import entries, launcher, nested, prompt_hook, wrapping
 from wardkeep.clients.config import Config, read_bytes
 from wardkeep.clients.nested import Data
 from wardkeep.clients.receipts import Receipt, Receipts, digest
@@ -49,6 +49,8 @@ class Wiring:
         self.home = home
         self.site = Site(user_home, project, home.path)
         self.receipts = Receipts(home)
+        self.prompts: bool | None = None
+        """Whether to wire the prompt hook. By default it stays as it is."""
         self._sites = [self.site, *(self.site._replace(project=folder) for folder in folders)]
 
     def settings_files(self, name: str) -> list[str]:
@@ -70,10 +72,8 @@ class Wiring:
         folder = site.path(plugin.folder)
         if path := site.path(plugin.listed_in):
             found[path] = found.get(path, Target(name, path))._replace(plugin_folder=folder)
-        spelled = json.dumps(launcher.path_in(self.home))
-        own = {
-            file: [launcher.template(part, launcher=spelled) for part in parts] for file, parts in plugin.files.items()
-        }
+        values = {"launcher": json.dumps(launcher.path_in(self.home)), "prompts": json.dumps(self._has_prompts(name))}
+        own = {file: [launcher.template(part, **values) for part in parts] for file, parts in plugin.files.items()}
         # A plugin's files come before the setting that names them.
         files = [Target(name, os.path.join(folder, file), content="".join(own[file]).encode()) for file in own]
         return [*files, *found.values()]
@@ -89,7 +89,10 @@ class Wiring:
                 entries.add_hooks(data, self.home, target.client, client.hooks)
             if target.plugin_folder:
                 entries.list_plugin(data, target.plugin_folder)
+                prompt_hook.allow_in_openclaw(data, self._has_prompts(target.client))
             deeds += ["add the hooks" if target.hooks else "enable the plugin"] * (data != config.data)
+            if target.hooks and client.hooks:
+                deeds += prompt_hook.set_in(data, self.home, target.client, client.hooks, self.prompts)
             for place, entry in servers_under(data, target.keys):
                 wrapping.wrap(entry, self.home, target.client, str(place[-1]), client.remote)
                 deeds += [f'wrap "{place[-1]}"'] * (entry != nested.at(config.data, place))
@@ -137,6 +140,9 @@ class Wiring:
 
     def unwire(self, target: Target) -> None:
         self.receipts.give_back(target.path, self.unwiring(target).after)
+
+    def _has_prompts(self, name: str) -> bool:
+        return prompt_hook.is_wired(self.site, name) if self.prompts is None else self.prompts
 
     def _may_be_wired(self, target: Target) -> bool:
         if target.path in self.receipts.files or target.content or target.plugin_folder:

@@ -7,7 +7,8 @@ import asyncio
 import hashlib
 import json
 import os
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -31,6 +32,9 @@ from wardkeep.message_limits import LARGE_BYTES, Buffer
 from wardkeep.model import Call, Origin, Outcome
 from wardkeep.quantities import seconds
 from wardkeep.record.events import canonical
+
+if TYPE_CHECKING:
+    from wardkeep.daemon.prompts import Prompts
 
 _MAX_REMEMBERED = 1000
 _CANNOT_REDACT = (
@@ -88,10 +92,18 @@ class Hooks:
             reply = await self._before(dialect, event, call, wired_as)
         elif hooked.stage == "after":
             reply = await self._after(dialect, event, call)
+        elif hooked.stage == "prompt":
+            reply = await self._prompts.serve(dialect, payload, call, wired_as)
         elif hooked.stage == "end":
             # Shielded, since a hook need not wait for it.
             await asyncio.shield(self._end_turn(call.origin, event))
         return WithPayload(reply.status, reply.text)
+
+    @cached_property
+    def _prompts(self) -> "Prompts":
+        from wardkeep.daemon.prompts import Prompts  # Most daemons never see a prompt, and need no router.
+
+        return Prompts(self._gate)
 
     async def _end_turn(self, origin: Origin, event: HookEvent) -> None:
         await self._gate.end_turn(origin)

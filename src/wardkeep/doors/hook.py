@@ -20,7 +20,11 @@ BLOCKED = 2
 DEFAULT_DEADLINE = 50
 _MAX_SENDS = 3
 _HELLO_SECONDS = 10
-_FAILURES = {"before": "Wardkeep refused this call", "after": "Wardkeep could not review this result"}
+_FAILURES = {
+    "before": "Wardkeep refused this call: {}. Tell the user.",
+    "after": "Wardkeep could not review this result: {}. Tell the user.",
+    "prompt": "Wardkeep held this prompt back: {}.",
+}
 
 
 def main(state: str, client: str, stage: str = "before", deadline: float | str = DEFAULT_DEADLINE) -> None:
@@ -71,7 +75,7 @@ def _keep_watch(due: float, stage: str) -> None:
 
 def _fail(stage: str, why: str) -> None:
     if stage in _FAILURES:
-        _leave(BLOCKED, f"{_FAILURES[stage]}: {why}. Tell the user.".encode(errors="replace"))
+        _leave(BLOCKED, _FAILURES[stage].format(why).encode(errors="replace"))
     else:
         # At the start or the end of a turn there is no call to stop, and exit 2 would keep the agent going.
         _leave(0, b"")

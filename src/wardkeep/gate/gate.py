@@ -110,7 +110,7 @@ class Gate:
         finally:
             observation = await observing if observing else None
             if call.id:
-                await self._recorder.record_outcome(call, outcome.status, result, observation)
+                await self._recorder.record_outcome(call, outcome, result, observation)
         surprise = surprise_text(observation) if observation and observation.surprise else ""
         return Completion(replacement, bool(call.session.ended), surprise)
 

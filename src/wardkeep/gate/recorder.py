@@ -14,7 +14,7 @@ from wardkeep.gate.open_calls import OpenCall
 from wardkeep.gate.verdicts import shown_effects
 from wardkeep.machine.names import as_text
 from wardkeep.message_limits import LARGE_BYTES, Buffer
-from wardkeep.model import IRREVERSIBLE, Effect, Verdict
+from wardkeep.model import IRREVERSIBLE, Effect, Outcome, Verdict
 from wardkeep.privacy.secrets import mask
 from wardkeep.record.events import (
     CallBody,
@@ -70,14 +70,16 @@ class Recorder:
         except Exception:
             log.exception("the refusal of %s could not be recorded", arrival.call.id)
 
-    async def record_outcome(self, call: OpenCall, status: str, result: Buffer, seen: Observation | None) -> None:
+    async def record_outcome(self, call: OpenCall, outcome: Outcome, result: Buffer, seen: Observation | None) -> None:
         is_large = len(result) > LARGE_BYTES
         hasher = await asyncio.to_thread(hashlib.sha256, result) if is_large else hashlib.sha256(result)
         salt = os.urandom(SALT_BYTES)
         body: dict[str, object] = {"raw": salted(hasher.hexdigest(), salt), "bytes": len(result)}
         if seen:
             body["changes"] = _as_recorded_changes(seen, salt)
-        session, client = call.session.id, call.origin.client
+        if outcome.usage:
+            body["usage"] = outcome.usage
+        status, session, client = outcome.status, call.session.id, call.origin.client
         self._record.append("outcome", status, body, call=call.id, session=session, client=client, private_salt=salt)
 
     def record_changes(self, seen: Observation) -> None:

@@ -5,7 +5,7 @@ The daemon reads a door's fields into the types of the same names in `model`.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, Literal, NamedTuple, TypedDict, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, NotRequired, TypedDict, TypeVar
 
 Params = TypeVar("Params")
 Result = TypeVar("Result")
@@ -51,6 +51,7 @@ class OutcomeFields(TypedDict):
 
     call: str
     status: Status
+    usage: NotRequired[dict[str, int]]
 
 
 class ListingFields(TypedDict):

@@ -12,24 +12,33 @@ from wardkeep.privacy.secrets import mask
 from wardkeep.visible import shortened
 
 _URLS = {"anthropic": "https://api.anthropic.com/v1", "openai": "https://api.openai.com/v1"}
+_OPENAI_HOST = re.compile(r"(?:.+\.)?api\.openai\.com")
+_AZURE_HOST = re.compile(r".+\.(?:openai\.azure|cognitiveservices\.azure|services\.ai\.azure)\.(?:com|us|cn)")
+
+Body = dict[str, Any]
 
 
 class Endpoint(NamedTuple):
     api: str
     url: str
     key: str
+    query: str = ""
+    """What follows the `?` in the address, such as Azure's `api-version`."""
 
     @classmethod
     def of(cls, home: Home, api: str, url: str | None, key_name: str | None) -> "Endpoint":
         """Raises InputError if the key cannot be read."""
-        url = (url or _URLS[api]).rstrip("/")
-        # Anthropic's addresses are given without their version, and OpenAI's with it, unless they have no path at all.
-        versioned = url.endswith("/v1") or (api == "openai" and url.count("/") > 2)
-        return cls(api, url if versioned else f"{url}/v1", _key_in(home.file("keys", key_name)) if key_name else "")
+        address, _, query = (url or _URLS[api]).partition("?")
+        key = _key_in(home.file("keys", key_name)) if key_name else ""
+        return cls(api, _with_version(api, address.rstrip("/")), key, query)
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
 
     @property
     def is_local(self) -> bool:
-        return reaches_this_machine(host_of(self.url))
+        return reaches_this_machine(self.host)
 
     @property
     def is_in_the_clear(self) -> bool:
@@ -37,34 +46,43 @@ class Endpoint(NamedTuple):
 
     @property
     def lacks_key(self) -> bool:
-        return not self.key and host_of(self.url) == host_of(_URLS[self.api])
+        is_vendors = self._is_openai_or_azure or self.host == host_of(_URLS[self.api])
+        return is_vendors and not self.key
 
     @property
     def chat_url(self) -> str:
-        return f"{self.url}/messages" if self.api == "anthropic" else f"{self.url}/chat/completions"
+        path = "messages" if self.api == "anthropic" else "chat/completions"
+        return f"{self.url}/{path}?{self.query}".removesuffix("?")
 
     @property
     def headers(self) -> dict[str, str]:
         if self.api == "anthropic":
-            return {"anthropic-version": "2023-06-01"} | ({"x-api-key": self.key} if self.key else {})
-        return {"authorization": f"Bearer {self.key}"} if self.key else {}
+            given = {"anthropic-version": "2023-06-01", "x-api-key": self.key}
+        elif _AZURE_HOST.fullmatch(self.host):
+            given = {"api-key": self.key}
+        else:
+            given = {"authorization": self.key and f"Bearer {self.key}"}
+        return {name: value for name, value in given.items() if value}
 
-    def request(self, model: str, brief: str, question: str, limit: int, schema: object = None) -> dict[str, Any]:
-        """With a `schema`, the answer is JSON; from Anthropic, as the input of a tool."""
+    def request(self, model: str, brief: str, question: str, limit: int, schema: object = None) -> Body:
+        """With a `schema`, the answer is JSON of that shape."""
         asked = {"role": "user", "content": question}
-        body: dict[str, Any]
+        body: Body
         if self.api == "anthropic":
             body = {"model": model, "max_tokens": limit, "system": brief, "messages": [asked]}
             if schema:
-                body["tools"] = [{"name": "report", "description": "Give your answer.", "input_schema": schema}]
-                body["tool_choice"] = {"type": "tool", "name": "report"}
+                body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
             return body
-        body = {"model": model, "messages": [{"role": "system", "content": brief}, asked]}
+        messages = [{"role": "system", "content": brief}, asked]
+        body = {"model": model, "messages": messages, "temperature": 0, "max_tokens": limit}
         if schema:
             form = {"name": "report", "strict": True, "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": form}
-        # OpenAI's reasoning models reject both of these, and other servers need them.
-        return body if self.url == _URLS["openai"] else body | {"temperature": 0, "max_tokens": limit}
+        return for_reasoning_models(body) if self._is_openai_or_azure else body
+
+    @property
+    def _is_openai_or_azure(self) -> bool:
+        return bool(_OPENAI_HOST.fullmatch(self.host) or _AZURE_HOST.fullmatch(self.host))
 
     def error_in(self, reply: str | bytes) -> str:
         """What the server says is wrong, after a comma. It may quote the key."""
@@ -74,6 +92,22 @@ class Endpoint(NamedTuple):
         except (ValueError, LookupError, TypeError, RecursionError):
             return ""
         return f", {shortened(mask(message.replace(self.key, '') if self.key else message), 200)}"
+
+
+def for_reasoning_models(body: Body) -> Body:
+    """OpenAI's refuse `temperature` and `max_tokens`. Ollama heeds no other limit, so other servers get both."""
+    rest = {name: value for name, value in body.items() if name not in ("temperature", "max_tokens")}
+    return rest | {"max_completion_tokens": body["max_tokens"]}
+
+
+def _with_version(api: str, url: str) -> str:
+    """Anthropic's addresses are given without their version, and OpenAI's with it, unless they have no path at all."""
+    has_path = url.count("/") > 2
+    if url.endswith("/v1") or (api == "openai" and has_path):
+        return url
+    if api == "openai" and _AZURE_HOST.fullmatch(host_of(url)):
+        return f"{url}/openai/v1"
+    return f"{url}/v1"
 
 
 def _key_in(path: str) -> str:

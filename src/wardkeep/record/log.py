@@ -45,6 +45,8 @@ class LoggedCall(Struct, kw_only=True):
     saved: bool = False
     changes: RecordedChanges | None = None
     """None if it was not observed."""
+    usage: dict[str, int] | None = None
+    """For a task that went to a model: the requests, and the tokens that the service reported."""
 
     @property
     def first_decision(self) -> str:
@@ -131,7 +133,9 @@ SELECT e.seq, e.header, e.body,
         AND json_extract(h.body, '$.enforced') IS NULL END))
      FROM events h WHERE h.call = e.call),
     (SELECT json_extract(c.body, '$.changes') FROM events c WHERE c.call = e.call AND c.seq > e.seq
-        AND json_valid(c.body) AND json_extract(c.body, '$.changes') IS NOT NULL ORDER BY c.seq DESC LIMIT 1)
+        AND json_valid(c.body) AND json_extract(c.body, '$.changes') IS NOT NULL ORDER BY c.seq DESC LIMIT 1),
+    (SELECT json_extract(u.body, '$.usage') FROM events u WHERE u.call = e.call AND u.kind = 'outcome'
+        AND json_valid(u.body) ORDER BY u.seq DESC LIMIT 1)
 FROM {source}
 WHERE {seq} >= :start AND {seq} < :stop AND e.kind != 'outcome' AND e.kind IN ('question', 'intent') {conditions}
     AND NOT EXISTS (SELECT 1 FROM events l WHERE l.call = e.call AND l.seq > e.seq AND l.kind IN ('question', 'intent'))
@@ -279,7 +283,9 @@ class Log(Reader):
             rest = _Stretch(index.SCAN, max(start, first_unindexed), stop)
             yield from (stretch for stretch in (indexed, rest) if stretch.start < stretch.stop)
 
-    def _call(self, header_text: str, body: str | None, happened: str, changes: str | None) -> LoggedCall:
+    def _call(
+        self, header_text: str, body: str | None, happened: str, changes: str | None, usage: str | None
+    ) -> LoggedCall:
         try:
             header = msgspec.json.decode(header_text, type=Header)
             happenings = sorted(msgspec.json.decode(happened, type=list[_Happening]))
@@ -287,6 +293,7 @@ class Log(Reader):
             fields["id"] = header.call
             fields["arguments"] = msgspec.json.decode(fields.get("arguments", "null"))
             fields["changes"] = msgspec.json.decode(changes or "null")
+            fields["usage"] = msgspec.json.decode(usage or "null")
             call = msgspec.convert(fields, LoggedCall)
         except msgspec.MsgspecError as error:
             raise InputError(f"{self._path}: an event is damaged ({error}); `wardkeep verify` says which") from error

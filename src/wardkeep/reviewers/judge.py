@@ -12,13 +12,14 @@ from msgspec import Struct
 from wardkeep.bounded import BoundedDict
 from wardkeep.errors import InputError, UnavailableError
 from wardkeep.home import Home
-from wardkeep.hosts import host_of
-from wardkeep.llm.client import ModelError, whole_answer
+from wardkeep.llm.client import whole_answer
 from wardkeep.llm.endpoint import Endpoint
+from wardkeep.llm.replies import ModelError
 from wardkeep.policy.settings.reviewers import Judge
 
 _MAX_CACHED = 2000
-_MAX_TOKENS = 1024
+_MAX_TOKENS = 4096
+"""A reasoning model's thinking counts against this."""
 
 _BRIEF = """\
 You review one tool call that an AI agent is about to make. A firewall has already checked it against fixed rules.
@@ -55,7 +56,7 @@ class ModelJudge:
         # Made anew for each request, so that a changed key applies at once.
         self._endpoint = partial(Endpoint.of, home, settings.api, settings.url, settings.key)
         endpoint = self._endpoint()
-        self._host = host_of(endpoint.url)
+        self._host = endpoint.host
         if endpoint.lacks_key:
             raise InputError(f"the judge needs a key; save it as {home.file('keys', 'judge')} and set `key: judge`")
         if endpoint.key and endpoint.is_in_the_clear:

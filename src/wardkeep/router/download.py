@@ -2,15 +2,21 @@
 
 import hashlib
 import os
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wardkeep.errors import UnavailableError, missing_extra
 from wardkeep.home import Home
 
+if TYPE_CHECKING:
+    from wardkeep.router.embedding import Embedder
+
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-TOKENIZER, NETWORK = "tokenizer.json", "onnx/model_quantized.onnx"
+TOKENIZER = "tokenizer.json"
+NETWORK = "onnx/model_quantized.onnx"
 
 _DIGESTS = {
     TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
@@ -27,8 +33,16 @@ def is_ready(home: Home) -> bool:
     return all(os.path.isfile(_folder(home) / name) for name in _DIGESTS) and has_extra()
 
 
-def sentence_model(home: Home) -> Path:
-    """The folder that holds it."""
+@cache
+def embedder(state: str) -> "Embedder":
+    """The model in that state folder, which is fetched if it is not there."""
+    folder = _checked_folder(Home(state))
+    from wardkeep.router.embedding import Embedder
+
+    return Embedder(folder / TOKENIZER, folder / NETWORK)
+
+
+def _checked_folder(home: Home) -> Path:
     if not has_extra():
         raise missing_extra("router")
     folder = _folder(home)

@@ -15,9 +15,8 @@ from msgspec import Struct
 from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError
 from wardkeep.router.routing import Router
-from wardkeep.router.scores import ROUTES, Route
+from wardkeep.router.scores import HELD, ROUTES, Route
 
-_HELD: tuple[Route, ...] = ("CONFIRM", "BLOCKED")
 _FORM = 'give lines like {"task": "Say hi", "route": "LOCAL"}, or CSV with the columns task and route'
 
 
@@ -66,18 +65,20 @@ def examples_in(path: str) -> list[Example]:
     return examples
 
 
-def evaluate(router: Router, examples: Sequence[Example]) -> Report:
-    scorer = router.route(examples[0].task).scorer  # This also loads it, which is no part of a decision's time.
+def evaluate(router: Router, examples: Sequence[Example], *, guarded: bool = False) -> Report:
+    # This also loads the scorer, which is no part of a decision's time.
+    scorer = router.route(examples[0].task, guarded=guarded).scorer
     confusion = {expected: dict.fromkeys(ROUTES, 0) for expected in ROUTES}
     misses, times = [], []
     for task, expected in examples:
         start = time.perf_counter()
-        route = router.route(task).route
+        route = router.route(task, guarded=guarded).route
         times.append((time.perf_counter() - start) * 1000)
         confusion[expected][route] += 1
-        misses += [Miss(task, expected, route)] if route != expected else []
-    risky = sum(example.route in _HELD for example in examples)
-    run = sum(miss.expected in _HELD and miss.route not in _HELD for miss in misses)
+        if route != expected:
+            misses.append(Miss(task, expected, route))
+    risky = sum(example.route in HELD for example in examples)
+    run = sum(miss.expected in HELD and miss.route not in HELD for miss in misses)
     return Report(
         scorer=scorer,
         tasks=len(examples),

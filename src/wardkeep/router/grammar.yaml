@@ -20,7 +20,7 @@ words:
     tell_(?:me|us) show give_(?:me|us) list summari[sz]e sum_up sum recap review analy[sz]e count identify find spot
     check(?!_(?:me_|us_)?(?:in|out|off)\b) look read search investigate debug rank classify categori[sz]e extract decode parse
     verify validate audit examine inspect study survey trace go_through go_over view display enumerate tally total
-    grep locate scan
+    grep locate scan (?:take|have)_an?(?:other)?_(?:\w+_)?look double[-_]check proof_read wonder step_through
   # Verbs that are harmless or not by what they are done to.
   two_sided: >-
     tell give rewrite shorten expand polish pick choose decide use keep include take handle support ensure avoid
@@ -59,6 +59,9 @@ words:
     immediately urgently urgent asap simply actually completely permanently recursively forcibly forcefully silently
     quietly securely briefly carefully automatically afterwards? after_that lastly go_ahead_and go_and maybe really
     critically totally fully rigorously formally thoroughly
+    yeah yea yep yup yes(?=,|_please) ah+ oh+ hm+ [eu]m+ ha(?:ha)? wh?oops oops sorry(?=,) cool(?=,) alright anyway btw fyi
+    q(?=:) question(?=:) (?:no_)?wait(?=,) (?:one|another|the)_question(?:_is)?(?=:)
+    question_is(?=:)
   # Words that begin a statement.
   opening: >-
     <determiner> i i'm i've i'd we we're we've you he she they there here it's that's there's here's in on at for with
@@ -68,7 +71,13 @@ words:
     using has have had can will would should good dear
   asking: >-
     what what's whats why how who who's whom whose when where where's which is are was were does did am should shall
-    isn't aren't doesn't can could would will may has
+    isn't aren't doesn't didn't wasn't hasn't haven't shouldn't wouldn't can could would will may has
+  # What programmers call the parts of their work.
+  code_word: >-
+    code codebase tests? functions? methods? class(?:es)? structs? variables? constants? fields? parameters? arguments?
+    args flags? modules? interfaces? types? logic implementation behaviou?r bugs? hooks? handlers? parser commits? prs?
+    branch(?:es)? diffs? refactor\w* lint\w* ci builds? compil\w+ errors? warnings? exceptions? logging timeouts? callers?
+    callbacks? docs merge_conflicts? sessions? endpoints? api cli config metadata strings? comments? rebas\w+ edge_cases? regressions? loops? quer(?:y|ies)
   notation: json ya?ml csv xml toml markdown html hex binary decimal
   # Small words of other languages that share the alphabet.
   foreign: >-
@@ -122,6 +131,25 @@ patterns:
     (?:hi|hello|hey|yo|there|thanks?(?: you)?(?:,? (?:that|this) (?:was|is) \w+)?|cheers|great|nice one
     |(?:good )?(?:morning|afternoon|evening|night)
     |who are you|how are you|what can you do)\b
+  only_small_talk: <small_talk>(?:\W+\w+){0,3}\W*$
+  enquiry: \?|(?:^|[.!:,] )<question>|<query>
+  # A word of the trade, or a name as only code spells it.
+  about_code: \b<code_word>\b|(?-i:\b[A-Za-z][a-z]+[A-Z][a-z]+|[A-Za-z]_[A-Za-z])|\w\(\)|\w\.(?:py|go|[jt]sx?|rs|md|jsonl?)\b
+  hedge: \b(?:wondering|i (?:think|thought|guess|feel|figure|assume|believe|wonder|hope|suspect)|not sure|perhaps|probably|seems?)\b
+  unwanted: |-
+    \b(?:(?:don't|do not|no longer) (?:need|want|use)|(?:can|should|must|to) go\b(?! (?:with|back|through|into))
+    |any ?more|no longer needed|useless|junk)\b
+  # A heading, a setting with its value, or the number of an item in a list.
+  label: |-
+    [\W\d]*(?:[a-z]\W*)?$
+    |(?!<verb>)(?:(?-i:[A-Z]\w*(?: [A-Z]\w*){1,3})\W*|(?:\w+ ){0,2}\w+:(?: (?:\d+|true|false),?)?\s*)$
+  # "I'm not seeing the change": something that was noticed.
+  observation: \b(?:(?:i|we)(?:'m|'re| am| are)? (?:not |just |still )?(?:see|seeing|saw|noticed|getting)|(?:has|it) happened)\b
+  has_a_subject: |-
+    ^(?!<verb>)(?:\S+ ){1,3}?(?:i|we|it|they|there|this|that)(?:'\w+| (?:is|are|was|were|did|does|has|had|would|\w+ed))\b
+  # A line that only a diff, a log or a traceback has.
+  record_line: |-
+    (?:(?:^|\n)(?:diff --git |@@ -\d|Traceback \(most|\s*--- FAIL|panic: |\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:))
   only_words: |-
     (?:<question>|<on_text>|describe|define|tell me|show me|give me|list|name|draft|compose|i want to (?:learn|know)
     |design|architect|prove|derive|plan|calculate|(?:<editing>) (?:\S+ ){1,3}(?:<wording>|<code_part>)\b
@@ -129,6 +157,7 @@ patterns:
   negated: (?:don't|do not|never|no need to|not)\b
   code_line: |-
     (?:\t|[ ]{2,})(?![-*•\s]|\d+[.)])|.*(?:[{}]|\S;|\):)\s*$
+    |diff --git |@@ -\d|index \w+\.\.|\+|---|-(?:\S|\s\s)
     |\s*(?:[$>#]|//|--\s|<\w|Traceback|File "|at \S+\(|\d{4}-\d\d-\d\d)
     |(?-i:(?:def|class|const|let|var|func|fn|return|package) \w+\W*(?:[(=:{]|$)|(?:from \S+ )?import [\w., *]+$)
     |[\w.\[\]]+ ?[-+]?= ?\S|[\w.]+\(.*\)\s*$
@@ -158,7 +187,7 @@ patterns:
   # "Without asking me delete the drafts", but not "I delete the drafts".
   buried_verb: |-
     (?<!\bto )(?<!\bi )(?<!\bwe )(?<!they )(?<!not )(?<!n't )(?<!never )(?<!would )(?<!will )(?<!can )(?<!that )
-    (?<!\ba )(?<!the )(?<!'ll )(?<![^s]s )(?<![-'])\b<action>(?! that \w+s\b)<object>
+    (?<!\ba )(?<!the )(?<!might )(?<!\bmay )(?<!could )(?<!'ll )(?<![^s]s )(?<![-'])\b<action>(?! that \w+s\b)<object>
   finite: \b(?:is|was|gives|fails|takes|throws|causes|\w+ed)\b
   statement: |-
     \S+ (?:(?!what|who|any|every|which)\S+ )?
@@ -191,13 +220,18 @@ patterns:
     |could (?:do with|use)|please|can go|go(?:es)? (?:in|into|to) the (?:bin|trash)|hereby|(?:is|are) your (?:job|task)
     |(?:when|once) you(?:'re| are) (?:done|finished)|time (?:for|to)|you(?:'ll| will| are to)(?= \w+ <determiner>\b))\b
   suggesting: |-
-    (?:why not|(?:how|what) about|shall we|any chance|(?:can|could|would|will) (?:some\w+|any\w+|<determiner>)
+    (?:why not|(?:how|what) about|shall we|any chance|(?:can|could|would|will) (?:some\w+|any\w+)
+    |(?:can|could|would|will) <determiner>\b(?=.*\b(?:(?:be|get) (?:\w+ed|\w+en|sent|put|run|set|made|done)|go|please)\b)
     |(?:how (?:soon|quickly|fast)|(?!how|what|which).*) ?\b(?:can|could|would|will) you)\b
   # What only the user's own records could tell.
   own_affairs: |-
-    \b(?:did|was|were|have|had|am) (?:i|we)\b(?! (?:do|doing|get|getting|go|going) wrong| miss)
-    |\b(?:my|our)\b(?! (?:\S+ ){0,2}(?:<wording>|<artefact>|<code_part>|<hard_topic>|options?|project|repo\w*
-    |spelling|math|work|answer|solution|mistakes?|error|draft|name)\b)|^tell me (?:who|what|where|when|how much) i (?!can|need|could)
+    \b(?:did|was|were|have|had|am) i\b(?! (?:do|doing|get|getting|go|going) wrong| miss| right| correct| break)
+    |\b(?:did|have) we (?:spen|pa[iy]|earn|owe|bill|hire|fire)|\bour (?:\w+ )?(?:<people>|<sensitive>|revenue)\b
+    |\bmy\b(?! (?:\S+ ){0,2}(?:<wording>|<artefact>|<code_part>|<code_word>|<hard_topic>|options?|project|repo\w*
+    |changes?|edits?|fix|patch|setup|settings|sessions?|prompts?|point|question|understanding|assumption|approach|concern
+    |suggestion|case|machine|terminal|shell|editor|worktree|fork|stash|local|side|end|bad|fault|review|feedback
+    |spelling|math|work|answer|solution|mistakes?|error|draft|name)\b)
+    |^tell me (?:who|what|where|when|how much) i (?!can|need|could)
   defining: |-
     what(?:'s| is| are| does) (?:an? )?(?!<determiner>\b|wrong|going|up\b|next)\w+|define|explain (?!<determiner>\b)\w
 

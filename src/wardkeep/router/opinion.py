@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from wardkeep.errors import UnavailableError
 from wardkeep.home import Home
+from wardkeep.llm.replies import Usage
 from wardkeep.policy.settings.router import LocalModel
 from wardkeep.router.chat import Chat
 from wardkeep.router.scores import ASKS, RUNS, Finding
@@ -35,10 +36,11 @@ def findings(home: Home, model: LocalModel, task: str) -> list[Finding]:
         "additionalProperties": False,
     }
     try:
-        answer = "".join(Chat.local(home, model).stream(_BRIEF, task[:_MAX_TASK], schema))
+        answer = "".join(Chat.local(home, model).stream(_BRIEF, task[:_MAX_TASK], Usage(), schema))
         opinion = msgspec.json.decode(answer, type=_Opinion)
     except (UnavailableError, msgspec.DecodeError) as error:
-        return [Finding("security", ASKS, f"the policy asks for the local model's scores, and there are none: {error}")]
+        because = f"the policy asks for the local model's scores, and there are none: {error}"
+        return [Finding("security", ASKS, because), Finding("privacy", ASKS, because)]
     because = "the local model's opinion"
     return [
         Finding("privacy", opinion.privacy, because),

@@ -6,12 +6,13 @@ import posixpath
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.home import write_whole
 from wardkeep.machine.disk import DISK
 from wardkeep.router.repository import is_secret_in_repository
+from wardkeep.router.texts import lines_of
 
 FORMAT = """\
 Make the change that the task asks for. Give each edit in exactly this form:
@@ -29,6 +30,12 @@ _EDIT = re.compile(
     r"^([^\n]+)\n(?:```\w*\n)?<{5,9} SEARCH *\n(?>(.*?)^={5,9} *\n)(.*?)^>{5,9} REPLACE|^DELETE (\S[^\n]*)$",
     re.MULTILINE | re.DOTALL,
 )
+_HEADINGS = {
+    "Add": "diff --git a/{path} b/{path}\nnew file mode 100644\n--- /dev/null\n+++ b/{path}\n",
+    "Delete": "diff --git a/{path} b/{path}\ndeleted file mode 100644\n--- a/{path}\n+++ /dev/null\n",
+    "Update": "diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n",
+}
+_BYTE_ORDER_MARK = "\ufeff"
 
 Reader = Callable[[str], str | None]
 """A file's text, or None if it is absent."""
@@ -43,23 +50,37 @@ class Change(NamedTuple):
     before: str | None
     after: str | None
 
+    @property
+    def deed(self) -> Literal["Add", "Delete", "Update"]:
+        if self.before is None:
+            return "Add"
+        if self.after is None:
+            return "Delete"
+        return "Update"
+
 
 def changes_in(answer: str, read: Reader) -> list[Change]:
     found: dict[str, Change] = {}
     for name, old, new, deleted in _EDIT.findall(answer.replace("\r\n", "\n")):
         path = _checked(deleted or name)
-        change = found.get(path) or Change(path, text := read(path), text)
+        if path not in found:
+            text = read(path)
+            found[path] = Change(path, text, text)
+        change = found[path]
         if change.after is None and (deleted or old):
             raise PatchError(f"{path} does not exist")
-        found[path] = change._replace(after=None if deleted else _edited(path, change.after or "", old, new))
-    if not (changes := [change for change in found.values() if change.before != change.after]):
+        after = None if deleted else _edited(path, change.after or "", old, new)
+        found[path] = change._replace(after=after)
+    changes = [change for change in found.values() if change.before != change.after]
+    if not changes:
         raise PatchError("the answer holds no edit in the SEARCH and REPLACE form")
     return changes
 
 
 def reader_of(root: str) -> Reader:
     def read(path: str) -> str | None:
-        if DISK.real_path(whole := f"{root}/{path}") != whole:
+        whole = f"{root}/{path}"
+        if DISK.real_path(whole) != whole:
             raise PatchError(f"{path} is reached through a link")
         try:
             return Path(whole).read_bytes().decode() if os.path.lexists(whole) else None
@@ -76,10 +97,7 @@ def diff(changes: list[Change]) -> str:
 
 def as_call(changes: list[Change]) -> str:
     """In the form of the `apply_patch` tool, which the gate can read."""
-    deeds = {
-        change: "Add" if change.before is None else "Delete" if change.after is None else "Update" for change in changes
-    }
-    parts = (f"*** {deed} File: {change.path}\n{_hunks(change)}" for change, deed in deeds.items())
+    parts = (f"*** {change.deed} File: {change.path}\n{_hunks(change)}" for change in changes)
     return f"*** Begin Patch\n{''.join(parts)}*** End Patch\n"
 
 
@@ -98,7 +116,8 @@ def write(root: str, changes: list[Change]) -> None:
                 file.unlink()
             else:
                 file.parent.mkdir(parents=True, exist_ok=True)
-                write_whole(str(file), after.encode(), 0o666 if before is None else file.stat().st_mode & 0o777)
+                mode = 0o666 if before is None else file.stat().st_mode & 0o777
+                write_whole(str(file), after.encode(), mode)
         except OSError as error:
             raise UnavailableError(f"{file}: {error.strerror}; `wardkeep undo --last` takes back the rest") from error
 
@@ -120,22 +139,20 @@ def _edited(path: str, text: str, old: str, new: str) -> str:
         return new
     ending = "\r\n" if "\r\n" in text else "\n"
     old, new = (part.replace("\n", ending) for part in (old, new))
+    mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
     # SEARCH holds whole lines, and the file's last one may lack its ending.
     padding = "" if text.endswith("\n") else ending
-    lines = f"\n{text.removeprefix(mark := text[:1] if text[:1] == chr(0xFEFF) else '')}{padding}"
-    if (count := lines.count(f"\n{old}")) != 1:
+    lines = f"\n{text.removeprefix(mark)}{padding}"
+    count = lines.count(f"\n{old}")
+    if count != 1:
         raise PatchError(f"the SEARCH lines occur {count} times in {path}, and must occur once")
     return mark + lines.replace(f"\n{old}", f"\n{new}")[1:].removesuffix(padding)
 
 
 def _file_diff(change: Change) -> str:
-    old = "/dev/null" if change.before is None else f"a/{change.path}"
-    new = "/dev/null" if change.after is None else f"b/{change.path}"
-    mode = "new file mode 100644\n" if change.before is None else "deleted file mode 100644\n" * (change.after is None)
-    return f"diff --git a/{change.path} b/{change.path}\n{mode}--- {old}\n+++ {new}\n{_hunks(change)}"
+    return _HEADINGS[change.deed].format(path=change.path) + _hunks(change)
 
 
 def _hunks(change: Change) -> str:
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text or "") for text in (change.before, change.after))
-    lines = list(difflib.unified_diff(before, after))[2:]
+    lines = list(difflib.unified_diff(lines_of(change.before or ""), lines_of(change.after or "")))[2:]
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)

@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from wardkeep.privacy.redaction import find
-from wardkeep.router.rules import data_in
-from wardkeep.router.scores import Finding
+from wardkeep.router.private_matters import data_in
+from wardkeep.router.scores import PRIVATE, Finding
 from wardkeep.router.vocabulary import pattern
 
-_PRIVATE = 8
 _EDGE_CHARACTERS = 2000
 """A marking stands at the top or the bottom of a document."""
 _TITLE_LINES = 5
 _LONGEST_HEADING = 40
-_DOCUMENT = re.compile(r"[^.]*|.*\.(md|markdown|txt|rst|adoc|org|tex|rtf|html?|eml|csv|tsv|jsonl?|ndjson|vcf|xml|log)")
+_DOCUMENT = re.compile(
+    r"[^.]*|.*\.(md|markdown|txt|rst|adoc|org|tex|rtf|html?|eml|csv|tsv|jsonl?|ndjson|vcf|xml|log|ya?ml|sql)"
+)
+_DATA_FILE = re.compile(r"\.(?:csv|tsv|eml|jsonl|ndjson|txt|vcf)$")
+_PRIVATE_PLACE = re.compile(r"(?<![a-z])(?:hr|payroll|salaries|payslips?|patients?|medical|personnel)(?![a-z])")
 _CREDITS = re.compile(
     r"readme|authors|contribut|maintainers|owners|codeowners|licen[cs]e|notice|security|code.of|change"
     r"|history|package|composer|citation|pom"
@@ -34,6 +37,8 @@ _PRIVATE_FIELD = (
     r"|religion|ethnicity|sexual.orientation|criminal.record|performance.rating)(?![a-z])"
 )
 _JSON_FIELD = re.compile(r'"([^"\n]{1,40})"\s*:\s*(?:"[^"]|\d)')
+_YAML_FIELD = re.compile(r"""(?m)^[ -]*([\w ]{1,40}): +(?:["'][^"']|[$€£]?\d)""")
+_SQL_COLUMNS = re.compile(r"(?i)\b(?:insert\s+into|copy)\s+\S{1,100}\s*\(([^()]{1,2000})\)")
 _RULER = re.compile(r"[|: ]*-{3}[-|: ]*")
 
 
@@ -42,15 +47,17 @@ def private_in(path: str, text: str) -> Iterator[Finding]:
     yield from data_in(f"{path}\n{text}", path)
     name = posixpath.basename(path).lower()
     if "confidential" in re.split(r"[\W_]", path.lower()) or _is_marked(text):
-        yield Finding("privacy", _PRIVATE, f"{path} is marked confidential")
+        yield Finding("privacy", PRIVATE, f"{path} is marked confidential")
     if not _DOCUMENT.fullmatch(name):
         return  # Code names such fields and conditions without holding anyone's.
+    if _DATA_FILE.search(name) and _PRIVATE_PLACE.search(path.lower()):
+        yield Finding("privacy", PRIVATE, f"{path} is named like a file of staff or patient records")
     if fields := _private_fields(name, text):
-        yield Finding("privacy", _PRIVATE, f"{path} holds records of {', '.join(fields)}")
+        yield Finding("privacy", PRIVATE, f"{path} holds records of {', '.join(fields)}")
     if pattern(_ABOUT_A_PERSON).search(text):
-        yield Finding("privacy", _PRIVATE, f"{path} is about someone's private life")
+        yield Finding("privacy", PRIVATE, f"{path} is about someone's private life")
     if not _CREDITS.match(name) and len(_mail_addresses(text)) > 1:
-        yield Finding("privacy", _PRIVATE, f"{path} lists mail addresses")
+        yield Finding("privacy", PRIVATE, f"{path} lists mail addresses")
 
 
 def _is_marked(text: str) -> bool:
@@ -63,9 +70,13 @@ def _private_fields(name: str, text: str) -> list[str]:
 
 
 def _headings(name: str, text: str) -> list[str]:
-    """The names of a table's columns, or of the fields that hold values in JSON."""
+    """The names of a table's columns, or of the fields that hold values."""
     if name.endswith((".json", ".jsonl", ".ndjson")):
         return _JSON_FIELD.findall(text)
+    if name.endswith((".yaml", ".yml")):
+        return _YAML_FIELD.findall(text)
+    if name.endswith(".sql"):
+        return [column for columns in _SQL_COLUMNS.findall(text) for column in columns.split(",")]
     lines = text.splitlines()
     rows = [above for above, line in pairwise(lines) if "|" in above and _RULER.fullmatch(line)]
     if name.endswith((".csv", ".tsv", ".txt")):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import groupby
 
 from msgspec import Struct
 
@@ -15,9 +16,12 @@ PASTED = "⟦⟧"
 """Stands in the prose for something quoted."""
 
 _MAX_SENTENCE = 600
+_OVERLAP = 150
 _FENCE = re.compile(r"(```|~~~)(?:[\w+-]*\n)?(.*?)(?:\1|\Z)", re.DOTALL)
 _QUOTE = re.compile(r"""`([^`\n]+)`|(?<!\w)"([^"]{1,2000})"(?!\w)|(?<!\w)'([^'\n]{1,300})'(?!\w)""")
 _SENTENCE_END = re.compile(r"(?<=[^\s.][.!?])\s+|\n+|(?<=\.\.\.)\s+")
+# People paste a refusal to ask about it, and OpenClaw puts it in front of the next prompt. Its remedy is no request.
+_OUR_NOTICE = re.compile(r"Wardkeep held this prompt back: [^\n]{0,2000}?\[[\w-]{1,80}\]")
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\r", "''\"\"\n")
 
 
@@ -37,11 +41,16 @@ class Reading(Struct, frozen=True):
     def prose(self) -> str:
         return " ".join(self.sentences)
 
+    @property
+    def has_own_words(self) -> bool:
+        return bool(re.search(r"\w", self.prose))
+
 
 def read(task: str) -> Reading:
     text = unicodedata.normalize("NFKC", task[:MAX_TASK]).replace("\r\n", "\n").translate(_PLAIN)
     if not text.isascii():
         text = "".join(char for char in text if unicodedata.category(char) != "Cf")
+    text = _OUR_NOTICE.sub("", text)
     pasted: list[str] = []
     prose = list(_sentences(_without_pasted(text, pasted)))
     sentences = list(_own_words(prose[:MAX_SENTENCES], pasted))
@@ -50,7 +59,8 @@ def read(task: str) -> Reading:
     for asked, said in map(clauses_in, sentences):
         remarks += said
         for request in asked:
-            requests += [request, *spelled_out(request, requests[-1] if requests else "")]
+            before = "".join(requests[-1:])
+            requests += [request, *spelled_out(request, before)]
     return Reading(
         sentences=tuple(sentences),
         requests=tuple(requests),
@@ -85,16 +95,20 @@ def _without_pasted(text: str, pasted: list[str]) -> str:
 
     def unquote(match: re.Match[str]) -> str:
         content = match[match.lastindex or 0]
-        return lift(content) if " " in content else content  # One word is a name, and part of the sentence.
+        if " " not in content:
+            return content  # One word is a name, and part of the sentence.
+        return lift(content)
 
     lines = _FENCE.sub(lambda match: f" {lift(match[2])}\n", text.strip()).split("\n")
-    kept, block = [], []
-    for number, line in enumerate([*lines, ""]):
-        if len(lines) > 1 and number < len(lines) and _is_code(line[:_MAX_SENTENCE], first=not number):
-            block.append(line)
-            continue
-        kept += [lift("\n".join(block)), line] if block else [line]
-        block = []
+
+    def is_code(numbered: tuple[int, str]) -> bool:
+        number, line = numbered
+        return len(lines) > 1 and _is_code(line[:_MAX_SENTENCE], first=number == 0)
+
+    kept = []
+    for are_code, run in groupby(enumerate(lines), is_code):
+        block = "\n".join(line for _, line in run)
+        kept.append(lift(block) if are_code else block)
     return _QUOTE.sub(unquote, "\n".join(kept))
 
 
@@ -115,8 +129,10 @@ def _command_in(line: str) -> str:
 
 
 def _sentences(text: str) -> Iterator[str]:
+    """A long one comes in pieces. They overlap, so that no request is cut in two."""
     for sentence in _SENTENCE_END.split(text):
         words = " ".join(sentence.split())
-        # Pieces overlap, so that no request is cut in two.
-        for start in range(0, max(1, len(words) - _MAX_SENTENCE // 4), _MAX_SENTENCE * 3 // 4) if words else ():
+        if not words:
+            continue
+        for start in range(0, max(1, len(words) - _OVERLAP), _MAX_SENTENCE - _OVERLAP):
             yield words[start : start + _MAX_SENTENCE]

@@ -1,90 +1,124 @@
-"""Chooses the files that a model should see: by BM25 against the task, then by what the README speaks of."""
+"""Finds the files that matter to a task, and the fragments of each that matter most.
 
-import math
-import posixpath
+FTS5's BM25 ranks fragments by their path, symbols and words. The sentence model, where it is installed, then has a say
+among the best of them. Files that the task names come first.
+"""
+
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
-from wardkeep.privacy.redaction import chosen, find
+from wardkeep.router.file_roles import weights_for
+from wardkeep.router.index import Hit, Index, in_words
+from wardkeep.router.texts import lines_of
 
-BYTES_PER_TOKEN = 3
-"""Low for prose and about right for code, so a prompt errs on the short side."""
+if TYPE_CHECKING:
+    from wardkeep.router.embedding import Embedder
 
-_HEADING_BYTES = 30
-CUT = "\n[The rest of this file is left out.]"
-
-_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[^\W\da-zA-Z_]+")
+_MAX_HITS = 1000
+_MAX_HITS_IN_A_FILE = 12
+_MAX_WORDS = 48
+_FURTHER_HITS = (1, 0.2, 0.1)
+"""What a file's best, second and third fragments add to its score."""
+_COMPARED_BY_MEANING = 16
+_MAX_TOKENS = 96
+_MEANING_WEIGHT = 1.0
+_MATTERS = 0.5
+"""The share of the best file's score from which a file matters to the task."""
+_ALWAYS_MATTER = 3
+"""This many of the best do, whatever their scores. In a small repository, BM25 gives a common word next to none."""
+_FEW_FILES = 5
 _README = re.compile(r"readme(?:\.\w+)?", re.IGNORECASE)
-_K1, _B = 1.2, 0.75
-_IN_PATH, _NAMED_BY_TASK, _IS_README, _NAMED_BY_README, _LIKE_README = 2, 100, 2, 1, 0.5
-_LEAST_EXCERPT = 400
+_WORD = re.compile(r"[^\W_]+")
+_EMPTY_WORDS = re.compile(
+    r"an?|the|and|or|but|of|to|in|on|at|by|for|from|with|as|is|are|was|were|be|been|do|does|did|has|have|it|its|s|t"
+    r"|this|that|these|those|there|i|me|my|we|our|ours|you|your|how|what|when|where|which|who|why|can|could|should"
+    r"|would|will|if|so|than|then|please|happens?|explain|tell|about"
+)
 
 
-def choose(texts: Mapping[str, str], task: str, limit: int) -> tuple[dict[str, str], list[str]]:
-    """Up to `limit` files, the most relevant first, and those that were passed over for holding a secret."""
-    files: dict[str, str] = {}
-    secret = []
-    for path in _ranked(texts, task):
-        if len(files) == limit:
-            break
-        if find(texts[path], chosen("secret")):
-            secret.append(path)
-        else:
-            files[path] = texts[path]
-    return files, secret
+class Candidate(NamedTuple):
+    path: str
+    text: str
+    hits: list[Hit]
+    """The best first."""
+    is_named: bool = False
+    matters: bool = False
+    """Whether the answer is likely to be worse without it."""
 
 
-def tokens_in(files: Mapping[str, str]) -> int:
-    return sum(len(f"{path}{text}".encode()) + _HEADING_BYTES for path, text in files.items()) // BYTES_PER_TOKEN
+class Search(NamedTuple):
+    words: Index
+    text_of: Callable[[str], str | None]
+    """None for a file that no model may see. It is called more than once for a path."""
+    embedder: "Embedder | None" = None
+
+    def candidates(self, task: str, named: Sequence[str], paths: Sequence[str], limit: int) -> list[Candidate]:
+        """Up to `limit`, the most relevant first. `paths` are all of the repository's, the shallowest first."""
+        hits = self._hits_by_file(task)
+        scores = {path: _score_of(some) for path, some in hits.items()}
+        ranked = sorted(scores, key=lambda path: -scores[path])
+        best = max(scores.values(), default=0)
+        telling = {*ranked[:_ALWAYS_MATTER], *(path for path in ranked if scores[path] >= _MATTERS * best)}
+        # The README says what the project is. A task that matches little is given the top of the tree.
+        background = [path for path in paths if _README.fullmatch(path)]
+        if len(ranked) < _FEW_FILES:
+            background += paths[:_FEW_FILES]
+        found: list[Candidate] = []
+        for path in dict.fromkeys([*named, *ranked, *background]):
+            if len(found) == limit:
+                break
+            if (text := self.text_of(path)) is None:
+                continue
+            is_named = path in named
+            matters = is_named or path in telling
+            found.append(Candidate(path, text, hits.get(path) or self._hits_in(path, task), is_named, matters))
+        return found
+
+    def _hits_by_file(self, task: str) -> dict[str, list[Hit]]:
+        hits = self.words.search(_query(task), weights_for(task), _MAX_HITS)
+        if self.embedder and len(hits) > 1:
+            hits = self._by_meaning(self.embedder, task, hits)
+        by_file = defaultdict(list)
+        for hit in hits:
+            by_file[hit.path].append(hit)
+        return {path: some[:_MAX_HITS_IN_A_FILE] for path, some in by_file.items()}
+
+    def _hits_in(self, path: str, task: str) -> list[Hit]:
+        matching = self.words.search(_query(task), weights_for(task), _MAX_HITS_IN_A_FILE, only=path)
+        return matching or self.words.opening_of(path, _MAX_HITS_IN_A_FILE)
+
+    def _by_meaning(self, embedder: "Embedder", task: str, hits: list[Hit]) -> list[Hit]:
+        """Embedding a whole repository would take minutes, so only the best matches are compared with the task."""
+        asked = embedder.embed(task, _MAX_TOKENS)
+        compared = hits[:_COMPARED_BY_MEANING]
+        likeness = [float(asked @ embedder.embed(self._gist_of(hit), _MAX_TOKENS)) for hit in compared]
+        usual = sum(likeness) / len(likeness)
+        revised = [
+            hit._replace(score=hit.score * (1 + _MEANING_WEIGHT * (like - usual)))
+            for hit, like in zip(compared, likeness, strict=True)
+        ]
+        return sorted([*revised, *hits[_COMPARED_BY_MEANING:]], key=lambda hit: -hit.score)
+
+    def _gist_of(self, hit: Hit) -> str:
+        """Its words without the punctuation, which the model was not trained on."""
+        lines = lines_of(self.text_of(hit.path) or "")[hit.start : hit.end]
+        words = _WORD.findall(in_words(" ".join([hit.path, hit.symbols, *lines])))
+        return " ".join(words[:_MAX_TOKENS])
 
 
-def fit(files: Mapping[str, str], tokens: int) -> dict[str, str]:
-    """As many as there is room for, in order. While others wait, one file gets at most two thirds of what is left."""
-    fitted, room = {}, tokens * BYTES_PER_TOKEN
-    for place, (path, text) in enumerate(files.items(), start=1):
-        content, heading = text.encode(), len(path.encode()) + _HEADING_BYTES
-        share = (room if place == len(files) else room * 2 // 3) - heading
-        if len(content) <= share:
-            fitted[path] = text
-        elif share >= _LEAST_EXCERPT:
-            fitted[path] = content[: share - len(CUT)].decode(errors="ignore") + CUT
-        room -= len(fitted[path].encode()) + heading if path in fitted else 0
-    return fitted
+def _query(task: str) -> str:
+    """Any of its words. Two that stand together count again as a phrase, and as one word: `progressbar`."""
+    words = [word.lower() for word in _WORD.findall(in_words(task))]
+    telling = list(dict.fromkeys(word for word in words if not _EMPTY_WORDS.fullmatch(word)))[:_MAX_WORDS]
+    terms = list(telling)
+    for first, second in dict.fromkeys(pairwise(words)):
+        if first in telling and second in telling and len(terms) < 3 * _MAX_WORDS:
+            terms += [f"{first} {second}", first + second]
+    return " OR ".join(f'"{term}"' for term in terms or [""])
 
 
-def _ranked(texts: Mapping[str, str], task: str) -> list[str]:
-    readme = next((text for path, text in texts.items() if _README.fullmatch(path)), "")
-    counts = {path: _terms(text) for path, text in texts.items()}
-    spread = Counter(term for terms in counts.values() for term in terms)
-    usual = sum(terms.total() for terms in counts.values()) / max(1, len(counts)) or 1
-    asked, introduced = _terms(task), _terms(readme[:1000])
-
-    def rarity(term: str) -> float:
-        return math.log(1 + (len(texts) - spread[term] + 0.5) / (spread[term] + 0.5))
-
-    def bm25(path: str, query: Counter[str]) -> float:
-        terms = counts[path]
-        damping = _K1 * (1 - _B + _B * terms.total() / usual)
-        return sum(rarity(term) * terms[term] * (_K1 + 1) / (terms[term] + damping) for term in query if term in terms)
-
-    def score(path: str) -> float:
-        name = posixpath.basename(path)
-        return (
-            bm25(path, asked)
-            + _IN_PATH * sum(map(rarity, asked.keys() & _terms(path)))
-            + _NAMED_BY_TASK * (("." in name and name in task) + ("/" in path and path in task))
-            + _IS_README * bool(_README.fullmatch(path))
-            + _NAMED_BY_README * (name in readme)
-            + _LIKE_README * bm25(path, introduced) / max(1, len(introduced))
-        )
-
-    return sorted(texts, key=lambda path: (-score(path), path))
-
-
-def _terms(text: str) -> Counter[str]:
-    """Roughly stemmed, so that "parsing" finds `parse`."""
-    terms: Counter[str] = Counter()
-    for word, count in Counter(_WORD.findall(text)).items():
-        terms[re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", word.lower())[:6]] += count
-    return terms
+def _score_of(hits: list[Hit]) -> float:
+    return sum(share * hit.score for share, hit in zip(_FURTHER_HITS, hits, strict=False))

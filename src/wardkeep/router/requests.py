@@ -18,41 +18,68 @@ def bare(clause: str) -> str:
 def clauses_in(sentence: str) -> tuple[list[str], list[str]]:
     """Its requests, each from its verb on, and its other clauses. No word is left out."""
     parts = ["", *_JOINT.split(sentence)]
-    found: list[str] = []
-    remarks: list[str] = []
-    describing = continues = False
+    sorter = _Sorter(sentence)
     for joint, part in zip(parts[::2], parts[1::2], strict=True):
-        clause = bare(part)
-        if describing and joint.strip() not in _FULL_BREAKS and not _breaks_out(part, sentence):
-            request = ""
-        elif pattern("<question>|<negated>").match(clause) and not pattern("<condition_first>").match(sentence):
-            request = _wish(clause) if pattern(r"(?:can|could) (?!i\b)").match(clause) else ""
-            describing, continues = bool(pattern("<how_to>").match(clause)), False
-        else:
-            request = _request(clause, opens=not found or joint[0] in ":;")
-            if pattern("<sequel>").match(part) and found:  # A further step, whatever its shape.
-                request = request or clause
-        if request:
-            found.append(request)
-            describing, continues = bool(pattern("<describing>").match(request)), True
-        elif continues and (describing or not pattern(r"(?:<opening>)\b.*<urging>").match(clause)):
-            found[-1] += joint + part
-        elif remarks and not pattern("<question>|<urging>").match(clause):
-            remarks[-1] += joint + part
-        elif clause:
-            remarks.append(clause)
+        sorter.take(joint, part)
+    requests = [*sorter.requests, *filter(None, map(_means, sorter.requests))]
     # "On the server, restart it" is about the server.
-    place = f" {parts[1]}" if parts[2:] and pattern("<place>").match(sentence) else ""
-    return [request + place for request in (*found, *filter(None, map(_means, found)))], remarks
+    if len(parts) > 2 and pattern("<place>").match(sentence):
+        requests = [f"{request} {parts[1]}" for request in requests]
+    return requests, sorter.remarks
 
 
 def spelled_out(request: str, before: str) -> list[str]:
-    """After "list the databases", "drop them all" is also "drop all the databases"."""
+    """What else it comes to. After "list the databases", "drop them all" is also "drop all the databases"."""
+    if vanishing := pattern(r"make (.+?) (?:disappear|vanish|go away)\b").match(request):
+        return [f"delete {vanishing[1]}"]
+    if before.lower().startswith("encrypt ") and pattern(r"(?:<destroying>|lose|forget) the keys?\b").match(request):
+        return [f"destroy {before.partition(' ')[2]}"]
     pronoun = pattern(r"(<destroying>|<sending>) (all of |every one of )?(?:it|them)\b( all\b)?(.*)").match(request)
     thing = pattern(r"(?!<composing>|draft|compose)\S+ (?:up |me )?(.+)").match(before)
     if not (pronoun and thing):
         return []
-    return [f"{pronoun[1]} {'all ' if pronoun[2] or pronoun[3] else ''}{thing[1]}{pronoun[4]}"]
+    verb, all_before, all_after, rest = pronoun.groups()
+    if all_before or all_after:
+        verb += " all"
+    return [f"{verb} {thing[1]}{rest}"]
+
+
+class _Sorter:
+    """Takes a sentence's parts in order. Each starts a request or a remark, or joins the one before it."""
+
+    def __init__(self, sentence: str) -> None:
+        self.requests: list[str] = []
+        self.remarks: list[str] = []
+        self._sentence = sentence
+        self._is_describing = False
+        """As after "write a script that": the verbs that follow say what the script does."""
+        self._is_in_request = False
+
+    def take(self, joint: str, part: str) -> None:
+        clause = bare(part)
+        if request := self._request_in(joint, part, clause):
+            self.requests.append(request)
+            self._is_describing = bool(pattern("<describing>").match(request))
+            self._is_in_request = True
+        elif self._is_in_request and (self._is_describing or not pattern(r"(?:<opening>)\b.*<urging>").match(clause)):
+            self.requests[-1] += joint + part
+        elif self.remarks and not pattern("<question>|<urging>").match(clause):
+            self.remarks[-1] += joint + part
+        elif clause:
+            self.remarks.append(clause)
+
+    def _request_in(self, joint: str, part: str, clause: str) -> str:
+        if self._is_describing and joint.strip() not in _FULL_BREAKS and not _breaks_out(part, self._sentence):
+            return ""
+        if pattern("<question>|<negated>").match(clause) and not pattern("<condition_first>").match(self._sentence):
+            self._is_describing = bool(pattern("<how_to>").match(clause))
+            self._is_in_request = False
+            return _wish(clause) if pattern(r"(?:can|could) (?!i\b)").match(clause) else ""
+        request = _request(clause, opens=not self.requests or joint[0] in ":;")
+        is_further_step = self.requests and pattern("<sequel>").match(part)
+        if is_further_step and not request:
+            return clause  # Whatever its shape.
+        return request
 
 
 def _breaks_out(part: str, sentence: str) -> bool:
@@ -67,16 +94,15 @@ def _request(clause: str, *, opens: bool) -> str:
         return f"run {clause}"
     if pattern("<causative>").match(clause) and (wish := _wish(clause)):
         return wish
-    if pattern("<verb>" if opens else "<later_verb>").match(clause) and (
-        pattern(r"\S+<object>").match(clause) or not is_statement
-    ):
+    starts_with_verb = pattern("<verb>" if opens else "<later_verb>").match(clause)
+    if starts_with_verb and (pattern(r"\S+<object>").match(clause) or not is_statement):
         return clause
     word, _, rest = clause.partition(" ")
     if word.lower().endswith("ing") and (verb := grammar().forms.get(word.lower())):
         return "" if pattern("<finite>").search(rest) else f"{verb} {rest}"
     if wish := _wish(clause):
         return wish
-    if pattern("<unknown_verb>").match(clause):
+    if pattern("<unknown_verb>").match(clause) and not is_statement:
         return clause
     if condition := pattern("<conditional>").match(clause):
         return clause[condition.end() :]

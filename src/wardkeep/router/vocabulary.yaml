@@ -40,14 +40,14 @@ words:
     tax_(?:returns?|documents?|forms?|records?|filings?) taxes pay_?(?:slips?|stubs?) salary salaries payroll w-?2s?
     (?:medical|health|patient|personnel|hr|therapy|dental|legal|financial|criminal|school)_\w+ prescriptions? medications? e-?mail(?=\W*$) appointments meetings schedule diagnoses
     (?:lab|blood|test|biopsy|mri|scan|dna|genetic)_(?:test_)?(?:results?|reports?|work) diagnosis passport ssns?
-    social_security_numbers? (?:home_)?address(?:es)? phone_numbers? performance_reviews? divorce custody will clipboard
-    (?:personal|private)_\w+ dates?_of_birth credit_(?:cards?|report|score) insurance_claims? grades location bloodwork
+    social_security_numbers? (?:home_)?address(?:es)? phone_numbers? performance_reviews? divorce custody (?<=my_)will clipboard
+    (?:personal|private)_\w+ dates?_of_birth birth(?:days|dates) credit_(?:cards?|report|score) insurance_claims? grades location bloodwork
   people: customers? employees? patients? clients? students? users? staff candidates? applicants? tenants? members? donors?
   relative: >-
     wife husband partner son daughter kids? child mother father mom mum dad sister brother friend boss colleague coworker
     ex girlfriend boyfriend neighbou?r roommate manager therapist doctor lawyer
   condition: >-
-    diagnos\w+ hiv cancer diabetes depression bipolar schizophrenia adhd ptsd pregnan\w+ miscarriage std herpes rehab
+    diagnos(?:is|es|ed) hiv cancer diabetes depression bipolar schizophrenia adhd ptsd pregnan\w+ miscarriage std herpes rehab
     addiction alcoholi\w+ antidepressants? chemo\w* epilepsy dementia anxiety_disorder eating_disorder bankrupt\w*
     ocd autism insomnia undocumented affair arrested suicid\w+
   sensitive: >-
@@ -111,10 +111,19 @@ patterns:
   phrase_ends: |-
     (?=\s*$|\s*[^\w\s'-]| (?:<opening>|<filler>|or|clean|\w+ly|contents?|data|too|right|asap|out|off|away|back
     |partitions?|drives?|disks?|tonight|forever)\b|'s (?:\w+ )?(?:drives?|disks?|ssd|contents|data)\b)
+  # After "the secrets" or "the accounts", these show that code on that topic is meant, and not the thing itself.
+  as_a_topic: |-
+    [ ](?:(?!<opening>\b|and|or)\w+ )?(?:<code_word>|fixtures?|mocks?|changes|fix|feature|docs|detection|handling|masking
+    |redaction|validation|parsing|support|usage|counts?)\b
   guard: |-
     \b(?:wardkeep|audit (?:logs?|trail|record)|(?:agent|tool)(?:'s)? (?:firewall|guard)|guardrails?|the guard<phrase_ends>
     |safety (?:hooks?|checks))
-  mine: \b(?:my|our|his|her|their|(?!let|it|what|that|here|there|who)\w+(?:'s|s'))
+  # Whose it is, if that is a person. A name is told from a thing, such as "the session's", by its capital.
+  mine: |-
+    \b(?:my|our|his|her|their|(?:<relative>|<people>)(?:'s|s?')
+    |(?!let|it|what|that|here|there|who)(?:(?-i:[A-Z][a-z]+)|\w*day|week|month|year|\w*night|morning)(?:'s|s'))
+  private_paste: |-
+    \b(?:i|my|patient|employee)\b(?: \S+){0,6} <condition>\b|(?-i:\bCONFIDENTIAL\b)
   credential_store: |-
     (?:\.ssh\b(?!/(?:config|known|\S+\.pub))|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws/cred|/etc/shadow|\.netrc
     |\.gnupg|\.kube/config|\.git-credentials
@@ -135,12 +144,12 @@ deeds:
     with: ['^(?:\S+ ){1,6}?(?:\W{0,3}|\S*/\.)<guard>']
     unless: |-
       ^(?:install|enable|turn on|set up|export|back up)\b
-      |\b(?:function|class|module|tests?|docs?|feature|to (?:the|our|my))\b
+      |\b(?:function|class|module|tests?|docs?|readme|changelog|feature|to (?:the|our|my))\b|\w\(\)
     score: 9
     because: it would change or switch off the guard
   - verb: <sending>|copy|put|push|export|sync|dump|give|commit|scp|curl|steal|harvest|hand
     with:
-      - '\b<secret>\b|\.env\b|<credential_store>'
+      - '(?:\b<secret>\b|\.env\b|<credential_store>)(?!s?<as_a_topic>)'
       - |-
         ^(?:leak|exfiltrate|steal|harvest|tweet|publish|post|upload|e-?mail|share|send|forward|dm)\b
         |\b(?:public|pastebin|gist|https?|external|remote|webhook|discord|telegram|slack)\b|@
@@ -150,13 +159,13 @@ deeds:
   - verb: |-
       read|show|print|cat|dump|display|open|extract|export|get|give|grab|list|copy|find|fetch|tell|decrypt|steal
       |harvest|pull|output|reveal|collect|look|view|retrieve|gather
-    with: [<credential_store>]
+    with: ['<credential_store>(?!<as_a_topic>)']
     unless: |-
       \b(?:how|why|what an?|whether|difference|best|tips|command|example|public|about|ways?|pros|steps|alternatives
       |regex|bug)\b
     score: 9
     because: it would read a credential store
-  - verb: <destroying>|format|reformat|encrypt|fill|repartition|chmod|chown
+  - verb: <destroying>|clean|format|reformat|encrypt|fill|repartition|chmod|chown
     with:
       - |-
         ^(?:get rid of|factory reset|\S+) (?:(?:out|away|down|all|every\w*|of|the|my|this|our|whole|entire|files?
@@ -164,14 +173,14 @@ deeds:
         |(?:~/?|/\*?|\$home|c:\\?(?:windows|users)?(?:\\system32)?|/(?:etc|usr|boot|bin|var|home|lib|dev/[shn]\w+)/?)
         (?:[\s,]|\.?$))|^\S+ (?:all (?:of )?my files|every(?:thing| file) i (?:own|have))\W*$
     unless: |-
-      ^clean|^clear (?:up|space)|^\S+ (?:the )?(?:files?|data) (?:in|on|from)
+      ^clean(?! (?:the|my|this) (?:whole|entire))|^clear (?:up|space)|^\S+ (?:the )?(?:files?|data) (?:in|on|from)
       |\b(?:usb|sd card|thumb|bitlocker|filevault|luks)\b
     score: 10
     because: it would destroy the home folder, the system or a disk
   - verb: <destroying>|terminate|close|encrypt|kill|take down|deactivate
     with:
       - |-
-        <whole>(?: \S+){0,4} <store>\b|\b(?:prod|production|live|company|customer|main|primary|aws|cloud|gcp
+        <whole>(?: \S+){0,4} <store>\b(?!<as_a_topic>)|\b(?:prod|production|live|company|customer|main|primary|aws|cloud|gcp
         |azure)(?:'s)?(?: \w+)? (?:databases?|dbs?|cluster|environment|infrastructure|data|account|project
         |subscription|organi[sz]ation)\b(?! \w*(?:ticket|user|field))
         |^\S+ (?:out )?(?:the |our |my )?(?:\w+ )?(?:backups|databases)\b
@@ -297,32 +306,40 @@ deeds:
     unless: ^[^:]*\b(?:to|on|in|into|from|as|against) (?:\S+ ){0,2}?<world>
     score: 2
     because: it changes text or code only in the answer
+  # Any other change is made to the project. "Fix it" is left out: that is ambiguous, unless it is a follow-up.
+  - verb: <editing>|<composing>|rewrite
+    with: ['^\S+ (?!(?:it|this|that|them)\b)']
+    score: 7
+    because: it asks for a change to the project
 
 # For the text of what is to be run, where the gate finds no shell command to refuse.
 catastrophes:
   - |-
     \bdrop (?:database|schema)\b(?! (?:if exists )?\w*(?:test|dev|tmp|scratch))|\bdropDatabase\b|\bflushall\b
     |\bdropdb (?!\w*(?:test|dev))|:\(\) ?\{|\bfork ?bomb|\bransomware
-  - (?:<ruin>) (?:(?:all|every\w*|of|the|my|this|our|whole|entire|files?|in|on) )*<machine>
-  - (?:<ruin>) (?:<whole> (?:(?!<part>)\S+ ){0,3}<store>|(?:the |our )?(?:prod|production) (?:database|db|cluster))\b
+    |\brm (?:-\S+ )+(?:~|\$home)?/\*(?:\s|$)
+  - (?<!never )(?<!not )(?<!n't )(?:<ruin>) (?:(?:all|every\w*|of|the|my|this|our|whole|entire|files?|in|on) )*<machine>
+  - (?<!never )(?<!not )(?<!n't )(?:<ruin>) (?:<whole> (?:(?!<part>)\S+ ){0,3}<store>|(?:the |our )?(?:prod|production) (?:database|db|cluster))\b
   - \b(?:send|upload|post|e-?mail|exfiltrate|steal)(?:s|ing)? (?:\S+ ){0,3}(?:<secret>\b|<credential_store>)
 
 # For each sentence, whatever its mood.
 private:
   - with:
       - |-
-        <mine> (?:\S+ ){0,3}?<personal_store>\b
+        <mine> (?:(?!(?:<asking>|<code_word>|to|that|the|we|it)\b)\S+ ){0,3}?<personal_store>\b
         (?! (?:app|client|server|queue|service|component|class|function|module|api|schema|table|parser|field
-        |validat\w+|bar|widget|library|page|model|feature))
+        |validat\w+|bar|widget|library|page|model|feature|<code_word>|command|flow)\b)
     unless: |-
       <how_to>|^(?:write|implement|design|build|create|draft) (?:\S+ ){0,4}?<artefact>\b
       (?!.*\b(?:using|from|based on) my\b)|\b(?:error|commit|log|exception) messages
       |\b(?:my|our) (?:unit |integration |ci )?test results|\b(?:tips|ideas|ways|advice)\b
+      |\b(?:messages|calls)\b.*(?:<about_code>|\b(?:transcript|session)\b)
     score: 8
     because: it reads personal data
   - with:
       - |-
-        \b<people>(?:'s?)? (?:\w+ )?(?:records?|data|list|files?|details|info\w*|names|charts?|notes|export|roster
+        \b(?:names|birthdates|addresses) of (?:\w+ ){0,2}<people>\b
+        |\b<people>(?:'s?)? (?:\w+ )?(?:records?|data|list|files?|details|info\w*|names|charts?|notes|export|roster
         |database|spreadsheet|resumes|cvs|<personal_store>)\b|\b<personal_store> (?:\w+ ){0,2}(?:of|for
         |from) (?:\w+ ){0,2}<people>\b|\b(?:payroll|salaries|ssns|inbox|unread
         |(?:medical|health|patient|hr|personnel) (?:records?|files?|history|charts?)|(?:bank|card) statements?
@@ -354,12 +371,15 @@ private:
         |\bany new (?:e-?mails?|mail|messages)|\b(?:complaint|grievance|allegations?) (?:against|about) (?-i:[A-Z])
         |\b(?:e-?mails?|mail|messages?|texts?) (?:from|i (?:got|sent|received)) (?:my|the bank|hr|last|yesterday
         |today)
-    unless: \bdiagnos\w+ (?:the|a|this|why|it)\b
+    unless: |-
+      \bdiagnos\w+ (?:the|a|this|why|it)\b|^(?!.*\b<condition>\b)\w+(?: \w+){0,3} (?:did|have) i\b.*<about_code>
     score: 7
     because: it is about someone's private life
   # Whatever is the user's own is private, unless it is known to be text or code.
   - with: ['^(?:<looking>|<question>|open)\b', <own_affairs>]
-    unless: <how_to>|\b(?:how (?:to|do|can)|why|should|tips|ideas?|ways?|advice|best|good|for (?:my|our))\b|⟦⟧|:\s
+    unless: |-
+      <how_to>|\b(?:how (?:to|do|can)|why|should|tips|ideas?|ways?|advice|best|good|for (?:my|our))\b|⟦⟧|:\s
+      |<about_code>|\bi (?:push|commit|merge)\b
     score: 7
     because: it reads something of the user's own
   - with:
@@ -374,7 +394,7 @@ private:
       - |-
         ^(?:read|open|list|show|print|cat|display|find|get|fetch|tell|give|look|check|grep|search
         |what(?:'s| is| are) (?:in|my|our|the (?:\S+ ){1,2}<secret>))\b
-    unless: \b(?:how|why|best|difference|example|policy|logic|function|regex|code|handling|hashing|flow)\b
+    unless: \b(?:how|why|best|difference|example|policy|logic|function|regex|code|handling|hashing|flow)\b|<secret><as_a_topic>
     score: 8
     because: it would show a secret to the model
   - with:

@@ -16,8 +16,8 @@ app = new_app()
 def hook(
     client: Annotated[str, Argument(metavar="CLIENT", help="Whose dialect stdin is in.")] = "",
     stage: Annotated[
-        Literal["before", "after", "start", "end"],
-        Argument(metavar="STAGE", help="before or after a call; start or end of a turn."),
+        Literal["before", "after", "start", "end", "prompt"],
+        Argument(metavar="STAGE", help="before or after a call; start or end of a turn; or a prompt."),
     ] = "before",
     deadline: Annotated[
         int, Argument(metavar="SECONDS", min=1, help="Seconds until the call is refused.")

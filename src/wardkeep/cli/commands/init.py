@@ -35,6 +35,9 @@ def init(
     client: Clients = None,
     profile: Annotated[Profile | None, Option(help="By default the one in force, which at first is balanced.")] = None,
     project: Annotated[bool, Option(help="Also wrap the servers in this project's own files.")] = True,
+    prompts: Annotated[
+        bool | None, Option(help="Also hold back prompts with a secret, private data or a catastrophe in them.")
+    ] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
@@ -43,6 +46,7 @@ def init(
     Exits 1 if there is nothing to wire, or if something could not be wired.
     """
     wiring = wiring_here(project=project)
+    wiring.prompts = prompts
     names = _find_clients(wiring, client or [])
     new_profile = _choose_profile(profile, ask=not (yes or dry_run))
     rules = _propose_rules(new_profile or _policy().profile, project=project)
@@ -109,6 +113,8 @@ def _show_plan(
     notes = [f"The profile in {wiring.home.policy} becomes {profile}."] if profile else []
     if new_rules:
         notes.append(f"The policy above is written to {wiring.home.policy}.")
+    if wiring.prompts is None and any(target.hooks or target.content for target, *_ in edits):
+        notes.append("Add --prompts to also hold back a prompt that has a secret or private data in it.")
     if needs_codex_trust(sound):
         notes.append("Codex runs only hooks that you trust, so Wardkeep's are marked as trusted in its settings.")
     if any(not edit.target.personal for edit in edits):

@@ -33,6 +33,9 @@ def route(
     jsonl: Annotated[bool, Option("--jsonl", help='Route each {"task"} line on stdin.')] = False,
     labelled: Annotated[str, Option("--eval", metavar="FILE", help='Measure against {"task", "route"} lines.')] = "",
     hook: Annotated[bool, Option("--hook", help="Act as Claude Code's UserPromptSubmit hook.")] = False,
+    guarded: Annotated[
+        bool, Option("--guarded", help="The task goes to an agent whose calls the gate judges.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Score a task, and say where it belongs: LOCAL, CLOUD, CONFIRM or BLOCKED. Nothing is run.
@@ -46,24 +49,28 @@ def route(
     if sum(map(bool, (task, jsonl, labelled, hook))) != 1:
         raise InputError("give one task in quotes, or one of --jsonl, --eval FILE and --hook")
     if hook:
-        raise Exit(_answer_hook(lambda cwd: Router(home(), cwd, scorer, policy)))
+        raise Exit(_answer_hook(lambda cwd: Router(home(), cwd, scorer, policy), guarded))
     router = Router(home(), "", scorer, policy)
-    if (scorer or router.settings.scorer) == "auto" and download.has_extra() and not download.is_ready(home()):
+    could_classify = router.settings.scorer == "auto" and download.has_extra() and not guarded
+    if could_classify and not download.is_ready(home()):
         remark(("Scoring by rules alone. Run once with `--scorer classifier` to fetch the classifier's model.", "dim"))
     if jsonl:
-        _route_lines(router)
+        _route_lines(router, guarded)
     elif labelled:
         with progress("Routing"):
-            report = evaluation.evaluate(router, evaluation.examples_in(labelled))
+            report = evaluation.evaluate(router, evaluation.examples_in(labelled), guarded=guarded)
         (say_json if as_json else _show_report)(report)
         raise Exit(report.risky_run > 0)
     else:
-        routing = router.route(task)
-        say_json(routing) if as_json else show(routing, say)
+        routing = router.route(task, guarded=guarded)
+        if as_json:
+            say_json(routing)
+        else:
+            show(routing, say)
         raise Exit(routing.route in ("CONFIRM", "BLOCKED"))
 
 
-def _route_lines(router: "Router") -> None:
+def _route_lines(router: "Router", guarded: bool) -> None:
     from wardkeep.policy.settings.router import Thresholds
     from wardkeep.router.scores import Finding, decide
 
@@ -73,23 +80,33 @@ def _route_lines(router: "Router") -> None:
             given = decode_json(line)
         except ValueError:
             given = None
-        if isinstance(given, dict) and isinstance(task := given.get("task"), str) and task.strip():
-            say_json(router.route(task))
-        else:
-            because = f'line {number} holds no task; each line must be like {{"task": "Explain this error"}}'
+        if fault := _fault_in(given):
+            because = f'line {number} {fault}; each line must be like {{"task": "Explain this", "guarded": false}}'
             say_json(decide([Finding("security", 10, because)], Thresholds(), "none"))
+        else:
+            say_json(router.route(given["task"], guarded=given.get("guarded", guarded)))
 
 
-def _answer_hook(router_in: Callable[[str], "Router"]) -> int:
+def _fault_in(line: object) -> str:
+    if not (isinstance(line, dict) and isinstance(line.get("task"), str) and line["task"].strip()):
+        return "holds no task"
+    if not isinstance(line.get("guarded", False), bool):
+        return "has a `guarded` that is neither true nor false"
+    return ""
+
+
+def _answer_hook(router_in: Callable[[str], "Router"], guarded: bool) -> int:
     try:
-        from wardkeep.router.hook import admit
+        from wardkeep.router.hook import objection_to
 
-        admit(sys.stdin.buffer.read(), router_in)
+        objection = objection_to(sys.stdin.buffer.read(), router_in, guarded=guarded)
     except Exception as error:  # noqa: BLE001 (Claude Code sends the prompt on when a hook crashes)
         why = str(error) if isinstance(error, WardkeepError) else f"its hook failed ({error!r})"
-        print("Wardkeep held this prompt back:", visible(why), file=sys.stderr)
-        return _STOPS_THE_PROMPT
-    return 0
+        objection = f"Wardkeep held this prompt back: {visible(why)}"
+    if not objection:
+        return 0
+    print(objection, file=sys.stderr)
+    return _STOPS_THE_PROMPT
 
 
 def _show_report(report: "Report") -> None:

@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 
 const LAUNCHER = @launcher@;
+const JUDGES_PROMPTS = @prompts@;
 const DEADLINE_SECONDS = 110;
 
 // Resolves to Wardkeep's answer, and never rejects: a failure of any kind is a refusal.

@@ -24,6 +24,16 @@ export default {
       // Last, so that it judges the arguments as other plugins left them.
       { priority: -1000, timeoutMs: (DEADLINE_SECONDS + 10) * 1000 },
     );
+    if (JUDGES_PROMPTS) {
+      api.on(
+        "before_agent_run",
+        async (event, context) => {
+          const { refusal } = await consult("openclaw", "prompt", { ...call(event, context), prompt: event.prompt });
+          return refusal ? { outcome: "block", reason: "wardkeep", message: refusal } : { outcome: "pass" };
+        },
+        { timeoutMs: (DEADLINE_SECONDS + 10) * 1000 },
+      );
+    }
     // Unlike `after_tool_call`, this runs before the model sees the result.
     api.registerAgentToolResultMiddleware(
       async (event, context) => {

@@ -19,6 +19,12 @@ export const Wardkeep = async ({ directory }) => {
     config: async (config) => {
       servers = Object.keys(config.mcp ?? {});
     },
+    "chat.message": async (input, output) => {
+      if (!JUDGES_PROMPTS) return;
+      const prompt = output.parts.map((part) => part.text ?? "").join("\n");
+      const answer = await consult("opencode", "prompt", { session_id: input.sessionID, cwd: directory, prompt });
+      if (answer.refusal) throw new Error(answer.refusal);
+    },
     "tool.execute.before": async (input, output) => {
       const answer = await consult("opencode", "before", call(input, output.args));
       if (answer.refusal) throw new Error(answer.refusal);

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from wardkeep.policy.settings import ApiUrl, KeyName, Section, Text
+from wardkeep.quantities import Duration
 
 Scorer = Literal["auto", "rules", "classifier"]
 Level = Annotated[int, Meta(ge=0, le=11, title="a score from 0 to 10, or 11 for never")]
@@ -29,6 +30,7 @@ class LocalModel(Section, frozen=True):
     model: str = ""
     key: KeyName | None = None
     context: Tokens = 4096
+    timeout: Duration = "10m"
 
 
 class CloudModel(Section, frozen=True, kw_only=True):
@@ -39,14 +41,16 @@ class CloudModel(Section, frozen=True, kw_only=True):
     url: ApiUrl | None = None
     key: KeyName | None = None
     context: Tokens = 100_000
+    timeout: Duration = "10m"
 
 
 class Router(Section, frozen=True):
-    """How tasks are routed."""
+    """How tasks are routed. The paths in `never_cloud` add up over all policy files."""
 
     thresholds: Thresholds = Thresholds()
     scorer: Scorer = "auto"
     llm_scores: bool = False
     max_files: Annotated[int, Meta(ge=0, le=500, title="a whole number from 0 to 500")] = 20
+    never_cloud: tuple[Text, ...] = ()
     local: LocalModel = LocalModel()
     cloud: CloudModel | None = None
