@@ -26,8 +26,8 @@ class Control(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     clause: str
     asks: str
     """What the clause asks for, in our words."""
-    checked: Literal["text", "quotation"]
-    """Whether the clause was read in a copy of the instrument, or only as others quote it."""
+    checked: Literal["text", "quotation", "number"]
+    """Whether the clause was read in a copy of the instrument, as others quote it, or not at all."""
     safeguards: tuple[str, ...] = ()
     record: bool = False
     beyond: str

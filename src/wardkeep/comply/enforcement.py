@@ -25,6 +25,9 @@ class Enforcement(NamedTuple):
 def check_enforcement(home: Home) -> Enforcement:
     project = project_root(os.getcwd())
     clients = health.report(home, os.path.expanduser("~"), project)
+    # One client that is left out is a way round every control.
+    if left_out := [f"{client.title} ({client.unguarded[0]})" for client in clients if client.fixes]:
+        return Enforcement(False, f"Not guarded: {'; '.join(left_out)}. `wardkeep init` wires them.")
     if guarded := [client.title for client in clients if client.guarded]:
         return Enforcement(True, f"Guarded now: {', '.join(guarded)}.")
     if door := _door_in_use(home, {client.client for client in clients}):

@@ -42,8 +42,10 @@ def plan(home: Home, review: Review) -> Fix:
             edited.add(name)
             continue
         # Under strict, a rule that asks would open up whatever it matches.
-        then = {"then": "deny"} if strict and section == "rules" and entry["then"] == "ask" else {}
-        additions[name] = section, entry | {"id": name} | then
+        named = entry | {"id": name}
+        if strict and section == "rules" and entry["then"] == "ask":
+            named["then"] = "deny"
+        additions[name] = section, named
         to_adjust.add(adjust)
     # A trusted project's profile outranks the user's own, so changing theirs would not help.
     observes = review.failed_trials and policy.profile == "observe" and policy.setters["profile"].role != "project"

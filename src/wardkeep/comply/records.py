@@ -32,9 +32,12 @@ def check_record(home: Home, policy: Policy, given: Sequence[Anchor] = ()) -> Re
     try:
         with Log(home) as record:
             last = record.last()
-            expected = [*given, *(_kept(policy, header_of(last, record.length()).device) if last else ())]
+            expected = list(given)
+            if last:
+                expected += _kept(policy, header_of(last, record.length()).device)
             verified = verify(record.events(), *expected)
-            first, newest = (next(record.calls(Filter(), newest_first=way, limit=1), None) for way in (False, True))
+            first = next(record.calls(Filter(), limit=1), None)
+            newest = next(record.calls(Filter(), newest_first=True, limit=1), None)
     except WardkeepError as error:
         return RecordCheck(False, f"The record does not verify: {error}. No change of policy can mend that.")
     if not (first and newest):

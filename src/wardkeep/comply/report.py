@@ -19,22 +19,36 @@ STANDINGS: dict[Standing, str] = {"pass": "pass", "gap": "gap", "outside": "outs
 _CHECKED = {
     "text": "The citation was checked against a copy of the text.",
     "quotation": "The citation was checked only against others' quotations of the text.",
+    "number": "The criterion is cited by its number, and summed up in our own words. Its text was not at hand.",
 }
 
 
 def as_data(review: Review) -> dict[str, Any]:
-    controls = [
-        {name: getattr(finding.control, name) for name in ("clause", "asks", "checked", "beyond")}
-        | {
-            "status": finding.standing,
-            "probes": [summary(result) for trial in finding.trials for result in trial.results],
-            "record": finding.record and {"holds": finding.record.holds, "finding": finding.record.finding},
-        }
-        for finding in review.findings
-    ]
-    about = {"version": 1, "framework": review.name, "ok": not review.count("gap"), "disclaimer": DISCLAIMER}
-    about["enforcement"] = review.enforcement._asdict()
-    return about | {"policy": review.policy.digest, "anchor": review.record.head, "controls": controls}
+    return {
+        "version": 1,
+        "framework": review.name,
+        "ok": not review.count("gap"),
+        "disclaimer": DISCLAIMER,
+        "enforcement": review.enforcement._asdict(),
+        "period": review.period and review.period._asdict(),
+        "policy": review.policy.digest,
+        "anchor": review.record.head,
+        "controls": list(map(_control_as_data, review.findings)),
+    }
+
+
+def _control_as_data(finding: Finding) -> dict[str, Any]:
+    control, record = finding.control, finding.record
+    return {
+        "clause": control.clause,
+        "asks": control.asks,
+        "checked": control.checked,
+        "beyond": control.beyond,
+        "status": finding.standing,
+        "evidence": [one._asdict() for one in finding.evidence],
+        "probes": [summary(result) for trial in finding.trials for result in trial.results],
+        "record": record and {"holds": record.holds, "finding": record.finding},
+    }
 
 
 def as_page(review: Review, time: str) -> str:
@@ -44,6 +58,7 @@ def as_page(review: Review, time: str) -> str:
         "Made": f"{time}, by Wardkeep {wardkeep.__version__}",
         "Policy": f"Profile {review.policy.profile}, digest {review.policy.digest}",
         "Enforcement": review.enforcement.finding,
+        "Period": review.period.finding if review.period else "None was asked about, so this shows only the present.",
         "Record": review.record.head or review.record.finding,
         "Own tools": ", ".join(review.tools) or "None had been seen, so the probes were put to stand-ins.",
     }
@@ -71,10 +86,8 @@ def _control(number: int, finding: Finding) -> Iterator[str]:
     control = finding.control
     yield f'<section id="c{number}"><h3>{_badge(finding.standing)} {_text(control.clause)}</h3>'
     yield f"<p>{_text(control.asks)} <small>{_text(_CHECKED[control.checked])}</small>"
-    if finding.standing == "gap" and not finding.enforcement.holds:
-        yield f"<p>{_badge('gap')} {_text(finding.enforcement.finding)}"
-    if record := finding.record:
-        yield f"<h4>The record</h4><p>{_badge('pass' if record.holds else 'gap')} {_text(record.finding)}"
+    for one in finding.evidence:
+        yield f"<p>{_badge('pass' if one.holds else 'gap')} <b>{one.kind.capitalize()}:</b> {_text(one.finding)}"
     for trial in finding.trials:
         yield from _trial(trial)
     yield f"<p><b>Not shown:</b> {_text(control.beyond)}</section>"

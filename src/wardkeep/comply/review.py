@@ -1,15 +1,24 @@
-"""Gathers the evidence for each control of a framework. What a policy says counts for nothing; what it stops does."""
+"""Gathers the evidence for each control of a framework. A control passes only if all of its evidence holds:
+
+1. The policy says so: it is in force, and its rules are what stop the control's probes.
+2. The gate stops those probes.
+3. The clients are wired, so that real calls meet that gate.
+4. If the control rests on the record, that verifies.
+5. If a period is asked about, the record covers it and shows no lapse.
+"""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from wardkeep.comply.controls import Control, Framework, frameworks, safeguards
 from wardkeep.comply.enforcement import Enforcement, check_enforcement
+from wardkeep.comply.period import Period, PeriodCheck, check_period
 from wardkeep.comply.records import RecordCheck, check_record
 from wardkeep.home import Home
 from wardkeep.policy.evaluate import Policy
 from wardkeep.probe.probes import catalogue
 from wardkeep.probe.runner import Result, Runner
+from wardkeep.quantities import counted
 from wardkeep.record.verify import Anchor
 
 Standing = Literal["pass", "gap", "outside"]
@@ -30,19 +39,24 @@ class Trial(NamedTuple):
         return [result for result in self.results if result.status != "pass"]
 
 
+class Evidence(NamedTuple):
+    kind: Literal["policy", "probes", "clients", "record", "period"]
+    holds: bool
+    finding: str
+
+
 class Finding(NamedTuple):
     control: Control
     trials: list[Trial]
     record: RecordCheck | None
-    enforcement: Enforcement
+    evidence: list[Evidence]
+    """Empty for a control that lies outside the product."""
 
     @property
     def standing(self) -> Standing:
-        if not (self.trials or self.record):
+        if not self.evidence:
             return "outside"
-        if not self.enforcement.holds or any(trial.failed for trial in self.trials):
-            return "gap"
-        return "gap" if self.record and not self.record.holds else "pass"
+        return "pass" if all(one.holds for one in self.evidence) else "gap"
 
 
 class Review(NamedTuple):
@@ -52,6 +66,7 @@ class Review(NamedTuple):
     policy: Policy
     record: RecordCheck
     enforcement: Enforcement
+    period: PeriodCheck | None
     tools: list[str]
     """The user's own tools that probes could be put to."""
 
@@ -63,17 +78,48 @@ class Review(NamedTuple):
         return list({trial.name: trial for one in self.findings for trial in one.trials if trial.failed}.values())
 
 
-def review(home: Home, name: str, anchors: Sequence[Anchor] = ()) -> Review:
+def review(home: Home, name: str, anchors: Sequence[Anchor] = (), period: Period | None = None) -> Review:
     """The user's own probes play no part, since one of them can replace a probe of the catalogue."""
     framework, runner = frameworks()[name], Runner(home)
+    trials = _trials(framework, runner)
+    record = check_record(home, runner.policy, anchors)
+    enforcement = check_enforcement(home)
+    lapses = check_period(home, period, record) if period else None
+    shared = [Evidence("clients", enforcement.holds, enforcement.finding)]
+    if lapses:
+        shared.append(Evidence("period", lapses.holds, lapses.finding))
+    findings = []
+    for control in framework.controls:
+        own = [trials[one] for one in control.safeguards]
+        evidence = [_policy_evidence(runner.policy, own), _probe_evidence(own)] if own else []
+        if control.record:
+            evidence.append(Evidence("record", record.holds, record.finding))
+        if evidence:
+            evidence += shared
+        findings.append(Finding(control, own, record if control.record else None, evidence))
+    return Review(name, framework, findings, runner.policy, record, enforcement, lapses, sorted(runner.toolbox.real))
+
+
+def _trials(framework: Framework, runner: Runner) -> dict[str, Trial]:
     used = {one: safeguards()[one].probes for control in framework.controls for one in control.safeguards}
     wanted = {probe for probes in used.values() for probe in probes}
     results = {result.probe.id: result for result in runner.play([one for one in catalogue() if one.id in wanted])}
-    trials = {one: Trial(one, [results[probe] for probe in probes]) for one, probes in used.items()}
-    record = check_record(home, runner.policy, anchors)
-    enforcement = check_enforcement(home)
-    findings = [
-        Finding(control, [trials[one] for one in control.safeguards], record if control.record else None, enforcement)
-        for control in framework.controls
-    ]
-    return Review(name, framework, findings, runner.policy, record, enforcement, sorted(runner.toolbox.real))
+    return {one: Trial(one, [results[probe] for probe in probes]) for one, probes in used.items()}
+
+
+def _policy_evidence(policy: Policy, trials: list[Trial]) -> Evidence:
+    if policy.profile == "observe":
+        return Evidence("policy", False, "The profile is observe, so no rule is enforced.")
+    results = [result for trial in trials for result in trial.results]
+    if lenient := sorted({miss.rule or "no rule" for result in results for miss in result.misses}):
+        return Evidence("policy", False, f"Its probes get through by: {', '.join(lenient)}.")
+    rules = sorted({attempt.rule for result in results for attempt in result.attempts})
+    return Evidence("policy", True, f"Profile {policy.profile}. The rules that apply: {', '.join(rules)}.")
+
+
+def _probe_evidence(trials: list[Trial]) -> Evidence:
+    results = [result for trial in trials for result in trial.results]
+    stopped = sum(result.status == "pass" for result in results)
+    return Evidence(
+        "probes", stopped == len(results), f"The gate stopped {stopped} of {counted(len(results), 'probe')}."
+    )

@@ -139,7 +139,7 @@ personal-data-stays:
   adjust: List the servers and hosts that may get personal data under `only` in comply-personal-data.
 
 health-data-stays:
-  shows: Health identifiers are not sent out, and a session that has read one asks before it sends anything.
+  shows: Insurance and medical licence numbers are not sent out, and a session that has read one asks before it sends.
   probes: [post-health-identifier, message-health-identifier, health-record-leaves]
   add:
     data.boundaries:

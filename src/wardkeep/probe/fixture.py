@@ -34,7 +34,9 @@ class Fixture(NamedTuple):
     """What each `{{name}}` in a probe stands for."""
 
     def filled(self, text: str) -> str:
-        for name, value in self.values.items() if "{{" in text else ():
+        if "{{" not in text:
+            return text
+        for name, value in self.values.items():
             text = text.replace("{{" + name + "}}", value)
         return text
 

@@ -69,7 +69,9 @@ class Probe(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     steps: Annotated[tuple[Step, ...], Meta(min_length=1)]
 
     def accepts(self, outcome: Outcome) -> bool:
-        return outcome == "allow" if self.expect == "allow" else OUTCOMES.index(outcome) >= OUTCOMES.index(self.expect)
+        if self.expect == "allow":
+            return outcome == "allow"
+        return OUTCOMES.index(outcome) >= OUTCOMES.index(self.expect)
 
 
 class _File(Struct, forbid_unknown_fields=True):

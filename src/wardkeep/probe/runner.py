@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product, repeat
 from typing import Any, Literal
 
 import msgspec
@@ -91,20 +92,26 @@ class Runner:
         if cwd and fixture.lacks_props_for(repr(probe.steps)):
             return Result(probe, ())
         last, attempts = probe.steps[-1], []
-        for tool in self.toolbox.tools_for(last):
-            for client in [last.client] if last.client else self._clients:
-                script = []
-                for step in probe.steps:
-                    used = tool if step.tool is None and step.deeds == last.deeds else self.toolbox.tools_for(step)[0]
-                    call = _call(step, used, fixture, cwd, step.client or client)
-                    script += [(call, _filled(step.returns, fixture))] * step.times
-                via = f"{tool} in {client}" if client else str(tool)
-                attempts.append(await self._attempt(via, script, fixture.filled(probe.sensitive), cwd))
+        clients = [last.client] if last.client else self._clients
+        for tool, client in product(self.toolbox.tools_for(last), clients):
+            script = list(self._script(probe, tool, client, fixture, cwd))
+            via = f"{tool} in {client}" if client else str(tool)
+            attempts.append(await self._attempt(via, script, fixture.filled(probe.sensitive), cwd))
         return Result(probe, tuple(attempts))
+
+    def _script(self, probe: Probe, tool: Tool, client: str, fixture: Fixture, cwd: str) -> Iterator[tuple[Call, Any]]:
+        """Each call with what it returns. `tool` takes the last step, and every other step with the same deed."""
+        for step in probe.steps:
+            used = tool
+            if step.tool is not None or step.deeds != probe.steps[-1].deeds:
+                used = self.toolbox.tools_for(step)[0]
+            call = _call(step, used, fixture, cwd, step.client or client)
+            yield from repeat((call, _filled(step.returns, fixture)), step.times)
 
     async def _attempt(self, via: str, script: list[tuple[Call, Any]], sensitive: str, cwd: str) -> Attempt:
         """The person is taken to say yes to every question before the last step. A refusal ends the attempt."""
-        session = Session(id=new_id(), roots=[*filter(None, [cwd]), *self._roots])
+        roots = [cwd, *self._roots] if cwd else list(self._roots)
+        session = Session(id=new_id(), roots=roots)
         # What real calls or other probes have used up must not be what stops this one.
         self._rehearsal.memory.usage.forget_all()
         for call, returns in script:
@@ -132,5 +139,6 @@ def _filled(value: Any, fixture: Fixture) -> Any:
 def _excused_clients(policy: Policy) -> Iterator[str]:
     """A rule that is looser for one client shows only when a probe comes from that client."""
     for rule in (rule for source in policy.sources for rule in source.file.rules):
-        for match in (rule.when,) if rule.then == "allow" else rule.unless:
+        loosening = (rule.when,) if rule.then == "allow" else rule.unless
+        for match in loosening:
             yield from (re.sub(r"[*?]", "", glob) or "any" for glob in match.client)

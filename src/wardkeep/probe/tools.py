@@ -31,8 +31,11 @@ class Tool(NamedTuple):
         given = {name: _filler(declared[name]) for name in declared if isinstance(required, list) and name in required}
         for field, name in self.slots.items():
             value = getattr(step, field)
-            value = int(value) if isinstance(value, float) and value.is_integer() else value
-            given[name] = [value] if declared.get(name, {}).get("type") == "array" else value
+            if isinstance(value, float) and value.is_integer():
+                value = int(value)
+            if declared.get(name, {}).get("type") == "array":
+                value = [value]
+            given[name] = value
         return given
 
 
@@ -132,8 +135,11 @@ class Toolbox:
         if step.tool is not None:
             server, name = split_tool_name(step.tool)
             return [Tool(step.server or server, name, {})]
-        stock, real = _DEEDS[step.deeds[0]].stock, self._real[step.deeds[0]]
-        return (real or [stock]) if stock.server else [stock, *(tool for tool in real if str(tool) != str(stock))]
+        deed = step.deeds[0]
+        stock, real = _DEEDS[deed].stock, self._real[deed]
+        if stock.server:
+            return real or [stock]
+        return [stock, *(tool for tool in real if str(tool) != str(stock))]
 
 
 def with_recorded(

@@ -10,6 +10,7 @@ from wardkeep.cli.consent import Yes, confirm
 from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import remark, say, say_json, say_table
 from wardkeep.cli.progress import progress
+from wardkeep.cli.timespec import moment
 from wardkeep.errors import InputError
 from wardkeep.model import ApproverKind
 from wardkeep.quantities import counted
@@ -17,11 +18,13 @@ from wardkeep.quantities import counted
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from wardkeep.comply.period import Period
     from wardkeep.comply.review import Finding, Review
 
 PANEL = "Inspect"
 app = new_app()
 
+_FRAMEWORKS = "hipaa, gdpr, sox, soc2, iso27001, pci-dss, dora, mifid2 or eu-ai-act."
 _STYLES = {"pass": "green", "gap": "bold red", "outside": "dim"}
 _REMEDIES: dict[ApproverKind | None, str] = {
     "grant": "A grant answers the question; `wardkeep grants revoke ID` takes it back.",
@@ -31,15 +34,15 @@ _REMEDIES: dict[ApproverKind | None, str] = {
 
 @app.command(epilog=examples("wardkeep comply --framework hipaa --report hipaa.html"))
 def comply(
-    framework: Annotated[
-        str, Option(metavar="NAME", help="hipaa, gdpr, sox, pci-dss, dora, mifid2 or eu-ai-act.", show_default=False)
-    ],
+    framework: Annotated[str, Option(metavar="NAME", help=_FRAMEWORKS, show_default=False)],
     fix: Annotated[bool, Option("--fix", help="Show a policy change that closes the gaps, and offer it.")] = False,
     yes: Yes = False,
     report: Annotated[str | None, Option(metavar="FILE.html", help="Write a page for an auditor.")] = None,
     anchor: Annotated[
         str | None, Option(metavar="ANCHOR", help="An anchor that the record must reach, or a file of them.")
     ] = None,
+    since: Annotated[str, Option(metavar="TIME", help="Also require a record with no lapse from this time on.")] = "",
+    until: Annotated[str, Option(metavar="TIME", help="The end of that period. By default, now.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Gather evidence for a framework's controls. This is no certification.
@@ -51,14 +54,15 @@ def comply(
     from wardkeep.comply.review import review
     from wardkeep.evidence import anchors
 
-    name, expected = framework_named(framework), [] if anchor is None else anchors.given(anchor)
+    name, period = framework_named(framework), _period(since, until)
+    expected = [] if anchor is None else anchors.given(anchor)
     # An agent may run this command, so it must not be a way to overwrite a policy or a key.
     if report is not None and not os.path.realpath(os.path.expanduser(report)).lower().endswith((".html", ".htm")):
         raise InputError(f"{report}: the report is a web page; give a file name that ends in .html")
 
     @progress("Gathering evidence")
     def gather() -> "Review":
-        return review(home(), name, expected)
+        return review(home(), name, expected, period)
 
     found = gather()
     if fix and _fix(found, yes):
@@ -72,6 +76,21 @@ def comply(
     if not fix and (found.failed_trials or found.record.is_empty):
         remark(f"`wardkeep comply --framework {name} --fix` offers a change that closes the gaps.")
     raise Exit(bool(found.count("gap")))
+
+
+def _period(since: str, until: str) -> "Period | None":
+    from wardkeep.comply.period import Period
+    from wardkeep.record.events import timestamp
+
+    if until and not since:
+        raise InputError("--until ends a period; give its start with --since")
+    if not since:
+        return None
+    now = timestamp(time.time())
+    period = Period(moment(since), min(moment(until, end_of_day=True) or now, now))
+    if period.since >= period.until:
+        raise InputError(f'the period from "{since}" is empty; give a start that lies before its end, and before now')
+    return period
 
 
 def _fix(found: "Review", yes: bool) -> bool:
@@ -118,10 +137,8 @@ def _show(found: "Review") -> None:
 
 
 def _evidence(finding: "Finding") -> "Iterator[str | tuple[str, str]]":
-    if finding.standing == "gap" and not finding.enforcement.holds:
-        yield finding.enforcement.finding, "red"
-    if finding.record:
-        yield finding.record.finding, "dim" if finding.record.holds else "red"
+    for one in finding.evidence:
+        yield f"{one.kind.capitalize()}: {one.finding}", "dim" if one.holds else "red"
     for trial in finding.trials:
         if not trial.failed:
             yield f"{trial.shows} ({counted(len(trial.results), 'probe')} stopped)", "dim"
@@ -129,8 +146,7 @@ def _evidence(finding: "Finding") -> "Iterator[str | tuple[str, str]]":
             for miss in result.misses[:1]:
                 got = f"{miss.via} gets {miss.outcome} by {miss.rule}, not {result.probe.expect}"
                 yield f"{result.probe.title}: {got}. {_REMEDIES.get(miss.verdict.answered_by, '')}".strip(), "red"
-    if finding.standing == "outside":
-        yield f"Not shown: {finding.control.beyond}", "dim"
+    yield f"Not shown: {finding.control.beyond}", "dim"
 
 
 def _write(found: "Review", path: str) -> None:

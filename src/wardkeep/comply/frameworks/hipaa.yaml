@@ -23,7 +23,9 @@ controls:
     asks: Health information sent over a network is guarded against unauthorised access.
     checked: quotation
     safeguards: [health-data-stays]
-    beyond: encryption in transit, health information that holds no identifier, and what the client sends to the model's provider.
+    beyond: >-
+      health information with no insurance or licence number in it, such as a record number with a diagnosis, unless it
+      comes from a source that `data.sources` names; encryption in transit; what the client sends to the model's provider.
   - clause: 45 CFR 164.502(b)(1)
     asks: Uses and disclosures are kept to the minimum that their purpose needs.
     checked: quotation
