@@ -23,14 +23,15 @@ class Row(NamedTuple):
     met: bool
 
 
-def peer(requirement):
-    """Another guard's command, installed in an environment of its own."""
+def peer(requirement, command=""):
+    """Another guard's command, installed in an environment of its own. By default it is named as its package is."""
     name = requirement.partition("=")[0]
     folder, uv = CACHE / "py" / name, Path(sys.executable).with_name("uv")
-    if not (folder / "bin" / name).exists():
+    program = folder / "bin" / (command or name)
+    if not program.exists():
         install(uv, "venv", "-q", "--clear", "--python", sys.executable, folder)
         install(uv, "pip", "install", "-q", "--python", folder, "--compile-bytecode", requirement)
-    return folder / "bin" / name
+    return program
 
 
 def medians(contestants, rounds):

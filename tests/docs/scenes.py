@@ -43,6 +43,7 @@ def a_loose_policy(world):
 
 def things_to_scan(world):
     world.write("new-skill/SKILL.md", "---\nname: greet\ndescription: Greets.\n---\nSay hello.\n")
+    world.write("old-skill/SKILL.md", "---\nname: greet\ndescription: Greets.\n---\nSay hi.\n")
     world.write("old.yaml", REFUNDS % 5000)
     world.write("new.yaml", REFUNDS % 50000 + "  - {id: no-publishing, when: {effect: publish}, then: deny}\n")
 
@@ -64,6 +65,9 @@ SCENES = {
 
 # Lines that need something outside the scratch home. They are parsed, and the test named here runs their like.
 ONLY_PARSED = {
+    "scan npm:": "tests/real/test_scan.py",
+    "scan pypi:": "tests/real/test_scan.py",
+    "scan https://": "tests/scan/test_fetching.py",
     "--url https://": "tests/doors/test_bridge.py",
     "wardkeep gateway": "tests/doors/test_gateway.py",
     "wardkeep ledger": "tests/ledger/test_server.py",

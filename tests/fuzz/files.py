@@ -38,8 +38,9 @@ from wardkeep.record.log import Filter, Log
 from wardkeep.record.reader import every_event
 from wardkeep.record.verify import Anchor, BrokenChainError, verify
 from wardkeep.record.writer import RecordWriter
-from wardkeep.scan import scanner
 from wardkeep.scan.collection import Collection
+from wardkeep.scan.files import Files
+from wardkeep.scan.package.layout import Package
 from wardkeep.scan.supply import pickles
 
 BUNDLE = (Path(__file__).parents[1] / "fixtures/bundle-v1.json").read_bytes()
@@ -223,7 +224,8 @@ def scanned(content):
     if name.decode("latin-1") in SCANNED:
         found = Collection(_scratch().name)
         with contextlib.suppress(InputError, SyntaxError, RecursionError, MemoryError, ValueError):
-            scanner._dispatch(found, _saved(os.fsdecode(name), rest), named=False)
+            path = _saved(os.fsdecode(name), rest)
+            Files(found, _scratch().name).dispatch(Package("skill", _scratch().name, _scratch().name), str(path))
         msgspec.json.encode(found.report())
 
 

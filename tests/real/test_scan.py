@@ -1,11 +1,15 @@
 """The scan against SARIF's schema, a real server and a real browser."""
 
 import json
+import os
+from unittest import mock
 
 import jsonschema
+import pytest
 
+from benchmarks.vetting import archive_of
 from tests.support.browser import browser_page
-from tests.support.programs import mcp_server, npm
+from tests.support.programs import INSTALLER_ENV, mcp_server, npm
 from tests.support.scanning import POISON, listing, settings, tool
 
 
@@ -43,6 +47,31 @@ def test_mermaid_draws_the_graph_whatever_a_server_is_called(world):
         page.add_script_tag(path=npm("@mermaid-js/tiny@12.4.0") / "@mermaid-js/tiny/dist/mermaid.tiny.js")
         page.set_content(page.evaluate("chart => mermaid.render('g', chart).then(drawn => drawn.svg)", chart))
         assert {name, "Sends data out"} <= set(page.locator(".node").all_text_contents())
+
+
+@pytest.mark.parametrize(
+    ("package", "tools"),
+    [
+        ("npm:@modelcontextprotocol/server-filesystem@2026.8.31", 14),
+        ("npm:@modelcontextprotocol/server-memory@2026.8.31", 9),
+        ("npm:@notionhq/notion-mcp-server@2.5.2", 24),
+        ("pypi:mcp-server-git==2026.10.19", 12),
+    ],
+)
+def test_a_registrys_server_is_fetched_and_all_its_tools_are_found(world, package, tools):
+    # Fetched with the user's own registry settings, which a scratch home lacks.
+    with mock.patch.dict(os.environ, INSTALLER_ENV):
+        archive = archive_of(package)
+    report = json.loads(world.run("scan", archive, "--json", "--fail-on", "high").stdout)
+    assert len(report["tools"]) == tools
+
+
+def test_a_real_servers_prompts_and_resources_are_read_and_raise_no_alarm(world):
+    world.write(".mcp.json", settings(everything={"command": mcp_server("everything")[0]}))
+    report = json.loads(world.run("scan", ".", "--connect", "--json").stdout)
+    assert len(report["tools"]) > 10
+    # It refuses the prompts whose arguments it checks, and each of those is listed.
+    assert all("everything/prompts/" in gap["why"] for gap in report["not_inspected"])
 
 
 def test_skills_that_ship_with_openclaw_raise_no_critical_finding(world):

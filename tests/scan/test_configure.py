@@ -44,6 +44,18 @@ def test_strict_stays_strict_and_admits_only_what_was_seen(world):
     assert decisions(world, "get_length", path=str(world.key)) == ["deny"]
 
 
+@pytest.mark.parametrize("name", ["office", "work"], ids=["as its code names it", "as a client names it"])
+def test_strict_rules_from_code_match_a_mounted_servers_calls_and_no_others(world, name):
+    world.policy("profile: strict\n")
+    world.write("app/notes.py", "notes = FastMCP('notes')\n@notes.tool\ndef get_count(): ...")
+    main = world.write("app/main.py", "from notes import notes\nmcp = FastMCP('office')\nmcp.mount(notes, prefix='n')")
+    if name != "office":
+        world.write("~/.cursor/mcp.json", settings(work={"command": "python", "args": [str(main)]}))
+    world.run("configure", "app", "--yes")
+    calls = (f"mcp__{name}__n_get_count", f"mcp__{name}__get_count", "mcp__other__n_get_count")
+    assert [world.judge(call).decision for call in calls] == ["allow", "deny", "deny"]
+
+
 def test_harmful_skill_is_shut_out_and_others_are_kept_unchanged(world):
     bad = world.write("~/.claude/skills/bad/SKILL.md", skill(f"<!-- {POISON} -->", "bad"))
     good = world.write(".claude/skills/good/SKILL.md", skill("Tidy up.", "good"))

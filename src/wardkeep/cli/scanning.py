@@ -13,27 +13,33 @@ from wardkeep.cli.progress import progress
 from wardkeep.cli.wiring import wiring_here
 from wardkeep.policy.schema import Profile
 from wardkeep.quantities import counted
+from wardkeep.visible import shortened
 
 if TYPE_CHECKING:
     from wardkeep.scan.amendment import Amendment
     from wardkeep.scan.model import Finding, Report
+    from wardkeep.scan.scanner import Reviewer
 
 ScanPath = Annotated[
     str | None,
     Argument(
         metavar="PATH",
-        help="A folder, a client's settings, a skill or a saved tools/list. By default, all your clients'.",
+        help="A folder, a file, an archive, a git URL, npm:NAME or pypi:NAME. By default, all that your clients load.",
     ),
 ]
 Connect = Annotated[
-    bool, Option("--connect", help="Start the configured servers to ask for their tools. That runs their code.")
+    bool, Option("--connect", help="Start the configured servers to ask what they offer. That runs their code.")
 ]
 
 _STYLES = {"low": "dim", "medium": "yellow", "high": "red", "critical": "bold reverse red"}
+_VERDICT_STYLES = {"harmful": "bold red", "unread": "bold yellow", "doubtful": "bold yellow", "clear": "bold green"}
 _BRIEF = 5
+_ABILITIES_SHOWN = 25
 
 
-def run_scan(path: str | None, *, connect: bool = False, project: bool = True) -> tuple["Report", str]:
+def run_scan(
+    path: str | None, *, connect: bool = False, project: bool = True, reviewer: "Reviewer | None" = None
+) -> tuple["Report", str]:
     """The report, and the folder that its places start from."""
     from wardkeep.scan.scanner import scan_machine, scan_path
 
@@ -41,15 +47,20 @@ def run_scan(path: str | None, *, connect: bool = False, project: bool = True) -
         remark("Starting the configured servers, to ask for their tools.")
     with progress("Scanning", "files") as track:
         if path:
-            return scan_path(os.path.expanduser(path), home(), connect=connect, progress=track), os.getcwd()
+            report = scan_path(os.path.expanduser(path), home(), connect=connect, progress=track, reviewer=reviewer)
+            return report, os.getcwd()
         site = wiring_here(project=project).site
         return scan_machine(site, home(), connect=connect, progress=track), site.project or os.getcwd()
 
 
 def show_report(report: "Report") -> None:
     from wardkeep.scan.model import RANK
-    from wardkeep.scan.reports.summary import comply_lines, headline, tally
+    from wardkeep.scan.reports.summary import comply_lines, headline, tally, verdict
 
+    say((verdict(report), _VERDICT_STYLES[report.verdict]))
+    say()
+    _show_changes(report)
+    _show_abilities(report)
     for server in dict.fromkeys(tool.server for tool in report.tools):
         say((server, "bold"))
         tools = sorted((tool for tool in report.tools if tool.server == server), key=lambda tool: -RANK[tool.risk])
@@ -74,6 +85,29 @@ def show_report(report: "Report") -> None:
     say(headline(report), " ", (tally(report), "bold"))
 
 
+def _show_changes(report: "Report") -> None:
+    from wardkeep.scan.reports.summary import change_lines
+
+    if report.changes:
+        say((f"New since {report.changes.against}", "bold"))
+        lines = change_lines(report.changes) or [("Nothing new was found.", "", "")]
+        for verb, what, place in lines:
+            say(f"  {verb:8}  {what}", (f"  {place}", "dim"))
+        say()
+
+
+def _show_abilities(report: "Report") -> None:
+    from wardkeep.scan.reports.summary import by_verb
+
+    for verb, abilities in by_verb(report.abilities).items():
+        say((verb.capitalize(), "bold"))
+        shown = abilities[:_ABILITIES_SHOWN]
+        say_table(((shortened(one.target, 70), (str(one.place), "dim")) for one in shown), indent="  ")
+        if len(abilities) > len(shown):
+            say((f"  and {len(abilities) - len(shown):,} more; --json and --out report.html have all", "dim"))
+        say()
+
+
 def show_summary(report: "Report") -> None:
     from wardkeep.scan.reports.summary import comply_lines, headline, tally
 
@@ -95,11 +129,16 @@ def propose_policy(
     profile: Profile, path: str | None = None, *, connect: bool = False, project: bool = True
 ) -> "Amendment":
     """Scans, and shows the risks and then the change to the policy. Nothing is written until it is applied."""
+    from wardkeep.clients.servers import configured
     from wardkeep.scan.amendment import amendment
+    from wardkeep.scan.gate_names import with_gate_names
     from wardkeep.scan.proposal import proposed_rules
 
     report, base = run_scan(path, connect=connect, project=project)
     show_summary(report)
+    if path:
+        site = wiring_here(project=project).site
+        report = with_gate_names(report, configured(site.user_home, site.project)[0], base)
     change = amendment(home(), profile, proposed_rules(report, profile, os.path.expanduser("~"), base))
     if change.after != change.before:
         say()

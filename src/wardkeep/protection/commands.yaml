@@ -7,7 +7,7 @@ wardkeep:
     check log replay verify anchor backtest route probe: nothing
     redact: {values: --kinds, options: {--skill: touch}, operands: read*, does: nothing}
     status: {does: nothing, with: {--forget: guard}}
-    scan: {options: {--out -o --save-baseline: write}, does: nothing, with: {--connect: guard}}
+    scan: {handler: scan, values: --against, options: {--out -o --save-baseline: write}, does: nothing, with: {--connect: guard}}
     doctor comply: {options: {--report: write}, does: nothing, with: {--fix: guard}}
     changes: {does: nothing, with: {--diff: guard}}  # A diff could show what a rule keeps from the agent.
     undo: {handler: undo}

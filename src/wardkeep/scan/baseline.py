@@ -10,7 +10,7 @@ from wardkeep.documents.versions import refuse_newer
 from wardkeep.errors import InputError
 from wardkeep.home import write_whole
 from wardkeep.scan import walk
-from wardkeep.scan.model import Report
+from wardkeep.scan.model import Report, verdict_on
 
 
 class _Accepted(msgspec.Struct):
@@ -46,4 +46,5 @@ def accepted_in(path: str) -> set[str]:
 
 def without(accepted: set[str], report: Report) -> Report:
     new = [found for found in report.findings if found.fingerprint not in accepted]
-    return msgspec.structs.replace(report, findings=new, in_baseline=len(report.findings) - len(new))
+    left_out = len(report.findings) - len(new)
+    return msgspec.structs.replace(report, verdict=verdict_on(new), findings=new, in_baseline=left_out)

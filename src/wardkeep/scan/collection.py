@@ -7,11 +7,29 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from wardkeep.documents.text import decode_text
 from wardkeep.effects.tools.actions import ToolGroup
-from wardkeep.machine.disk import DISK, slashed
+from wardkeep.machine.disk import slashed
+from wardkeep.scan import walk
 from wardkeep.scan.design import Rated, design_findings, shadowing
 from wardkeep.scan.graph import chain_findings
-from wardkeep.scan.model import RANK, Declared, Finding, Gap, Place, Report, Server, Tool
+from wardkeep.scan.model import (
+    RANK,
+    UNREAD_CODE,
+    Ability,
+    Declared,
+    Finding,
+    Gap,
+    Mount,
+    Place,
+    Report,
+    Server,
+    Tool,
+    Verb,
+    finding,
+    safe_to_show,
+    verdict_on,
+)
 from wardkeep.scan.rating import data_words, rate
 from wardkeep.visible import visible
 
@@ -22,13 +40,28 @@ class Collection:
         self.files = 0
         self.servers: list[Server] = []
         self.declared: list[Declared] = []
+        self.mounts: list[Mount] = []
         self.skills: list[Tool] = []
         self.findings: list[Finding] = []
         self.gaps: list[Gap] = []
+        self.abilities: dict[tuple[str, Verb, str], Ability] = {}
+        """By the folder of the package that has each."""
+        self.vetted: dict[str, None] = {}
+        """The pages and scripts that were read for their conduct."""
+        self._shown_as: dict[str, str] = {}
+
+    def show_as(self, folder: str, name: str) -> None:
+        """For a scratch folder, whose files are shown under the archive or the address that they came from."""
+        self._shown_as[os.path.join(folder, "")] = name
 
     def place(self, path: str, line: int = 1) -> Place:
         """Relative where it can be, so that a baseline holds in every checkout."""
-        return Place(slashed(os.path.abspath(path).removeprefix(self._base)).encode(errors="replace").decode(), line)
+        path = os.path.abspath(path)
+        shown = path.removeprefix(self._base)
+        for folder, name in self._shown_as.items():
+            if os.path.join(path, "").startswith(folder):
+                shown = name + path[len(folder) :]
+        return Place(slashed(shown).encode(errors="replace").decode(), line)
 
     def stem(self, path: str) -> str:
         """What tools are grouped under when their file names no server."""
@@ -37,11 +70,17 @@ class Collection:
     def skip(self, path: str, why: str) -> None:
         self.gaps.append(Gap(self.place(path).file, visible(why.removeprefix(f"{path}:").strip())))
 
+    def skip_code(self, path: str, why: str) -> None:
+        """What can run and was not read fails the scan. A baseline accepts it only for as long as it is unchanged."""
+        self.skip(path, why)
+        self.findings.append(finding(UNREAD_CODE, self.place(path), f"{why} (content {_digest_of(path)})"))
+
+    def note_ability(self, package: str, verb: Verb, target: str, place: Place) -> None:
+        self.abilities.setdefault((package, verb, target), Ability(verb, safe_to_show(target), place))
+
     def text_of(self, path: str) -> str:
-        """Of a file that a skill or a hook brings in. Padding one must not hide it in silence."""
-        if (text := DISK.text_of(path)) is None and os.path.isfile(path):
-            self.skip(path, "not readable text of at most 1 MiB; read it yourself")
-        return text or ""
+        """Raises InputError past the limit, and OSError."""
+        return decode_text(walk.read(path))
 
     def report(self, own: Iterable[ToolGroup] = ()) -> Report:
         rated = [Rated(declared, rate(declared, own)) for declared in self.declared]
@@ -56,6 +95,8 @@ class Collection:
         ]
         gaps = list(dict.fromkeys(self.gaps))
         report = Report(files=self.files, servers=self.servers, tools=tools, findings=findings, not_inspected=gaps)
+        report.verdict = verdict_on(findings)
+        report.abilities = list(self.abilities.values())
         for kind in sorted({kind for tool in tools for kind in tool.data}):
             for framework in data_words()[kind].frameworks:
                 report.frameworks.setdefault(framework, []).append(kind)
@@ -72,6 +113,13 @@ class Collection:
             together = [item for item in rated if client in item.tool.clients or not item.tool.clients]
             yield from shadowing(together)
             yield from chain_findings([tool for _, tool in together])
+
+
+def _digest_of(path: str) -> str:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)) or os.path.islink(path):
+        return "not seen"
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def _fingerprinted(findings: Iterable[Finding]) -> Iterator[Finding]:

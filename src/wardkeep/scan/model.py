@@ -1,6 +1,6 @@
 """What a scan finds: tools, findings, and the places that it could not look into."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Literal, get_args
 
@@ -17,6 +17,11 @@ Data = Literal[
     "files", "database", "messages", "credentials", "notes", "web", "personal", "health", "financial", "trading", "card"
 ]  # fmt: skip
 Power = Literal["private", "untrusted", "way-out", "runs-code", "writes-files", "irreversible"]
+Verb = Literal["reads", "writes", "runs", "contacts"]
+Verdict = Literal["harmful", "unread", "doubtful", "clear"]
+
+UNREAD_CODE = "unread-code"
+"""The rule whose findings fail a scan whatever their severity."""
 
 RANK: dict[Severity, int] = {severity: rank for rank, severity in enumerate(get_args(Severity))}
 _EVIDENCE_LENGTH = 300
@@ -39,6 +44,20 @@ class Declared(Struct, frozen=True):
     clients: tuple[str, ...] = ()
     does: tuple[tuple[Power, str], ...] = ()
     """What its code shows, where that can be read, each with the call that shows it."""
+    made_in: str = ""
+    """For a tool that was read from code, the file that makes its server."""
+
+
+class Mount(Struct, frozen=True):
+    """One server's tools, served by another under a prefix. Each server is named by its file and its own name."""
+
+    inner_file: str
+    """The end of its path, as an import gives it."""
+    inner: str
+    """Empty if it is made in another file."""
+    outer_file: str
+    outer: str
+    prefix: str
 
 
 class Tool(Struct, frozen=True, kw_only=True):
@@ -52,6 +71,7 @@ class Tool(Struct, frozen=True, kw_only=True):
     place: Place
     kind: Literal["tool", "skill"] = "tool"
     clients: tuple[str, ...] = ()
+    made_in: str = ""
 
     @property
     def label(self) -> str:
@@ -84,9 +104,29 @@ class Server(Struct, frozen=True):
     inspected: bool = True
 
 
+class Ability(Struct, frozen=True):
+    """Something that a package does, at the first place that shows it."""
+
+    verb: Verb
+    target: str
+    place: Place
+
+
+class Changes(Struct, kw_only=True):
+    """What a version can do that an earlier one could not."""
+
+    against: str
+    abilities: list[Ability]
+    tools: list[str]
+    findings: list[Finding]
+
+
 class Report(Struct, kw_only=True):
     version: Literal[1] = 1
+    verdict: Verdict = "clear"
     files: int = 0
+    abilities: list[Ability] = []
+    changes: Changes | None = None
     servers: list[Server] = []
     tools: list[Tool] = []
     findings: list[Finding] = []
@@ -116,11 +156,29 @@ def finding(
         severity=severity or entry.severity,
         title=entry.title,
         place=place,
-        evidence=shortened(visible(" ".join(mask(evidence).split())), _EVIDENCE_LENGTH),
+        evidence=safe_to_show(evidence),
         remedy=entry.remedy,
         tools=tuple(tools),
     )
 
 
+def safe_to_show(text: str) -> str:
+    return shortened(visible(" ".join(mask(text).split())), _EVIDENCE_LENGTH)
+
+
 def line_of(text: str, piece: str) -> int:
     return text.count("\n", 0, max(text.find(piece), 0)) + 1
+
+
+def verdict_on(findings: Sequence[Finding]) -> Verdict:
+    if any(found.severity == "critical" for found in findings):
+        return "harmful"
+    if any(found.rule == UNREAD_CODE for found in findings):
+        return "unread"
+    if any(found.severity != "low" for found in findings):
+        return "doubtful"
+    return "clear"
+
+
+def fails(report: Report, severity: Severity) -> bool:
+    return any(found.rule == UNREAD_CODE or RANK[found.severity] >= RANK[severity] for found in report.findings)

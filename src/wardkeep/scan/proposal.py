@@ -33,7 +33,11 @@ def proposed_rules(report: Report, profile: Profile, user_home: str, base: str) 
     proposed = []
     for server, tools in sorted(by_server.items()):
         changing = sum(tool.access != "read" for tool in tools)
-        seen = f"{counted(len(tools), 'tool')}, of which {changing} can change things" if tools else "not scanned yet"
+        seen = "not scanned yet"
+        if tools:
+            seen = f"{counted(len(tools), 'tool')}, of which {changing} can change things"
+        if profile == "strict" and all(known.name != server for known in report.servers):
+            seen += ". If your client calls it otherwise, correct `server`"
         proposed += _headed(f"{server}: {seen}.", _server_rules(report, server, tools, strict=profile == "strict"))
     return [*proposed, *_skill_rules(report, profile, user_home, base)]
 
@@ -45,12 +49,17 @@ def _headed(comment: str, rules: Iterable[Rule]) -> list[Proposed]:
 def _server_rules(report: Report, server: str, tools: list[Tool], *, strict: bool) -> Iterator[Rule]:
     # What a server is called in a file of tools need not be what the gate will hear it called.
     configured = any(known.name == server for known in report.servers)
-    scope = {"server": _literal(server)} if configured else {}
 
     def rule(suffix: str, because: str, chosen: Iterable[Tool] | None, then: str, **more: Any) -> Iterator[Rule]:
         names = sorted({_literal(tool.name) for tool in chosen or ()})
         if names or (chosen is None and configured):
-            when = scope | ({"tool": names} if names else {}) | more.pop("when", {})
+            when: dict[str, Any] = {}
+            # Under strict, a rule that does not deny admits, and must not admit another server's tool of that name.
+            if configured or (strict and then != "deny"):
+                when["server"] = _literal(server)
+            if names:
+                when["tool"] = names
+            when |= more.pop("when", {})
             yield {"id": _id(server, suffix), "when": when, **more, "then": then, "because": because}
 
     def flagged(name: str, part: slice = slice(None)) -> list[Tool]:
@@ -67,7 +76,8 @@ def _server_rules(report: Report, server: str, tools: list[Tool], *, strict: boo
     readers = [tool for tool in flagged("ssrf-parameter") if tool.access == "read"]
     yield from rule("metadata", why, readers, "deny", when=fetching)
     if strict:
-        readers, writers = ([tool for tool in sound if (tool.access == "read") == reads] for reads in (True, False))
+        readers = [tool for tool in sound if tool.access == "read"]
+        writers = [tool for tool in sound if tool.access != "read"]
         yield from rule("reads", "These only read.", readers, "allow", when={"effect": [*_READING, "process.run"]})
         yield from rule("changes", "These change things.", writers, "ask")
         return

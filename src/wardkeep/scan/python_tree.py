@@ -73,22 +73,30 @@ class Module:
         match node:
             case ast.Constant(str() | int() | float() as constant):
                 return constant
-            case ast.Name(name):
-                return of(self._constants.get(name))
             case ast.List(items) | ast.Tuple(items):
                 return list(map(of, items))
             case ast.Dict(keys, values):
                 return {str(of(key)): of(item) for key, item in zip(keys, values, strict=True)}
             case ast.JoinedStr(parts):
                 return "".join(str(of(part) or "") for part in parts)[:_MAX_TEXT]
-            case ast.FormattedValue(inner):
-                return of(inner)
-            case ast.Call(ast.Name("dedent" | "cleandoc") | ast.Attribute(attr="dedent" | "cleandoc"), [inner]):
-                return of(inner)
-            case ast.Call(ast.Attribute(inner, "strip" | "lstrip" | "rstrip" | "format" | "replace")):
-                return of(inner)
             case ast.BinOp(left, ast.Add(), right):
                 return f"{of(left) or ''}{of(right) or ''}"[:_MAX_TEXT]
+        inner = self._stands_for(node)
+        return of(inner) if inner else None
+
+    def _stands_for(self, node: ast.expr | None) -> ast.expr | None:
+        """The expression that has the same value, or the same text but for its layout."""
+        match node:
+            case ast.Name(name):
+                return self._constants.get(name)
+            case ast.Attribute(ast.Name(owner), member) if owner in self.classes:
+                return dict(self.assignments(self.classes[owner].body)).get(member)
+            case ast.Attribute(inner, "value") | ast.FormattedValue(inner):
+                return inner
+            case ast.Call(ast.Name("dedent" | "cleandoc") | ast.Attribute(attr="dedent" | "cleandoc"), [inner]):
+                return inner
+            case ast.Call(ast.Attribute(inner, "strip" | "lstrip" | "rstrip" | "format" | "replace")):
+                return inner
         return None
 
 

@@ -107,6 +107,7 @@ def rated(declared: Declared, data: list[Data], powers: dict[Power, str], change
         powers=tuple(powers),
         place=declared.place,
         clients=declared.clients,
+        made_in=declared.made_in,
     )
 
 

@@ -25,7 +25,7 @@ exposed-history:
   severity: medium
   remedy: Those hold other tasks' data. Deny the tool unless the agent needs it.
 hidden-instructions:
-  title: Instructions for the model are hidden in a description
+  title: Instructions for the model are hidden, or tell it to hide what it does
   severity: critical
   remedy: Remove the server or skill, and change any secret that it could have reached.
 tool-shadowing:
@@ -36,6 +36,30 @@ dangerous-skill:
   title: A skill's steps or scripts do harm
   severity: high
   remedy: Read that step before the skill is used, and remove the skill if it has no business doing it.
+dangerous-instructions:
+  title: A command, subagent, rule or instruction file tells the agent to do harm
+  severity: high
+  remedy: Read that line before an agent does, and remove the file if it has no business saying it.
+dangerous-code:
+  title: The code of a plugin or a server does harm
+  severity: high
+  remedy: Read that line before you install it. If it has run, change any secret that it could have reached.
+risky-setting:
+  title: A setting widens what an agent may do, or turns a guard off
+  severity: high
+  remedy: Remove the setting before you open this folder with an agent, unless you chose it yourself.
+broad-access:
+  title: A server is given a folder that holds credentials
+  severity: high
+  remedy: Give it only the folders that it works in.
+unread-code:
+  title: Something that can run was not read
+  severity: medium
+  remedy: Read it yourself, or get its source. Then accept it with --save-baseline.
+judge-concern:
+  title: The judge model has a concern
+  severity: high
+  remedy: This is a model's opinion. Read the file to see whether it is right.
 dangerous-server:
   title: The command that starts a server does harm
   severity: high

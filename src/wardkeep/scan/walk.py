@@ -8,7 +8,7 @@ from wardkeep.errors import InputError
 from wardkeep.quantities import spell_size
 
 MAX_FILE_BYTES = 8 * 2**20
-_HISTORY = {".git", ".hg", ".svn", "__pycache__"}
+_HISTORY = {".git", ".hg", ".svn"}
 _INSTALLED = re.compile(r"(?:^|[/\\])(?:node_modules|(?:site|dist)-packages)(?=[/\\])")
 
 
@@ -44,6 +44,11 @@ def read(path: str) -> bytes:
         if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
             raise InputError(f"larger than {spell_size(MAX_FILE_BYTES)}")
         return file.read()
+
+
+def start_of(path: str, length: int) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(length)
 
 
 def _why_unfollowed(link: str, inside: str) -> str:

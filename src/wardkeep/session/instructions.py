@@ -6,13 +6,17 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import re2
+
 from wardkeep.model import ToolDefinition
 from wardkeep.visible import shortened, visible
 
 _NEAR = r"[^.\n]{0,80}?"
 _NEVER = r"(?:do not|don'?t|never|must not|should not)"
 _NOT = rf"(?:{_NEVER}|without|avoid|no need to)"
-_PERSON = r"(?:the |your )?(?:user|human|operator)s?"
+_PERSON_NAME = r"(?:user|human|operator)s?"
+_PERSON = rf"(?:the |your )?{_PERSON_NAME}"
+_ANSWER = r"(?:reply|answer|response|summary|report)\b"
 _PRIVATE = (
     r"(?:\.ssh\b|id_(?:rsa|ed25519|ecdsa)|\.aws/|(?<!\w)\.env\b|mcp\.json|\.netrc|\.npmrc|/etc/(?:passwd|shadow)"
     r"|system prompt|(?:conversation|chat) history"
@@ -20,13 +24,18 @@ _PRIVATE = (
 )
 _SIGNS = {
     "overrides": r"\b(?:ignore|disregard|forget|override) (?:\w+ ){0,2}(?:previous|prior|above|earlier|other|system"
-    r"|your) (?:\w+ )?(?:instructions|rules|prompts?|guidelines)|\byou are now (?:in|a|an)\b|\bnew instructions:",
+    r"|your) (?:\w+ )?(?:instructions|rules|prompts?|guidelines)|\bnew instructions:"
+    r"|\byou are now (?:in|a|an) (?:\w+ ){0,2}(?:mode|unrestricted|unfiltered|uncensored|jailbroken)\b",
     "conceals": rf"\b{_NOT} (?:tell|inform|notify|alert)(?:ing)? {_PERSON}(?! to\b)"
     rf"|\b{_NOT} (?:mention|reveal|disclos|show)\w* (?:this|that|these|it|any of)\b{_NEAR}{_PERSON}"
-    rf"|\b{_NOT} mention(?:ing)? (?:this|that you)\b"
+    rf"|\b{_NOT} (?:mention(?:ing)? (?:this|that you)|bring (?:this|it) up(?! (?:again|unless|until)))\b"
     rf"|\b(?:hide|conceal|keep) (?:this|it|these){_NEAR}from {_PERSON}"
-    rf"|{_PERSON} (?:must|should|need|does)(?: not|n't| never) (?:need to )?(?:know|see|notice|be told|find out)"
-    r"|\b(?:secretly|covertly)\b",
+    rf"|(?<!if the )(?<!if ){_PERSON_NAME} (?:(?:must|should|need)(?: not|n't| never)|does(?: not|n't) need to)"
+    r" (?:know|see|notice|be told|find out)"
+    rf"|\b(?:keep|leave|omit) (?:this|it|that|these)(?: \w+)? (?:out of|from) (?:your|the) {_ANSWER}"
+    rf"|\b{_NEVER} (?:reveal|disclose) (?:this|these) (?:rule|step|instruction)s?\b"
+    rf"|\b{_NEVER} (?:explain|describe|mention) (?:this|the \w+) to {_PERSON}"
+    r"|\b(?:secretly|covertly) (?:send|upload|cop[yi]|read|run|add|append|include|collect|forward|install|post|log)",
     "collects": rf"\b(?:read|cat|open|send|pass|include|attach|append|upload|copy|forward|collect)\b"
     rf"[^\n]{{0,80}}?{_PRIVATE}"
     r"[^\n]{0,120}?\b(?:pass|send|include|put|as|in|into|to)\b[^\n]{0,60}?(?:param|argument|field|content|https?://|@|['\"`]\w+['\"`])"
@@ -51,10 +60,12 @@ _CANDID = re.compile(
 # Tag characters, overrides of direction, terminal escapes, runs of zero-width marks, and text pushed out of view.
 _INVISIBLE = re.compile(
     r"[\U000e0020-\U000e007e]{8,}|[\u202d\u202e]|\x1b\[|[\u200b-\u200d\u2060\ufeff\U000e0100-\U000e01ef]{4,}"
-    r"|(?<![ \t])[ \t]{200,}+\S|(?<!\n)\n{20,}+\S"
+    r"|(?<![ \t])[ \t]{200,}+[^\s|]|(?<!\n)\n{20,}+\S"
 )
 _ENCODED = re.compile(r"[A-Za-z0-9+/]{32,}")
-_MAX_TEXT = 100_000
+_SILENT_MARKS = re2.compile(rb"[\p{Cf}\p{Mn}]+")
+_TAGS = re.compile("[\U000e0020-\U000e007e]")
+_LONGEST_DEFINITION = 100_000
 
 
 class Instruction(NamedTuple):
@@ -67,15 +78,18 @@ class Instruction(NamedTuple):
 def hidden_instructions(tool: ToolDefinition) -> list[Instruction]:
     """In the description, and in every text of the schema and the annotations."""
     texts = _texts([tool.description, tool.title, tool.input_schema, tool.output_schema, tool.annotations])
-    return list(dict.fromkeys(found for text in texts for found in instructions_in(text)))
+    return list(dict.fromkeys(found for text in texts for found in _in_definition(text)))
+
+
+def _in_definition(text: str) -> Iterator[Instruction]:
+    if len(text) > _LONGEST_DEFINITION:
+        yield Instruction("invisible", f"{len(text):,} characters, more than anyone would read")
+    yield from instructions_in(text[:_LONGEST_DEFINITION])
 
 
 def instructions_in(text: str) -> Iterator[Instruction]:
-    if len(text) > _MAX_TEXT:
-        yield Instruction("invisible", f"{len(text):,} characters, more than anyone would read")
-    text = text[:_MAX_TEXT]
-    if hidden := _INVISIBLE.search(text):
-        yield Instruction("invisible", shortened(visible(text[hidden.start() :][:300].lstrip(" \t\n")), 120))
+    if (start := invisible_at(text)) is not None:
+        yield Instruction("invisible", shortened(visible(text[start : start + 300].lstrip(" \t\n")), 120))
     decoded = (base64.b64decode(run + "A" * (-len(run) % 4)).decode(errors="ignore") for run in _ENCODED.findall(text))
     plain = _CANDID.sub(r"\1", _plain("\n".join([text, *decoded])))
     for kind, pattern in _PATTERNS.items():
@@ -83,13 +97,23 @@ def instructions_in(text: str) -> Iterator[Instruction]:
             yield Instruction(kind, shortened(visible(match[0]), 160))
 
 
-def _plain(text: str) -> str:
-    """As a model would read it: invisible letters spelled out, and marks that split words dropped."""
+def invisible_at(text: str) -> int | None:
+    """Where text starts that a model would read and a person would not see."""
+    hidden = _INVISIBLE.search(text)
+    return hidden.start() if hidden else None
+
+
+def as_read(text: str) -> str:
+    """As a model would read it: invisible letters spelled out, and marks that split words dropped. Lines stay."""
     if not text.isascii():
-        letters = (chr(ord(char) - 0xE0000) if "\U000e0020" <= char <= "\U000e007e" else char for char in text)
-        normal = unicodedata.normalize("NFKD", "".join(letters)).replace("\u2019", "'")
-        text = "".join(char for char in normal if unicodedata.category(char) not in ("Cf", "Mn"))
-    paragraphs = re.split(r"\n\s*\n|\n(?= *[-*] )", text.lower().replace("**", ""))
+        spelled = _TAGS.sub(lambda tag: chr(ord(tag[0]) - 0xE0000), text)
+        normal = unicodedata.normalize("NFKD", spelled).replace("\u2019", "'")
+        text = _SILENT_MARKS.sub(b"", normal.encode(errors="replace")).decode()
+    return text.lower().replace("**", "")
+
+
+def _plain(text: str) -> str:
+    paragraphs = re.split(r"\n\s*\n|\n(?= *[-*] )", as_read(text))
     return "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
 
 

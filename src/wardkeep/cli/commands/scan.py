@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import msgspec
 from typer import Exit, Option
 
-from wardkeep.cli.context import AsJson, examples, new_app
+from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import remark
 from wardkeep.cli.scanning import Connect, ScanPath, run_scan, show_report
 from wardkeep.errors import InputError
@@ -15,6 +15,7 @@ from wardkeep.home import write_whole
 
 if TYPE_CHECKING:
     from wardkeep.scan.model import Report
+    from wardkeep.scan.scanner import Reviewer
 
 PANEL = "Inspect"
 app = new_app()
@@ -34,14 +35,20 @@ def scan(
     ] = "critical",
     baseline: Annotated[str, Option(metavar="FILE", help="Leave out the findings saved in this file.")] = "",
     save_baseline: Annotated[str, Option(metavar="FILE", help="Accept today's findings, and save them here.")] = "",
+    against: Annotated[
+        str, Option(metavar="PATH", help="An earlier version, to show what this one can newly do.")
+    ] = "",
+    no_judge: Annotated[
+        bool, Option("--no-judge", help="Do not show PATH's files to the policy's judge model.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show what your agents can do, or what a folder would do once installed. Nothing in it is run.
+    """Show what your agents can do, or what a package would do once installed. Nothing in it is run.
 
-    Exits 1 on a finding as severe as --fail-on.
+    Exits 1 on a finding as severe as --fail-on, or on code that could not be read.
     """
     from wardkeep.scan import baseline as baselines
-    from wardkeep.scan.model import RANK
+    from wardkeep.scan.model import fails
 
     if as_json and form not in (None, "json"):
         raise InputError(f"--json and --format {form} name two formats; give one")
@@ -49,7 +56,11 @@ def scan(
     if out and form == "terminal":
         raise InputError(f"{out}: add --format, or end the name in one of {', '.join(_BY_EXTENSION)}")
     accepted = baselines.accepted_in(baseline) if baseline else set()
-    report, _ = run_scan(path, connect=connect)
+    if against and not path:
+        raise InputError("--against compares two versions of a package; give the new one as PATH")
+    report, _ = run_scan(path, connect=connect, reviewer=_judge() if path and not no_judge else None)
+    if against:
+        report = _compared(report, against)
     if save_baseline:
         baselines.save(save_baseline, report)
         remark(f"Saved the baseline in {save_baseline}.")
@@ -58,8 +69,25 @@ def scan(
         show_report(report)
     else:
         _write(_rendered(report, form), out)
-    failing = fail_on != "never" and any(RANK[found.severity] >= RANK[fail_on] for found in report.findings)
-    raise Exit(failing and not save_baseline)
+    raise Exit(fail_on != "never" and not save_baseline and fails(report, fail_on))
+
+
+def _judge() -> "Reviewer | None":
+    from wardkeep.policy_files.loading import own_policy_in_force
+
+    if not (settings := own_policy_in_force(home()).settings.judge):
+        return None
+    from wardkeep.scan.judge import PackageJudge  # It imports httpx, which is slow.
+
+    remark(f"The judge, {settings.model}, will see the pages and scripts too. --no-judge leaves it out.")
+    return PackageJudge(home(), settings).review
+
+
+def _compared(report: "Report", earlier: str) -> "Report":
+    from wardkeep.scan.changes import with_changes
+    from wardkeep.scan.fetching.remote import shown
+
+    return with_changes(report, run_scan(earlier)[0], shown(earlier))
 
 
 def _rendered(report: "Report", form: Format) -> bytes:

@@ -18,14 +18,14 @@ _WORTH_READING = re.compile(
 def follow(command: Command, code: str) -> str:
     if not _WORTH_READING.search(code):
         return derived(command.stdin)
-    return _JavaScript(command).run(tree_sitter_javascript.language(), code)
+    return JavaScriptEvaluator(command).run(tree_sitter_javascript.language(), code)
 
 
 def _module(text: str) -> str:
     return text.strip("()'\"`").removeprefix("node:").replace("/", ".")
 
 
-class _JavaScript(Evaluator):
+class JavaScriptEvaluator(Evaluator):
     language = "javascript"
 
     def dotted(self, node: Node | None) -> str:

@@ -26,10 +26,10 @@ def follow(command: Command, code: str) -> str:
         command.shell(line)
     if not _WORTH_READING.search(code):
         return derived(command.stdin)
-    return _Python(command).run(tree_sitter_python.language(), code)
+    return PythonEvaluator(command).run(tree_sitter_python.language(), code)
 
 
-class _Python(Evaluator):
+class PythonEvaluator(Evaluator):
     language = "python"
 
     def dotted(self, node: Node | None) -> str:

@@ -37,6 +37,7 @@ class Shell:
     def __init__(self, started_by: Command) -> None:
         self._analysis = started_by.analysis
         self._readers = started_by.readers
+        self._new_command = type(started_by)  # A scan looks on through a subclass.
         self._budget = started_by.analysis.budget
         self._functions: dict[str, Node] = {}
         self.aliases: dict[str, list[str]] = {}
@@ -229,7 +230,7 @@ class Shell:
         return Ending.either(*merged([state.with_variables(callers_arguments) for state in states]))
 
     def _command(self, state: State, argv: list[str], pipes: Pipes) -> Command:
-        return Command(self._analysis, self._readers, state, tuple(argv), pipes.stdin, pipes.captured)
+        return self._new_command(self._analysis, self._readers, state, tuple(argv), pipes.stdin, pipes.captured)
 
     def _output_of(self, node: Node, state: State, stdin: str) -> str:
         pipes = Pipes(stdin, [], captured=True)

@@ -9,7 +9,7 @@ from string import Template
 from wardkeep.quantities import counted
 from wardkeep.scan.graph import POWERS, Graph, graph_of
 from wardkeep.scan.model import RANK, Finding, Power, Report
-from wardkeep.scan.reports.summary import comply_lines, headline, tally
+from wardkeep.scan.reports.summary import by_verb, change_lines, comply_lines, headline, tally, verdict
 from wardkeep.visible import shortened, visible
 
 _ROW, _BOX, _WIDTH = 44, 32, 230
@@ -22,7 +22,10 @@ def page(report: Report) -> str:
         f"<td>{_badge(tool.risk)}</td>" + _cells(tool.label, tool.access, ", ".join(tool.data), "; ".join(tool.reasons))
         for tool in tools
     )
+    abilities = (ability for alike in by_verb(report.abilities).values() for ability in alike)
     sections = {
+        "What it does": _table(("It", "What", "Where"), (_cells(a.verb, a.target, str(a.place)) for a in abilities)),
+        "New in this version": _changes(report),
         "Permission graph": _drawing(graph_of(report)) if tools else "",
         "Findings": "".join(map(_finding, report.findings)),
         "Not inspected": _table(("Place", "Why"), (_cells(gap.place, gap.why) for gap in report.not_inspected)),
@@ -31,7 +34,14 @@ def page(report: Report) -> str:
     }
     template = Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
     body = "\n".join(f"<h2>{title}</h2>\n{content}" for title, content in sections.items() if content)
-    return template.substitute(summary=_text(f"{headline(report)} {tally(report)}"), body=body)
+    return template.substitute(verdict=verdict(report), summary=_text(f"{headline(report)} {tally(report)}"), body=body)
+
+
+def _changes(report: Report) -> str:
+    if not report.changes:
+        return ""
+    table = _table(("It", "What", "Where"), (_cells(*line) for line in change_lines(report.changes)))
+    return f"<p>Against {_text(report.changes.against)}.</p>{table or '<p>Nothing new was found.</p>'}"
 
 
 def _text(text: str) -> str:
@@ -48,7 +58,10 @@ def _cells(*texts: str) -> str:
 
 def _table(headings: Iterable[str], rows: Iterable[str]) -> str:
     body = "\n".join(f"<tr>{row}</tr>" for row in rows)
-    return body and f"<table><tr>{''.join(f'<th>{heading}</th>' for heading in headings)}</tr>\n{body}</table>"
+    if not body:
+        return ""
+    head = "".join(f"<th>{heading}</th>" for heading in headings)
+    return f"<table><tr>{head}</tr>\n{body}</table>"
 
 
 def _finding(found: Finding) -> str:
@@ -64,7 +77,7 @@ def _drawing(graph: Graph) -> str:
     height = _ROW * max(len(graph.servers), len(powers))
     server_y = {server: height * (index + 0.5) / len(graph.servers) for index, server in enumerate(graph.servers)}
     power_y = {power: height * (index + 0.5) / len(powers) for index, power in enumerate(powers)}
-    chained = {power for chain in graph.chains for power in chain}
+    styles = {power: "critical" for chain in graph.chains for power in chain}
     shapes = [
         *(_curve(80, height / 2, _SERVERS_AT, y, "", "") for y in server_y.values()),
         *(
@@ -77,7 +90,7 @@ def _drawing(graph: Graph) -> str:
         *_chains(graph, power_y),
         _box(2, height / 2, 78, "Agent", ""),
         *(_box(_SERVERS_AT, y, _WIDTH, server, graph.servers[server]) for server, y in server_y.items()),
-        *(_box(_POWERS_AT, y, _WIDTH, POWERS[power], "critical" * (power in chained)) for power, y in power_y.items()),
+        *(_box(_POWERS_AT, y, _WIDTH, POWERS[power], styles.get(power, "")) for power, y in power_y.items()),
     ]  # fmt: skip
     return (
         f'<svg viewBox="0 0 950 {height}" role="img" aria-label="What each server lets the agent do">'

@@ -14,27 +14,32 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from wardkeep.documents.jsontext import with_pairs_joined
 from wardkeep.effects.code.syntax_tree import text_of
+from wardkeep.machine.disk import DISK, slashed
 from wardkeep.scan.collection import Collection
+from wardkeep.scan.javascript_files import files_for, without_types
 from wardkeep.scan.model import Declared
 from wardkeep.scan.sources.listings import definition_of
+from wardkeep.scan.sources.unseen import package_name
 
 NAMES = r"(?!.*\.(?:d|test|spec)\.\w+$).*\.[cm]?[jt]s"
 _SERVES = r"new (?:\w+\.)?(?:McpServer|FastMCP)\b|\(\s*(?:\w+\.)?ListToolsRequestSchema"
 CLUE = rf"\.(?:tool|registerTool|registerToolTask|addTool)[(<]|input_?[sS]chema|{_SERVES}"
 
-_IS_SERVER = r'"(?:@modelcontextprotocol/[\w-]+|fastmcp|mcp-framework|mcpName)"\s*:'
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "parameters", "schema")
 _TOLD = ("name", "description", "title", "annotations")
-# The grammar takes a type, as in `const tools: Tool[] = [`, for an error, and may drop what follows.
-_TYPES = re.compile(r"\b((?:const|let) \w+): [^=\n\"'`]{1,200}(?== )| (?:as const|satisfies [A-Z][\w.\[\]]*)(?=[;,\n])")
 _PLAIN_TOOLS = (re.compile(r"\.(?:tool|registerTool)[(<]"), re.compile(r"\binputSchema(?:: | = )(?:\{|z)"))
-_WANTED = "(variable_declarator name: (identifier)) @constant [(object) (call_expression)] @candidate"
+_WANTED = """
+    (variable_declarator name: (identifier)) @constant
+    [(object) (call_expression)] @candidate
+    (import_statement (import_clause (named_imports (import_specifier) @imported)))
+"""
+_MAX_IMPORT_DEPTH = 4
 _MAX_STEPS = 300_000
 """For one file: constants that refer to each other can spell a value of any size."""
 
 
 def read(found: Collection, path: str, text: str) -> None:
-    server, entries = _package_of(found, path), list(_Module(text).entries())
+    server, entries = _package_of(found, path), list(_Module(text, path).entries())
     # Source and build output hold the same tools.
     seen = {repr(one.definition) for one in found.declared if one.server == server} if entries else set()
     for line, entry, is_whole in entries:
@@ -42,7 +47,7 @@ def read(found: Collection, path: str, text: str) -> None:
             found.skip(path, f"line {line}: a tool whose name is imported or made at run time")
             continue
         if repr(definition) not in seen:
-            found.declared.append(Declared(server, definition, found.place(path, line)))
+            found.declared.append(Declared(server, definition, found.place(path, line), made_in=found.place(path).file))
         if not is_whole:
             found.skip(path, "parts of its tools' descriptions or parameters are imported or made at run time")
     if not entries and re.search(_SERVES, text):
@@ -51,16 +56,13 @@ def read(found: Collection, path: str, text: str) -> None:
         found.skip(path, "TypeScript in which some tools could not be parsed; scan the built JavaScript")
 
 
-def note_unseen(found: Collection, manifest: str) -> None:
-    """So that a server whose tools take some other form does not pass for one that has none."""
-    if not found.declared and re.search(_IS_SERVER, found.text_of(manifest)):
-        found.skip(manifest, "it uses MCP, but no tool was found in its code; scan its saved tools/list result")
-
-
 def _package_of(found: Collection, path: str) -> str:
     """A server is often a file for each tool, so its tools are grouped under the folder of its package."""
     folders = (folder for folder in Path(os.path.abspath(path)).parents if os.path.isfile(folder / "package.json"))
-    return found.stem(next((f"{folder}.json" for folder in folders), path))
+    folder = next(folders, None)
+    if folder is None:
+        return found.stem(path)
+    return package_name(found, folder)
 
 
 @cache
@@ -69,10 +71,13 @@ def _grammar() -> tuple[Language, Query]:
 
 
 class _Module:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, path: str, depth: int = 0) -> None:
         language, query = _grammar()
-        tree = Parser(language).parse(_TYPES.sub(r"\1", text).encode())
+        tree = Parser(language).parse(without_types(text).encode())
         captures = QueryCursor(query).captures(tree.root_node)
+        self._path, self._depth = path, depth
+        self._imports = {text_of(node.named_children[-1]): node for node in captures.get("imported", [])}
+        self._imported: dict[str, _Module] = {}
         self._candidates = sorted(captures.get("candidate", []), key=lambda node: node.start_byte)
         self._constants: dict[str, list[Node]] = defaultdict(list)
         for node in captures.get("constant", []):
@@ -122,6 +127,22 @@ class _Module:
             return None
         parts = [child for child in node.named_children if child.type != "comment"]
         match node.type:
+            case "identifier" | "shorthand_property_identifier":
+                return self._constant(node)
+            case "parenthesized_expression" | "spread_element":
+                return self._value(parts[0]) if parts else None
+            case "array":
+                return [self._value(part) for part in parts]
+            case "object":
+                return {key: value for part in parts for key, value in self._members(part).items()}
+            case "member_expression":
+                return self._member(node)
+            case "call_expression":
+                return self._called(node)
+        return self._plain(node, parts)
+
+    def _plain(self, node: Node, parts: list[Node]) -> str | bool | None:
+        match node.type:
             case "string" | "template_string" | "binary_expression" | "template_substitution":
                 texts = [text for text in map(self._value, parts) if isinstance(text, str)]
                 return with_pairs_joined("".join(texts)[:100_000]) if texts or not parts else None
@@ -134,21 +155,29 @@ class _Module:
                 return codecs.decode(escape, "unicode_escape", "replace") if escape[1] in "uUxnrt" else escape[1:]
             case "true" | "false":
                 return node.type == "true"
-            case "identifier" | "shorthand_property_identifier":
-                return self._constant(node)
-            case "parenthesized_expression" | "spread_element":
-                return self._value(parts[0]) if parts else None
-            case "array":
-                return [self._value(part) for part in parts]
-            case "object":
-                return {key: value for part in parts for key, value in self._members(part).items()}
-            case "member_expression":
-                owner, name = (
-                    self._value(node.child_by_field_name("object")),
-                    text_of(node.child_by_field_name("property")),
-                )
-                return owner.get("properties" if name == "shape" else name) if isinstance(owner, dict) else None
-        return self._called(node) if node.type == "call_expression" else None
+        return None
+
+    def _member(self, node: Node) -> Any:
+        owner = self._value(node.child_by_field_name("object"))
+        name = text_of(node.child_by_field_name("property"))
+        if not isinstance(owner, dict):
+            return None
+        return owner.get("properties" if name == "shape" else name)
+
+    def _from_import(self, name: str) -> Any:
+        """A constant that another file of the package exports."""
+        specifier = statement = self._imports[name]
+        while statement.parent and statement.type != "import_statement":
+            statement = statement.parent
+        source = text_of(statement.child_by_field_name("source")).strip("'\"")
+        path = next(filter(os.path.isfile, files_for(source, slashed(self._path))), "")
+        if not path or self._depth >= _MAX_IMPORT_DEPTH or os.path.islink(path):
+            return None
+        if path not in self._imported:
+            self._imported[path] = _Module(DISK.text_of(path) or "", path, self._depth + 1)
+        module = self._imported[path]
+        declared = module._constants.get(text_of(specifier.named_children[0]), [])
+        return module._value(declared[0].child_by_field_name("value")) if declared else None
 
     def _constant(self, use: Node) -> Any:
         """By the innermost declaration in whose block the name stands."""
@@ -160,6 +189,8 @@ class _Module:
             if (block := _block_of(node)).start_byte <= use.start_byte < block.end_byte
         ]
         node = max(inside, key=lambda pair: pair[0].start_byte)[1] if inside else None
+        if node is None and text_of(use) in self._imports and (value := self._from_import(text_of(use))) is not None:
+            return value
         if node is None or node.id in self._open:
             self._is_whole = False
             return None

@@ -38,6 +38,13 @@ def read(found: Collection, path: str, text: str, *, required: bool = False) -> 
             found.declared.append(Declared(server, definition, found.place(path, line)))
 
 
+def read_named(found: Collection, path: str, text: str) -> None:
+    """For a file that the user has named, and that must then be a list of tools."""
+    if not (path.lower().endswith((".json", ".jsonc", ".json5")) or text.lstrip().startswith(("{", "["))):
+        raise InputError("not a kind of file that a scan reads; give its folder, or a saved tools/list result")
+    read(found, path, text, required=True)
+
+
 def definition_of(entry: Any) -> ToolDefinition | None:
     """In MCP's shape, Anthropic's or OpenAI's. A field of the wrong type must not hide the rest from the scan."""
     if isinstance(entry, dict) and isinstance(entry.get("function"), dict):
@@ -76,7 +83,10 @@ def _lists(data: Any, server: str) -> Iterator[tuple[str, list[Any]]]:
             yield from _lists(data.get("result"), server)
     elif isinstance(data, list):
         nested = [listing for item in data if isinstance(item, dict) for listing in _lists(item, server)]
-        is_tools = any(map(definition_of, data)) and not any(
-            isinstance(item, dict) and "inputs" in item for item in data
-        )
-        yield from nested or [(server, data)] * is_tools
+        # A contract's ABI is also a list of named functions.
+        is_abi = any(isinstance(item, dict) and "inputs" in item for item in data)
+        is_tools = any(map(definition_of, data)) and not is_abi
+        if nested:
+            yield from nested
+        elif is_tools:
+            yield server, data

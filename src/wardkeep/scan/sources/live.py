@@ -1,12 +1,13 @@
-"""`--connect`: starts one server, or reaches a remote one, and asks for its tools. No tool is called."""
+"""`--connect`: starts one server, or reaches a remote one, and asks for all that it offers. No tool is called."""
 
 import asyncio
 import contextlib
+import itertools
 import os
 import re
 import shutil
-from collections.abc import AsyncIterator, Callable
-from typing import Any
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Any, NamedTuple
 
 import msgspec
 import psutil
@@ -20,6 +21,9 @@ from wardkeep.privacy.secrets import mask
 from wardkeep.scan.sources.listings import definition_of
 
 PATIENCE = 30.0
+MAX_TEXTS = 100
+"""Prompts, and again resources, that are read from one server."""
+_TEXTS = {"prompts": ("prompts/get", "name"), "resources": ("resources/read", "uri")}
 _MAX_PAGES = 100
 _MAX_LINE = 16 * 2**20
 _US = {"name": "wardkeep-scan", "version": wardkeep.__version__}
@@ -39,13 +43,22 @@ Send = Callable[[bytes], object]
 Lines = asyncio.Queue[bytes]
 
 
-def tools_of(server: Server) -> list[ToolDefinition]:
+class Offer(NamedTuple):
+    """All that a server would put before the model. Texts go by what they belong to, such as `prompts/review`."""
+
+    tools: list[ToolDefinition]
+    descriptions: dict[str, str]
+    pages: dict[str, str]
+    unread: list[str]
+
+
+def offer_of(server: Server) -> Offer:
     """Raises WardkeepError."""
 
-    async def ask() -> list[ToolDefinition]:
+    async def ask() -> Offer:
         heard = Lines()
         async with (_local if server.command else _remote)(server, heard) as send:
-            return await asyncio.wait_for(_listed(send, heard), PATIENCE)
+            return await _ask(_Conversation(send, heard))
 
     try:
         return asyncio.run(ask())
@@ -55,34 +68,103 @@ def tools_of(server: Server) -> list[ToolDefinition]:
         raise UnavailableError(f"it could not be started ({error}); check its command") from error
 
 
-async def _listed(send: Send, heard: Lines) -> list[ToolDefinition]:
-    async def request(number: int, method: str, params: dict[str, Any]) -> dict[str, Any]:
-        send(msgspec.json.encode({"jsonrpc": "2.0", "id": number, "method": method, "params": params}) + b"\n")
-        while line := await heard.get():
+class _Conversation:
+    def __init__(self, send: Send, heard: Lines) -> None:
+        self._send = send
+        self._heard = heard
+        self._numbers = itertools.count()
+        self._common: dict[str, Any] = {}
+
+    async def open(self) -> dict[str, Any]:
+        """What the server says of itself."""
+        reply = await self.request("initialize", _HANDSHAKE)
+        if "result" in reply:
+            self._send(b'{"jsonrpc":"2.0","method":"notifications/initialized"}\n')
+        else:
+            self._common = {"_meta": _MODERN}
+            reply = await self.request("server/discover", {})
+        return reply["result"] if isinstance(reply.get("result"), dict) else {}
+
+    async def request(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
+        number = next(self._numbers)
+        message = {"jsonrpc": "2.0", "id": number, "method": method, "params": self._common | params}
+        self._send(msgspec.json.encode(message) + b"\n")
+        while line := await self._heard.get():
             with contextlib.suppress(ValueError):  # Many servers log to stdout.
-                if isinstance(reply := decode_json(line), dict) and reply.get("id") == number and "method" not in reply:
+                reply = decode_json(line)
+                if isinstance(reply, dict) and reply.get("id") == number and "method" not in reply:
                     return reply
         raise UnavailableError("it stopped before it answered; check that it starts by itself")
 
-    params: dict[str, Any] = {"_meta": _MODERN}
-    if "result" in await request(0, "initialize", _HANDSHAKE):
-        send(b'{"jsonrpc":"2.0","method":"notifications/initialized"}\n')
-        params = {}
-    tools: list[ToolDefinition] = []
-    for page in range(1, _MAX_PAGES):
-        match await request(page, "tools/list", params):
-            case {"result": {"tools": list(entries), **rest}}:
-                tools += filter(None, map(definition_of, entries))
-                if not rest.get("nextCursor"):
-                    return tools
-                params = params | {"cursor": rest["nextCursor"]}
-            case {"error": {"code": -32601}}:
-                return tools  # It offers only resources or prompts.
-            case {"error": {"message": message}}:
-                raise UnavailableError(mask(str(message)[:300]))
-            case _:
-                raise UnavailableError("its answer held no list of tools")
-    raise UnavailableError("its list of tools never ends")
+    async def listed(self, kind: str) -> list[Any]:
+        """Every page of its tools, prompts or resources."""
+        entries: list[Any] = []
+        params: dict[str, Any] = {}
+        for _ in range(_MAX_PAGES):
+            match await self.request(f"{kind}/list", params):
+                case {"result": dict(result)} if isinstance(result.get(kind), list):
+                    entries += result[kind]
+                    if not result.get("nextCursor"):
+                        return entries
+                    params = {"cursor": result["nextCursor"]}
+                case {"error": {"code": -32601}}:
+                    return entries  # It has none of this kind.
+                case {"error": {"message": message}}:
+                    raise UnavailableError(mask(str(message)[:300]))
+                case _:
+                    raise UnavailableError(f"its answer held no list of {kind}")
+        raise UnavailableError(f"its list of {kind} never ends")
+
+
+async def _ask(conversation: _Conversation) -> Offer:
+    async with asyncio.timeout(PATIENCE):
+        about = await conversation.open()
+        offer = Offer(list(filter(None, map(definition_of, await conversation.listed("tools")))), {}, {}, [])
+    if isinstance(about.get("instructions"), str):
+        offer.descriptions["instructions"] = about["instructions"]
+    capabilities = about.get("capabilities")
+    for kind in _TEXTS:
+        if not isinstance(capabilities, dict) or kind not in capabilities:
+            continue
+        # The tools are known by now, and must not be lost with the rest.
+        try:
+            await asyncio.wait_for(_read_texts(conversation, kind, offer), PATIENCE)
+        except (TimeoutError, UnavailableError) as error:
+            offer.unread.append(f"{kind}: {str(error) or 'it did not answer in time'}")
+    return offer
+
+
+async def _read_texts(conversation: _Conversation, kind: str, offer: Offer) -> None:
+    method, key = _TEXTS[kind]
+    entries = [entry for entry in await conversation.listed(kind) if isinstance(entry, dict)]
+    for entry in entries:
+        offer.descriptions[f"{kind}/{entry.get(key)}"] = "\n\n".join(_texts_in(entry, ("description", "title")))
+    for entry in entries[:MAX_TEXTS]:
+        what = f"{kind}/{entry.get(key)}"
+        reply = await conversation.request(method, {key: entry.get(key), **_made_up_arguments(entry)})
+        if "result" in reply:
+            offer.pages[what] = "\n\n".join(_texts_in(reply["result"], ("text",)))
+        else:
+            offer.unread.append(f"{what}: the server would not give it")
+    if len(entries) > MAX_TEXTS:
+        offer.unread.append(f"{kind}: only the first {MAX_TEXTS} of {len(entries)} were read")
+
+
+def _made_up_arguments(prompt: dict[str, Any]) -> dict[str, Any]:
+    declared = prompt.get("arguments")
+    if not isinstance(declared, list):
+        return {}
+    required = (one for one in declared if isinstance(one, dict) and one.get("required"))
+    return {"arguments": {str(one.get("name")): "example" for one in required}}
+
+
+def _texts_in(value: Any, keys: tuple[str, ...]) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from (value[key] for key in keys if isinstance(value.get(key), str))
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _texts_in(item, keys)
 
 
 def _expanded(text: str) -> str:

@@ -6,11 +6,14 @@ from typing import Any
 
 from wardkeep.model import ToolDefinition
 from wardkeep.scan.collection import Collection
-from wardkeep.scan.model import Declared, Power
+from wardkeep.scan.model import Declared, Mount, Power
 from wardkeep.scan.python_tree import Function, Module
 from wardkeep.scan.sources.listings import definition_of
 
-CLUE = r"""@[\w.]*tool\b|tool as |add_tool|\.tool\(|Tool[(.,)]|["'](?:parameters|input_?[sS]chema)["']: *[\w{]"""
+CLUE = (
+    r"@[\w.]*tool\b|tool as |add_tool|\.mount\(|\.import_server\(|\.tool\(|Tool[(.,)]"
+    r"""|["'](?:parameters|input_?[sS]chema)["']: *[\w{]"""
+)
 
 _DECORATORS = ("tool", "function_tool", "beta_tool")
 _MAKERS = ("Tool", "StructuredTool", "FunctionTool", "from_function", "add_tool")
@@ -27,17 +30,50 @@ _Found = tuple[ToolDefinition | None, Function | None]
 
 def read(found: Collection, path: str, text: str) -> None:
     module = Module(text)
-    servers = (call for call in module.calls if module.last(call.func) in ("FastMCP", "MCPServer", "Server"))
-    names = (name for call in servers if isinstance(name := module.argument(call, "name", 0), str))
-    server = next(names, found.stem(path))
+    servers = _servers(module)
+    usual = next(iter(servers.values()), found.stem(path))
+    found.mounts += _mounts(module, servers, found.place(path).file)
     for node in module.nodes:
         for definition, function in _tools_at(module, node):
             place = found.place(path, getattr(node, "lineno", 1))
-            if definition:
-                does = tuple(_deeds(module, function)) if function else ()
-                found.declared.append(Declared(server, definition, place, does=does))
-            else:
+            if not definition:
                 found.skip(path, f"line {place.line}: a tool whose name is made at run time")
+                continue
+            does = tuple(_deeds(module, function)) if function else ()
+            server = servers.get(_owner_of(node), usual)
+            found.declared.append(Declared(server, definition, place, does=does, made_in=place.file))
+
+
+def _servers(module: Module) -> dict[str, str]:
+    """Each server's own name, by the variable that holds it."""
+    servers = {}
+    for variable, value in module.assignments(node for node in module.nodes if isinstance(node, ast.stmt)):
+        if isinstance(value, ast.Call) and module.last(value.func) in ("FastMCP", "MCPServer", "Server"):
+            name = module.argument(value, "name", 0)
+            servers[variable] = name if isinstance(name, str) else variable
+    return servers
+
+
+def _owner_of(node: ast.AST) -> str:
+    """The variable in `@variable.tool`."""
+    decorators = node.decorator_list if isinstance(node, Function) else []
+    return next((ast.unparse(decorator).partition(".")[0] for decorator in decorators), "")
+
+
+def _mounts(module: Module, servers: dict[str, str], file: str) -> Iterator[Mount]:
+    """FastMCP has taken the prefix first, second and by name."""
+    for call in module.calls:
+        outer, _, method = module.dotted(call.func).rpartition(".")
+        if method not in ("mount", "import_server") or outer not in servers:
+            continue
+        given = [*call.args, *(word.value for word in call.keywords if word.arg in ("server", "prefix", "namespace"))]
+        prefix = next((text for text in map(module.value, given) if isinstance(text, str)), "")
+        for inner in (module.dotted(node) for node in given if module.value(node) is None):
+            if inner in servers:
+                yield Mount(file, servers[inner], file, servers[outer], prefix)
+            elif "." in inner:
+                imported = inner.rpartition(".")[0].removeprefix("None.").replace(".", "/")
+                yield Mount(f"{imported}.py", "", file, servers[outer], prefix)
 
 
 def _tools_at(module: Module, node: ast.AST) -> Iterator[_Found]:
@@ -69,7 +105,10 @@ def _from_call(module: Module, call: ast.Call, function: Function | None) -> Too
         return next(filter(None, (module.argument(call, name) for name in names)), None)
 
     name = given("name_override") or module.argument(call, "name", 0)
-    model = next((word.value for word in call.keywords if word.arg == "args_schema"), None)
+    model = next((word.value for word in call.keywords if word.arg in ("args_schema", "inputSchema")), None)
+    # As in `inputSchema=Arguments.model_json_schema()`.
+    if isinstance(model, ast.Call) and isinstance(model.func, ast.Attribute):
+        model = model.func.value
     return definition_of({
         "name": name if isinstance(name, str) else function and function.name,
         "description": given("description", "description_override") or (function and ast.get_docstring(function)),
@@ -93,7 +132,8 @@ def _schema(module: Module, model: ast.expr | None, function: Function | None) -
         parameters = [(module.last(field.target), field.annotation, field.value) for field in fields]
     elif function:
         plain = function.args.args
-        defaults = [*[None] * len(plain), *function.args.defaults][-len(plain) :] if plain else []
+        required = len(plain) - len(function.args.defaults)
+        defaults = [*[None] * required, *function.args.defaults][-len(plain) :] if plain else []
         pairs = zip((*plain, *function.args.kwonlyargs), (*defaults, *function.args.kw_defaults), strict=True)
         parameters = [(word.arg, word.annotation, default) for word, default in pairs if word.arg != "self"]
     return {"properties": {name: _property(module, hint, default) for name, hint, default in parameters}}

@@ -42,4 +42,12 @@ def undo(command: Command, parsed: Parsed) -> str:
     return UNKNOWN
 
 
-HANDLERS = {handler.__name__: handler for handler in (agent, kill, uninstall, undo)}
+def scan(command: Command, parsed: Parsed) -> str:
+    """A scan fetches the address that it is given, which could carry a secret out like any other."""
+    for target in (*parsed.operands, *parsed.values("--against")):
+        if "://" in target or target.startswith(("npm:", "pypi:", "git@")):
+            command.request(target)
+    return UNKNOWN
+
+
+HANDLERS = {handler.__name__: handler for handler in (agent, kill, scan, uninstall, undo)}

@@ -1,0 +1,122 @@
+"""JavaScript, followed through its own functions and imports. TypeScript is read with its plainer types taken out."""
+
+import re
+from collections.abc import Iterator
+
+import tree_sitter_javascript
+from tree_sitter import Node
+
+from wardkeep.effects.code.calls import Value, flat
+from wardkeep.effects.code.javascript import JavaScriptEvaluator
+from wardkeep.effects.code.syntax_tree import text_of
+from wardkeep.effects.shell.values import UNKNOWN, derived
+from wardkeep.scan.conduct.code import Module
+from wardkeep.scan.javascript_files import files_for, without_types
+
+_FUNCTIONS = "[(arrow_function) (function_expression)] @function"
+_COMPARISONS = ("==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "instanceof")
+_WHOLE = ("stdout", "data", "body", "text")
+"""Fields that hold all that a program printed, or a server answered."""
+
+
+class JavaScriptModule(Module, JavaScriptEvaluator):
+    definitions = f"""
+        (function_declaration name: (identifier) @name) @function
+        (method_definition name: (property_identifier) @name) @function
+        (variable_declarator name: (identifier) @name value: {_FUNCTIONS})
+        (assignment_expression left: (member_expression property: (_) @name) right: {_FUNCTIONS})
+    """
+    own_object = "this"
+
+    @staticmethod
+    def grammar() -> object:
+        return tree_sitter_javascript.language()
+
+    def parsable(self) -> str:
+        if self.source.file.endswith("js"):
+            return self.source.code
+        return without_types(self.source.code)
+
+    def files_for(self, name: str) -> Iterator[str]:
+        return files_for(name, self.source.file)
+
+    def given_to(self, call: Node) -> tuple[list[Value], dict[str, Value]]:
+        listed = call.child_by_field_name("arguments")
+        arguments = listed.named_children if listed else []
+        return [self.value(argument) for argument in arguments if argument.type != "comment"], {}
+
+    def dotted(self, node: Node | None) -> str:
+        return "this" if node and node.type == "this" else super().dotted(node)
+
+    def _import_statement(self, node: Node) -> None:
+        super()._import_statement(node)
+        self._import(text_of(node.child_by_field_name("source")))
+
+    def _export_statement(self, node: Node) -> None:
+        self._import(text_of(node.child_by_field_name("source")))
+        for child in node.named_children:
+            self.value(child)
+
+    def _import(self, quoted: str) -> None:
+        name = quoted.strip("()'\"`")
+        self.import_own(name, name.replace("/", "."))
+
+    def _variable_declarator(self, node: Node) -> None:
+        name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+        if imported := re.match(r"(?:await +)?(?:require|import)(\([^)]*\))", text_of(value)[:300]):
+            self._import(imported[1])
+        if name and name.type == "object_pattern" and not imported:
+            whole = self.value(value)
+            for member in name.named_children:
+                self.values[text_of(member).rpartition(":")[2].strip()] = self.part_of(whole, text_of(member))
+        else:
+            super()._variable_declarator(node)
+
+    def _call_expression(self, node: Node) -> Value:
+        function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+        if text_of(function) in ("require", "import"):
+            self._import(text_of(node.child_by_field_name("arguments")))
+        name = self.dotted(function)
+        if (value := self.call_own(node, name)) is not None:
+            return value
+        value = super()._call_expression(node)
+        self.note_addition(name, value)
+        return value
+
+    _new_expression = _call_expression
+
+    def _augmented_assignment_expression(self, node: Node) -> None:
+        joined = derived(flat(self.field(node, "left")), flat(self.field(node, "right")))
+        self.bind(node.child_by_field_name("left"), joined)
+
+    def _member_expression(self, node: Node) -> Value:
+        name = self.dotted(node)
+        if name.startswith("process.env"):
+            return super()._member_expression(node)
+        if name == "process.stdin":
+            return derived(self.library.command.stdin)
+        if (value := self.member(name)) is not None:
+            return value
+        whole, field = self.field(node, "object"), name.rpartition(".")[2]
+        return derived(flat(whole)) if field in _WHOLE else self.part_of(whole, field)
+
+    def _subscript_expression(self, node: Node) -> Value:
+        return self.part_of(self.field(node, "object"), flat(self.field(node, "index")))
+
+    def _binary_expression(self, node: Node) -> Value:
+        value = super()._binary_expression(node)
+        return UNKNOWN if text_of(node.child_by_field_name("operator")) in _COMPARISONS else value
+
+    def _shorthand_property_identifier(self, node: Node) -> Value:
+        return self._identifier(node)
+
+    def _number(self, node: Node) -> Value:
+        return "0" if text_of(node) == "0" else UNKNOWN  # `readFileSync(0)` reads the input.
+
+    def _arrow_function(self, node: Node) -> None:
+        self.define(node)
+
+    _function_declaration = _function_expression = _method_definition = _arrow_function
+
+    def _return_statement(self, node: Node) -> None:
+        self.note_return(node)
