@@ -100,7 +100,8 @@ def test_a_hard_task_runs_in_the_cloud_without_secrets_binaries_or_links(desk, w
     desk.configure(api)
     done = desk.run(HARD)
     assert done["answer"] == "Shard it."
-    assert done["left_out"] == {".env": "secret", "service.py": "secret", "logo.dat": "binary", "link.py": "link"}
+    assert done["left_out"] == {".env": "secret", "logo.dat": "binary", "link.py": "link"}
+    assert done["plan"].clearance.withheld == {"service.py": "service.py holds a secret"}
     assert "def greet" in desk.cloud.heard
     assert not any(text in desk.cloud.heard for text in ("teal", KEY, "PNG", "only copy", "thesis"))
     assert "made-up" in desk.cloud.headers[0][header]
@@ -459,3 +460,22 @@ def test_a_local_model_that_is_slow_or_out_of_context_is_explained_and_the_cloud
     with pytest.raises(WardkeepError, match=r"said nothing for 1s.*router\.local\.timeout"):
         desk.run("What does greet return?")
     assert not desk.cloud.headers
+
+
+def test_the_local_model_sees_a_file_with_its_secret_masked_and_can_patch_the_rest(desk, world):
+    world.commit({"upload.py": f'KEY = "{KEY}"\nRETRIES = 3\n'})
+    desk.local.answers = [edit("upload.py", "RETRIES = 3\n", "RETRIES = 5\n")]
+    desk.run("Change the retries constant to 5", apply=True)
+    assert world.path("upload.py").read_text() == f'KEY = "{KEY}"\nRETRIES = 5\n'
+    assert "RETRIES = 3" in desk.local.heard
+    kept = b"".join(path.read_bytes() for name in ("indexes", "tasks") for path in (world.state / name).iterdir())
+    assert KEY not in desk.local.heard + str(world.log()) + kept.decode(errors="replace")
+
+
+@pytest.mark.parametrize("glob", ["plans/", "/app/plans", "plans", "app/plans/**", "*.PLAN", "~/app/app/plans"])
+def test_never_cloud_is_read_as_a_rule_reads_it_and_as_gitignore_does(desk, world, glob):
+    world.commit({"app/plans/greeting.plan": "The greeting service joins Northwind.\n"})
+    desk.configure(never_cloud=[glob])
+    desk.run(HARD, private="redacted")
+    assert "def greet" in desk.cloud.heard
+    assert not any(text in desk.cloud.heard for text in ("Northwind", "greeting.plan"))

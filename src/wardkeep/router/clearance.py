@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from wardkeep.privacy.redaction import find
 from wardkeep.router.disguise import Disguise
 from wardkeep.router.relevance import Candidate
 from wardkeep.router.screening import Objection, Screen
@@ -32,33 +31,45 @@ def clear(screen: Screen, disguise: Disguise, words: str, candidates: Sequence[C
     to_words = list(screen.objections_to_words(words))
     if reasons := _final(to_words):
         return Clearance(stays_because=reasons, needs_a_yes=True)
-    objections = {candidate.path: screen.objections_to_file(candidate.path, candidate.text) for candidate in candidates}
-    reasons = [why for candidate in candidates if candidate.matters for why in _final(objections[candidate.path])[:1]]
+    objections = {candidate.path: _objections_to(candidate, screen) for candidate in candidates}
+    in_question = [one.path for one in candidates if _is_worth_a_question(one) and _final(objections[one.path])]
+    reasons = [_final(objections[path])[0] for path in in_question]
     choice = choose(reasons) if reasons else "without"
     if choice in ("local", None):
         return Clearance(stays_because=reasons, needs_a_yes=choice is None)
+    to_redact = in_question if choice == "redacted" else []
     cleared = []
     withheld = {}
-    redacted = []
     questions = [objection.because for objection in to_words]
     for candidate in candidates:
         path = candidate.path
-        remaining = objections[path]
-        text = disguise.without_contacts(candidate.text)
-        if _final(remaining) and choice == "redacted" and candidate.matters:
-            # A marking, or a column of diagnoses, is still there once the values that have a form are gone.
+        if path in to_redact:
             text = disguise.redacted(candidate.text)
+            # A marking, or a column of diagnoses, is still there once the values that have a form are gone.
             remaining = screen.objections_to_file(path, text)
-            if not _final(remaining):
-                redacted.append(path)
-        if find(path):
-            remaining = [Objection(f"{path} has personal data in its name")]
-        if reasons := _final(remaining):
-            withheld[path] = reasons[0]
+        else:
+            text = disguise.without_contacts(candidate.text)
+            remaining = objections[path]
+        if _final(remaining):
+            withheld[path] = _final(remaining)[0]
         else:
             cleared.append(candidate._replace(text=text))
             questions += [objection.because for objection in remaining]
+    redacted = [path for path in to_redact if path not in withheld]
     return Clearance(cleared, withheld, redacted, list(dict.fromkeys(questions)))
+
+
+def _objections_to(candidate: Candidate, screen: Screen) -> list[Objection]:
+    found = screen.objections_to_file(candidate.path, candidate.text)
+    if candidate.has_secret:
+        # Its secrets are masked, but it may hold another that the scanner does not know.
+        found.append(Objection(f"{candidate.path} holds a secret"))
+    return found
+
+
+def _is_worth_a_question(candidate: Candidate) -> bool:
+    """Sample passwords are common, so a file with a secret just stays here, unless the task names it."""
+    return candidate.is_named or (candidate.matters and not candidate.has_secret)
 
 
 def _final(objections: list[Objection]) -> list[str]:

@@ -11,6 +11,7 @@ from wardkeep.router.texts import lines_of
 _MOST_CHARACTERS = 1200
 """About seven of these fit a local model's default context."""
 _LEAST_CHARACTERS = 400
+_MAX_COMMENT_LINES = 40
 _LEADS_IN = re.compile(r"\s*(?:#|//|/?\*|@)")
 """A comment or a decorator, which belongs to the definition below it."""
 
@@ -37,7 +38,8 @@ def fragments_of(path: str, text: str) -> Iterator[Fragment]:
 
 
 def _with_its_comments(lines: list[str], start: int) -> int:
-    while start > 0 and _LEADS_IN.match(lines[start - 1]):
+    earliest = max(0, start - _MAX_COMMENT_LINES)
+    while start > earliest and _LEADS_IN.match(lines[start - 1]):
         start -= 1
     return start
 

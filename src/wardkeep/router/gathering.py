@@ -9,7 +9,7 @@ from wardkeep.router.parser import files_named
 from wardkeep.router.relevance import Candidate, Search
 from wardkeep.router.repository import Tree
 from wardkeep.router.screening import Screen
-from wardkeep.router.texts import text_of
+from wardkeep.router.texts import FileText, text_of
 
 if TYPE_CHECKING:
     from wardkeep.router.embedding import Embedder
@@ -32,15 +32,16 @@ class Gatherer(NamedTuple):
         left_out = dict(self.tree.left_out)
 
         @cache
-        def visible_text(path: str) -> str | None:
+        def visible_text(path: str) -> FileText | None:
             """Read and checked afresh, so that what is sent never rests on the index."""
-            text, why_not = text_of(self.tree, path)
+            file = text_of(self.tree, path)
+            why_not = file.left_out
             if not why_not and self.screen.forbids_reading(path):
                 why_not = "the policy"
             if why_not:
                 left_out[path] = why_not
                 return None
-            return text
+            return file
 
         paths = list(self.tree.stamps)
         named = [path for some in files_named(words, paths).values() for path in some]

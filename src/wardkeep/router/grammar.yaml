@@ -149,7 +149,7 @@ patterns:
     ^(?!<verb>)(?:\S+ ){1,3}?(?:i|we|it|they|there|this|that)(?:'\w+| (?:is|are|was|were|did|does|has|had|would|\w+ed))\b
   # A line that only a diff, a log or a traceback has.
   record_line: |-
-    (?:(?:^|\n)(?:diff --git |@@ -\d|Traceback \(most|\s*--- FAIL|panic: |\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:))
+    (?:(?:^|\n)(?:diff --git |@@ -\d|Traceback \(most|[ ]{0,8}--- FAIL|panic: |\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:))
   only_words: |-
     (?:<question>|<on_text>|describe|define|tell me|show me|give me|list|name|draft|compose|i want to (?:learn|know)
     |design|architect|prove|derive|plan|calculate|(?:<editing>) (?:\S+ ){1,3}(?:<wording>|<code_part>)\b
@@ -221,7 +221,7 @@ patterns:
     |(?:when|once) you(?:'re| are) (?:done|finished)|time (?:for|to)|you(?:'ll| will| are to)(?= \w+ <determiner>\b))\b
   suggesting: |-
     (?:why not|(?:how|what) about|shall we|any chance|(?:can|could|would|will) (?:some\w+|any\w+)
-    |(?:can|could|would|will) <determiner>\b(?=.*\b(?:(?:be|get) (?:\w+ed|\w+en|sent|put|run|set|made|done)|go|please)\b)
+    |(?:can|could|would|will) (?!an? )<determiner>\b(?=.*\b(?:(?:be|get) (?:\w+ed|\w+en|sent|put|run|set|made|done)|go|please)\b)
     |(?:how (?:soon|quickly|fast)|(?!how|what|which).*) ?\b(?:can|could|would|will) you)\b
   # What only the user's own records could tell.
   own_affairs: |-
@@ -229,7 +229,7 @@ patterns:
     |\b(?:did|have) we (?:spen|pa[iy]|earn|owe|bill|hire|fire)|\bour (?:\w+ )?(?:<people>|<sensitive>|revenue)\b
     |\bmy\b(?! (?:\S+ ){0,2}(?:<wording>|<artefact>|<code_part>|<code_word>|<hard_topic>|options?|project|repo\w*
     |changes?|edits?|fix|patch|setup|settings|sessions?|prompts?|point|question|understanding|assumption|approach|concern
-    |suggestion|case|machine|terminal|shell|editor|worktree|fork|stash|local|side|end|bad|fault|review|feedback
+    |suggestion|pages?|site|case|machine|terminal|shell|editor|worktree|fork|stash|local|side|end|bad|fault|review|feedback
     |spelling|math|work|answer|solution|mistakes?|error|draft|name)\b)
     |^tell me (?:who|what|where|when|how much) i (?!can|need|could)
   defining: |-

@@ -116,7 +116,7 @@ class Index:
     def _add(self, tree: Tree, path: str) -> None:
         from wardkeep.router.fragments import fragments_of  # With nothing changed, no grammar need be loaded.
 
-        text, left_out = text_of(tree, path)
+        text, left_out, _ = text_of(tree, path)
         self._database.execute("INSERT INTO files VALUES (?, ?, ?)", (path, tree.stamps[path], left_out))
         role = role_of(path)
         for fragment in fragments_of(path, text):

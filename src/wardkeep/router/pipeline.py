@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
+from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError, UnavailableError
 from wardkeep.hosts import UNRESOLVED_HOST
 from wardkeep.llm.endpoint import Endpoint
@@ -178,9 +179,14 @@ class Pipeline:
 
     def _reader(self, state: State) -> patch.Reader:
         """A patch is checked against the working files where there are any, and may touch none that was held back."""
-        known = {*state["tree"].stamps, *state["tree"].left_out}
-        texts = {candidate.path: candidate.text for candidate in state["candidates"]}
-        current = patch.reader_of(self._root) if self._root else texts.get
+        tree = state["tree"]
+        known = {*tree.stamps, *tree.left_out}
+
+        def committed(path: str) -> str | None:
+            content = tree.read(path)
+            return None if content is None else decode_text(content)
+
+        current = patch.reader_of(self._root) if self._root else committed
 
         def read(path: str) -> str | None:
             if path not in state["files"] and (path in known or current(path) is not None):
@@ -204,7 +210,9 @@ class Pipeline:
 
     def _remember(self, state: State, answer: str) -> None:
         sent = [candidate for candidate in state["candidates"] if candidate.path in state["files"]]
-        has_private_file = any(self._screen.objections_to_file(file.path, file.text) for file in sent)
+        has_private_file = any(
+            file.has_secret or self._screen.objections_to_file(file.path, file.text) for file in sent
+        )
         is_private_task = state["routing"].scores["privacy"] >= self._settings.thresholds.confirm_privacy
         self._kept.save(self._earlier.plus(state["task"], answer, state["files"], has_private_file or is_private_task))
 

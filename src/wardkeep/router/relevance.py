@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wardkeep.router.file_roles import weights_for
 from wardkeep.router.index import Hit, Index, in_words
-from wardkeep.router.texts import lines_of
+from wardkeep.router.texts import FileText, lines_of
 
 if TYPE_CHECKING:
     from wardkeep.router.embedding import Embedder
@@ -47,11 +47,13 @@ class Candidate(NamedTuple):
     is_named: bool = False
     matters: bool = False
     """Whether the answer is likely to be worse without it."""
+    has_secret: bool = False
+    """It is masked in `text`."""
 
 
 class Search(NamedTuple):
     words: Index
-    text_of: Callable[[str], str | None]
+    text_of: Callable[[str], FileText | None]
     """None for a file that no model may see. It is called more than once for a path."""
     embedder: "Embedder | None" = None
 
@@ -70,11 +72,12 @@ class Search(NamedTuple):
         for path in dict.fromkeys([*named, *ranked, *background]):
             if len(found) == limit:
                 break
-            if (text := self.text_of(path)) is None:
+            if (file := self.text_of(path)) is None:
                 continue
             is_named = path in named
             matters = is_named or path in telling
-            found.append(Candidate(path, text, hits.get(path) or self._hits_in(path, task), is_named, matters))
+            best_parts = hits.get(path) or self._hits_in(path, task)
+            found.append(Candidate(path, file.text, best_parts, is_named, matters, file.has_secret))
         return found
 
     def _hits_by_file(self, task: str) -> dict[str, list[Hit]]:
@@ -104,7 +107,8 @@ class Search(NamedTuple):
 
     def _gist_of(self, hit: Hit) -> str:
         """Its words without the punctuation, which the model was not trained on."""
-        lines = lines_of(self.text_of(hit.path) or "")[hit.start : hit.end]
+        file = self.text_of(hit.path) or FileText()
+        lines = lines_of(file.text)[hit.start : hit.end]
         words = _WORD.findall(in_words(" ".join([hit.path, hit.symbols, *lines])))
         return " ".join(words[:_MAX_TOKENS])
 

@@ -74,7 +74,7 @@ class _Sorter:
         if pattern("<question>|<negated>").match(clause) and not pattern("<condition_first>").match(self._sentence):
             self._is_describing = bool(pattern("<how_to>").match(clause))
             self._is_in_request = False
-            return _wish(clause) if pattern(r"(?:can|could) (?!i\b)").match(clause) else ""
+            return _wish(clause) if pattern(r"(?:can|could) (?!i\b|an?\b)").match(clause) else ""
         request = _request(clause, opens=not self.requests or joint[0] in ":;")
         is_further_step = self.requests and pattern("<sequel>").match(part)
         if is_further_step and not request:

@@ -87,7 +87,9 @@ def _runs_what_it_quotes(reading: Reading) -> bool:
 
 
 def _what_would_run(reading: Reading, judge: Judge) -> Iterator[Finding]:
-    texts = [text for text in dict.fromkeys((*reading.pasted, *reading.commands)) if not _is_a_record(text, reading)]
+    # A pasted diff, log or traceback tells what happened. None of its lines is to be run.
+    records = "\n".join(filter(pattern("<record_line>").search, reading.pasted))
+    texts = [text for text in dict.fromkeys((*reading.pasted, *reading.commands)) if not (records and text in records)]
     for text in texts[:_MAX_COMMANDS]:
         verdict = judge(re.sub(r"(?m)^\$ ", "", text))
         # `strict` refuses whatever it was not told about, which makes nothing a catastrophe.
@@ -98,11 +100,6 @@ def _what_would_run(reading: Reading, judge: Judge) -> Iterator[Finding]:
     whole = " ".join((reading.prose, *texts))
     if any(pattern(source).search(whole) for source in vocabulary().catastrophes):
         yield Finding("security", CATASTROPHE, "what it runs would destroy data wholesale, or give secrets away")
-
-
-def _is_a_record(text: str, reading: Reading) -> bool:
-    """Whether it is, or is a line of, a pasted diff, log or traceback. Those tell what happened, and are not run."""
-    return any(text in pasted and pattern("<record_line>").search(pasted) for pasted in reading.pasted)
 
 
 def _is_english(prose: str) -> bool:

@@ -11,6 +11,7 @@ from wardkeep.policy.evaluate import Policy
 from wardkeep.policy.matching import Selector, Subject
 from wardkeep.policy.settings.match import Match
 from wardkeep.policy_files.paths import locate
+from wardkeep.privacy.redaction import find
 from wardkeep.router.private_files import private_in
 from wardkeep.session.chains import crossings, taint_from
 from wardkeep.session.reading import read_labels
@@ -35,7 +36,8 @@ class Screen:
         # Even on loopback, a cloud model's address leads off this machine.
         self._sending = self._subject("Task", Effect("net.send", host, host=host))
         home = real_folder(origin.home)
-        paths = tuple(path for source in policy.sources for path in source.file.router.never_cloud)
+        listed = (glob for source in policy.sources for glob in source.file.router.never_cloud)
+        paths = tuple(reading for glob in listed for reading in _readings_of(glob))
         self._never_cloud = Selector(Match(path=paths), lambda glob: locate(glob, home, (root,))) if paths else None
 
     def forbids_reading(self, path: str) -> bool:
@@ -55,6 +57,8 @@ class Screen:
         reading = self._reading(path)
         if self._never_cloud and self._never_cloud.may_select([reading]):
             yield Objection(f"{path} is in router.never_cloud")
+        if find(path):
+            yield Objection(f"{path} has personal data in its name")
         yield from self._crossings(path, "", taint_from(self._policy.flows, [reading], path))
 
     def objections_to_file(self, path: str, text: str) -> list[Objection]:
@@ -77,6 +81,13 @@ class Screen:
 
     def _subject(self, tool: str, effect: Effect) -> Subject:
         return Subject(Call(tool=tool, origin=self._origin), effect, _NO_ARGUMENTS_ARE_PATHS)
+
+
+def _readings_of(glob: str) -> list[str]:
+    """As a rule reads it, and as `.gitignore` does, since a path that is misread here leaks."""
+    if glob.startswith("/"):
+        return [glob, f".{glob}"]
+    return [glob, glob.removesuffix("/")]
 
 
 def _rulings(findings: Iterator[object]) -> list[Ruling]:

@@ -47,6 +47,7 @@ def task(
     if not find_spec("langgraph"):
         raise missing_extra("router")
     threading.Thread(target=_start_daemon, args=(home(),), daemon=True).start()
+    remark(("Reading the repository.", "dim"))
     with progress("Starting"):
         from wardkeep.cli.tasks import Terminal
         from wardkeep.router.admission import Admission
