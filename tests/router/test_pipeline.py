@@ -479,3 +479,15 @@ def test_never_cloud_is_read_as_a_rule_reads_it_and_as_gitignore_does(desk, worl
     desk.run(HARD, private="redacted")
     assert "def greet" in desk.cloud.heard
     assert not any(text in desk.cloud.heard for text in ("Northwind", "greeting.plan"))
+
+
+def test_a_stored_conversation_of_version_1_opens_and_a_later_one_is_refused(desk, world):
+    stored = {"turns": [{"task": "Who is ill?", "answer": "Ana"}], "files": [], "is_private": True, "version": 1}
+    desk.run("What does greet return?")
+    [file] = (world.state / "tasks").iterdir()
+    file.write_text(json.dumps(stored))
+    desk.run(HARD, continues=True)
+    assert "Who is ill?" in desk.local.requests[-1]
+    file.write_text('{"version": 2}')
+    with pytest.raises(WardkeepError, match="upgrade"):
+        desk.run(HARD, continues=True)
