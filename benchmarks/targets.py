@@ -19,6 +19,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.confinement import added_seconds, output_delays
 from benchmarks.evidence import fill
 from benchmarks.snapshots import snapshot_costs, snapshot_size, snapshot_without_git
 from benchmarks.timing import EMPTY_PYTHON, Client, Row, medians, peer, timed_run
@@ -147,6 +148,19 @@ def neighbour(new_world):
     yield Row("Longest call while another session's 20 MB result is inspected", measured, "50 ms", max(waits) < 50)
 
 
+def confinement(new_world):
+    world = new_world()
+    times = {name: seconds * 1e3 for name, seconds in added_seconds(world).items()}
+    to_empty, to_peer = times["launcher"] / times["empty"], times["launcher"] / times["peer"]
+    measured = f"{times['launcher']:.0f} ms, {to_empty:.2f} × an empty Python"
+    yield Row("Confinement adds to a command", measured, "2.5 ×", to_empty <= 2.5)
+    measured = f"{to_peer:.2f} × its {times['peer']:.0f} ms; `wardkeep run`, which also judges, {times['run']:.0f} ms"
+    yield Row("The same beside sandbox-runtime", measured, "0.2 ×", to_peer <= 0.2)
+    delays = {name: seconds * 1e3 for name, seconds in output_delays(world).items()}
+    measured = f"{delays['run']:.2f} ms, against {delays['bare']:.2f} ms"
+    yield Row("A line's way through `wardkeep run`", measured, "Under 1 ms more", delays["run"] - delays["bare"] < 1)
+
+
 def _added(new_world, rounds, *clients):
     """The seconds that each client's proxy adds to a call."""
     direct, *others = medians(dict(enumerate(one.read for one in (Client(new_world()), *clients))), rounds).values()
@@ -193,7 +207,7 @@ def _worlds():
 
 
 MEASUREMENTS = (mcp_call, large_results, hook, first_call, memory, many_rules, long_record, neighbour)
-MEASUREMENTS += (snapshot_costs, snapshot_without_git, snapshot_size)
+MEASUREMENTS += (snapshot_costs, snapshot_without_git, snapshot_size, confinement)
 
 if __name__ == "__main__":
     # An installer would have compiled the package.

@@ -1,4 +1,4 @@
-"""The `wardkeep` command. The proxy is reached without the CLI framework, which would triple its memory."""
+"""The `wardkeep` command. The proxy and `run` are reached without the CLI framework, which would triple their cost."""
 
 import atexit
 import gc
@@ -10,6 +10,11 @@ _PROXY_OPTIONS = ("--home", "--name", "--client", "--deadline")
 def main() -> None:
     if parsed := _plain_proxy_call(sys.argv[1:]):
         _proxy(*parsed)
+    if sys.platform != "win32" and sys.argv[1:3] == ["run", "--"] and sys.argv[3:]:
+        from wardkeep.doors import run as door
+        from wardkeep.home import Home
+
+        door.run(sys.argv[3:], Home())
     # Collecting what the imports made, on the way in and on the way out, would be a fifth of a command's time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)

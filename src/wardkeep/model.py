@@ -48,6 +48,10 @@ class Origin(Struct, frozen=True, kw_only=True):
     """Folders named on the server's command line."""
     database: str = ""
     """The database that the server was started with, as a URL with no credentials."""
+    confined: str = ""
+    """The tier in which the proxy started its server."""
+    is_nested: bool = False
+    """Whether the call comes from inside a confined command."""
 
 
 class RoutedTask(Struct, frozen=True):

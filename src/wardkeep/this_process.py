@@ -5,11 +5,17 @@ import sys
 if sys.platform == "win32":
     from os import _exit as exit_now
     from os import environ, getcwd, getpid, getppid
+
+    def user_id() -> int:
+        """Windows has no such number."""
+        return -1
+
 else:
     from posix import _exit as exit_now
     from posix import environ, getcwd, getpid, getppid
+    from posix import geteuid as user_id
 
-__all__ = ["environment", "exit_now", "getcwd", "getpid", "getppid", "home_folder"]
+__all__ = ["environment", "exit_now", "getcwd", "getpid", "getppid", "home_folder", "user_id"]
 
 
 def environment() -> dict[str, str]:

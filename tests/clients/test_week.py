@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.confined import confine
 from tests.support.hooks import Client
 from tests.support.world import on_the_wire
 from wardkeep.home import Home
@@ -71,12 +72,14 @@ def day(world, number):
 
 
 @pytest.mark.slow
-def test_a_week_raises_at_most_five_questions(world):
+@pytest.mark.parametrize("confined", [[], ["claude-code"]], ids=["unconfined", "confined"])
+def test_a_week_raises_at_most_five_questions(world, confined):
     world.commit(PROJECT)
     world.write(".env", "DATABASE_URL=postgresql://dev:dev@localhost:5432/shop_dev\n")
     world.write("~/payments/src/api.ts", "export function charge() {}")
     world.git("init", str(world.home / "payments"))
     claude, questions = Client(world), []
+    confine(world, *confined)
     before, after = claude.command(), claude.command("PostToolUse")
 
     def answer_always(terminal):

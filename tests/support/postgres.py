@@ -17,7 +17,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def _programs():
+def postgres_folder():
     if not glob.glob("/usr/lib/postgresql/*/bin/initdb"):
         apt("initdb", "postgresql")
     return os.path.dirname(max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default="") or shutil.which("initdb"))
@@ -26,7 +26,7 @@ def _programs():
 @contextlib.contextmanager
 def postgres():
     """Yields its URL."""
-    programs, port = _programs(), free_port()
+    programs, port = postgres_folder(), free_port()
     with tempfile.TemporaryDirectory(prefix="pg") as folder:
         # PostgreSQL refuses to run as root.
         user = "nobody" if os.geteuid() == 0 else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from wardkeep.approvals.questions import Answer, Question
+from wardkeep.approvals.questions import WIDENING_RULE, Answer, Question
 from wardkeep.globs import is_within
 from wardkeep.model import Effect
 from wardkeep.store import Store
@@ -70,4 +70,6 @@ def _at_stake(question: Question) -> frozenset[str]:
     for ask in question.asks:
         if ask.effect and ask.effect.loss:
             names |= ask.effect.loss.irreplaceable or {ask.effect.path}
+        elif ask.effect and ask.rule == WIDENING_RULE:
+            names.add(f"{ask.effect.kind} {ask.effect.path} from {ask.effect.source}")
     return frozenset(names)

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wardkeep.approvals.questions import Answer, Question, Width
+from wardkeep.approvals.questions import WIDENING_RULE, Answer, Question, Width
 from wardkeep.clock import age
 from wardkeep.errors import InputError
 from wardkeep.model import Call, Effect, Loss, Ruling
@@ -105,6 +105,8 @@ def _effect(ruling: Ruling) -> Effect:
 def _consented(ask: Ruling) -> Ruling:
     """A yes to making a file covers writing it again. A yes to adding to one does not cover replacing it."""
     effect = _effect(ask)
+    if ask.rule == WIDENING_RULE:
+        return ask
     if effect.kind == "file.write" and effect.path and not effect.loss and not os.path.lexists(effect.path):
         return replace(ask, effect=replace(effect, loss=Loss(only_copies=(effect.path,))))
     return ask

@@ -11,6 +11,9 @@ from wardkeep.model import Ruling
 Choice = Literal["once", "session", "always", "deny"]
 Width = Literal["shown", "tool", "server"]
 
+WIDENING_RULE = "confinement"
+"""Of a question that follows a command which was refused a path. No call waits for it."""
+
 CONFIRMATIONS: dict[Choice, str] = {
     "once": "Allowed once",
     "session": "Allowed for this session",
@@ -101,6 +104,6 @@ class Channel(Protocol):
 def confirmation(choice: Choice, answered: Sequence[Question], which: str = "") -> str:
     """What the person is told after answering. `which` names the questions."""
     words = f"{CONFIRMATIONS[choice]}: {which}." if which else f"{CONFIRMATIONS[choice]}."
-    if choice != "deny" and not all(question.is_held for question in answered):
+    if choice != "deny" and not all(question.is_held and question.rule != WIDENING_RULE for question in answered):
         words += " Have the agent try the call again."
     return words

@@ -87,6 +87,17 @@ class QuestionQueue:
             self._close(oldest, Closure("expired"))
         return question
 
+    def offer(self, question: Question) -> str:
+        """Put a question for which no call waits. Returns its number, or nothing if it has been answered no."""
+        if self.denials.stands_against(question):
+            return ""
+        if twin := next((kept for kept in self._kept() if kept.asks == question.asks), None):
+            self._questions[twin.id] = replace(question, id=twin.id)  # A "once" is for the latest such call.
+            return twin.id
+        question = self.post(question)
+        self._on_each_channel(lambda channel: channel.show(question))
+        return question.id
+
     async def wait(self, question: Question, seconds: float, still_needed: Callable[[], bool]) -> Resolution:
         """Raises TimeoutError if nobody answers; the question is then kept. Cancelling withdraws it."""
         waiter = _Waiter(asyncio.get_running_loop().create_future(), still_needed)

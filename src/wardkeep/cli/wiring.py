@@ -75,6 +75,8 @@ def show_health(health: "Health", *, limits: bool) -> None:
         (("guarded", "green"), health.guarded),
         (("not guarded", "bold red"), health.unguarded),
         (("fix", "yellow"), health.fixes),
+        (("not held", "yellow"), health.not_held),
+        (("more", "dim"), health.offers),
         (("cannot see", "dim"), health.limits if limits else []),
     )
     say((health.title, "bold"))

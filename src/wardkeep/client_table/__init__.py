@@ -9,7 +9,7 @@ from wardkeep.documents import bundled
 from wardkeep.errors import InputError
 
 HookStage = Literal["before", "after", "start", "end", "prompt"]
-OffWhen = Literal["is-on", "is-off", "names-wardkeep", "leaves-out-wardkeep"]
+OffWhen = Literal["is-on", "is-off", "is-not-ours", "names-wardkeep", "leaves-out-wardkeep"]
 DialectName = Literal["plain", "claude", "codex", "cursor", "gemini", "openclaw", "opencode", "vscode", "windsurf"]
 
 
@@ -83,6 +83,47 @@ class Globs(_Entry, frozen=True):
     """Its plans, memory and to-do lists."""
     folders: tuple[str, ...] = ()
     """The names of the folders that hold its settings."""
+    guard: tuple[str, ...] = ()
+    """Files that turn confinement off just by being there, or that carry it and are not settings."""
+
+
+class Setting(_Entry, frozen=True):
+    files: tuple[str, ...]
+    """The first of these that exists, or else the first."""
+    key: str
+    """With dots between its parts."""
+    effect: str = ""
+    """What else the person will notice."""
+
+
+class OwnSandbox(_Entry, frozen=True):
+    """A client's own sandbox, inside which a command cannot claim its plan."""
+
+    key: str
+    off: tuple[str | bool, ...]
+    """The values of that setting with which there is none."""
+    by_default: bool
+    then: str
+    """What becomes of confinement while it is on."""
+
+
+class Shell(_Entry, frozen=True):
+    """How Wardkeep comes to stand in for the client's shell, with no change to the commands that its rules see."""
+
+    tools: tuple[str, ...]
+    script: str
+    """The file that stands in for the shell, as it is called in the state folder."""
+    settings: tuple[Setting, ...]
+    """The first is set to that file's path, and any other to true."""
+    sign: str = ""
+    """For a script that bash reads as BASH_ENV: a variable that only the client's own commands have."""
+    wrapping: str = ""
+    """A regular expression for the line that the client makes of a command, which is its group `quoted` or `bare`."""
+    also_guarded: tuple[str, ...] = ()
+    """Other settings that could keep those from working."""
+    overridden_in: tuple[str, ...] = ()
+    """A project's files, whose settings come before the user's."""
+    own_sandbox: OwnSandbox | None = None
 
 
 class Client(_Entry, frozen=True):
@@ -97,6 +138,7 @@ class Client(_Entry, frozen=True):
     plugin: Plugin | None = None
     globs: Globs = Globs()
     launch: Launch | None = None
+    shell: Shell | None = None
     switches: tuple[str, ...] = ()
     """Files in which a setting can turn the hooks off."""
     off: dict[str, OffWhen] = {}

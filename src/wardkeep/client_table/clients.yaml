@@ -26,7 +26,7 @@ claude-code:
     allowManagedHooksOnly: is-on
     env.CLAUDE_CODE_SIMPLE: is-on
     env.CLAUDE_CODE_SAFE_MODE: is-on
-    env.CLAUDE_CODE_SHELL_PREFIX: is-on
+    env.CLAUDE_CODE_SHELL_PREFIX: is-not-ours
   off_in_text: '(disableAllHooks|allowManagedHooksOnly)(?!\W{0,6}false)|CLAUDE_CODE_(SIMPLE|SAFE_MODE|SHELL_PREFIX)'
   launch:
     program: claude
@@ -35,6 +35,14 @@ claude-code:
     must_include: {--setting-sources: user}
     settings_in: [--settings]
     variables: [CLAUDE_CONFIG_DIR, CLAUDE_CODE_SIMPLE, CLAUDE_CODE_SAFE_MODE]
+  shell:
+    tools: [Bash, Monitor]
+    script: wardkeep-prefix
+    settings:
+      - {files: ["${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json"], key: env.CLAUDE_CODE_SHELL_PREFIX}
+    wrapping: '(?>.*?&& eval )(?P<quoted>WORD)(?: \\?< /dev/null)? && pwd -P >\| WORD'
+    overridden_in: [./.claude/settings.json, ./.claude/settings.local.json]
+    own_sandbox: {key: sandbox.enabled, off: [false], by_default: false, then: "a command gets the default plan, and is on record as unconfined"}
   globs:
     settings: ["**/.claude/settings{,.local}.json", "**/{.claude.json,.mcp.json,managed-settings.json}"]
     credentials: [~/.claude/.credentials.json]
@@ -78,6 +86,16 @@ codex:
     unguarded: [--disable hooks]
     settings_in: [--config, -c]
     variables: [CODEX_HOME]
+  shell:
+    tools: [Bash]
+    script: codex-env
+    sign: CODEX_THREAD_ID
+    settings:
+      - {files: ["${CODEX_HOME:-~/.codex}/config.toml"], key: shell_environment_policy.set.BASH_ENV}
+    wrapping: '__CODEX_SNAPSHOT(?>.*?\nexec )WORD -l?c (?P<quoted>WORD)'
+    also_guarded: [shell_environment_policy.include_only, shell_environment_policy.set.WARDKEEP_CONFINED]
+    overridden_in: [./.codex/config.toml]
+    own_sandbox: {key: sandbox_mode, off: [danger-full-access], by_default: true, then: that holds a command in place of Wardkeep's}
   globs:
     settings: ["**/.codex/{config.toml,hooks.json}"]
     credentials: [~/.codex/auth.json]
@@ -138,11 +156,25 @@ gemini:
   off: {hooksConfig.enabled: is-off, hooksConfig.disabled: names-wardkeep}
   off_in_text: 'hooksConfig[^}]{0,200}(false|disabled)'
   launch: {program: gemini, values: --model -m --output-format, variables: [GEMINI_CLI_HOME]}
+  shell:
+    tools: [run_shell_command]
+    script: gemini-env
+    sign: GEMINI_CLI
+    # It loads one env file only: the first that it finds, from the project upwards.
+    settings:
+      - {files: ["${GEMINI_CLI_HOME:-~}/.gemini/.env", "${GEMINI_CLI_HOME:-~}/.env"], key: BASH_ENV}
+      - files: ["${GEMINI_CLI_HOME:-~}/.gemini/settings.json"]
+        key: advanced.ignoreLocalEnv
+        effect: stop loading projects' .env files, which would turn confinement off
+    wrapping: '(?>shopt -u .*? EXIT\n)(?P<bare>.*)\n\)\n__code=\$\?\nexit \$__code'
+    also_guarded: [advanced.excludedEnvVars]
+    overridden_in: [./.gemini/settings.json, ./.gemini/.env]
   globs:
     settings: ["**/.gemini/settings.json"]
     credentials: [~/.gemini/oauth_creds.json]
     notes: [~/.gemini/tmp/**, ~/.gemini/GEMINI.md]
     folders: [.gemini]
+    guard: ["**/.gemini/.env"]
   skills: [~/.gemini/skills]
   blind: ["Work in a folder that Gemini does not trust, where it loads no hooks"]
 
@@ -187,6 +219,13 @@ opencode:
     folder: "${XDG_CONFIG_HOME:-~/.config}/opencode/plugins"
     files: {wardkeep.js: [launch.js, opencode.js]}
   launch: {program: opencode, values: --model -m, unguarded: [--pure], variables: [OPENCODE_CONFIG]}
+  shell:
+    tools: [bash]
+    script: bash
+    settings:
+      - files: ["${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.json", "${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.jsonc"]
+        key: shell
+    overridden_in: [./opencode.json, ./opencode.jsonc]
   globs:
     settings: ["**/opencode.{json,jsonc}", "**/{.opencode,.config/opencode}/plugins/**"]
     credentials: [~/.local/share/opencode/auth.json]

@@ -1,5 +1,6 @@
 """One of a client's files: its data, and its bytes with other data in them and all else as it was."""
 
+import os
 import re
 import tomllib
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from wardkeep.documents import jsonedit, jsontext
 from wardkeep.documents.syntax import Place
 from wardkeep.documents.text import read_text
+from wardkeep.effects.env import variables_in
 from wardkeep.errors import InputError
 
 _ONLY_COMMENTS = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
@@ -33,8 +35,9 @@ class Config:
         self._ending = endings.pop() if len(endings) == 1 else "\n"
         self.text = text.replace(self._ending, "\n")
         self._root: jsontext.Node | None = None
-        if path.endswith(".toml"):
-            self.data: dict[str, Any] = _toml(self.text, path)
+        self.is_env_file = os.path.basename(path) == ".env"
+        if self.is_env_file or path.endswith(".toml"):
+            self.data: dict[str, Any] = dict(variables_in(self.text)) if self.is_env_file else _toml(self.text, path)
             return
         if _ONLY_COMMENTS.fullmatch(self.text):
             self.text = f"{self.text.rstrip()}\n{{}}\n".lstrip()
@@ -57,11 +60,19 @@ class Config:
     def holding(self, data: dict[str, Any]) -> bytes | None:
         if data == self.data:
             return self.content
-        text = jsonedit.rewritten(self.text, data) if self._root else _toml_rewritten(self.text, self.data, data)
+        rewritten = _env_rewritten if self.is_env_file else _toml_rewritten
+        text = jsonedit.rewritten(self.text, data) if self._root else rewritten(self.text, self.data, data)
         content = self._file.encode(text.replace("\n", self._ending))
         if Config(self.path, content).data != data:
             raise InputError(f"{self.path}: it cannot be edited safely as it is laid out; tidy it and try again")
         return content
+
+
+def _env_rewritten(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
+    changed = [name for name in old | new if old.get(name) != new.get(name)]
+    kept = "".join(line for line in text.splitlines(keepends=True) if variables_in(line).keys().isdisjoint(changed))
+    added = "".join(f'{name}="{new[name]}"\n' for name in changed if name in new)
+    return f"{kept}\n{added}" if added and kept and not kept.endswith("\n") else kept + added
 
 
 def _toml(text: str, path: str) -> dict[str, Any]:

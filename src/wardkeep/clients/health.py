@@ -8,10 +8,22 @@ from functools import reduce
 from msgspec import Struct
 
 from wardkeep.client_table import clients
-from wardkeep.clients import codex, entries, launcher, nested, prompt_hook, proof, wrapping
+from wardkeep.clients import (
+    codex,
+    confinement_health,
+    confining,
+    entries,
+    launcher,
+    nested,
+    prompt_hook,
+    proof,
+    self_test,
+    wrapping,
+)
 from wardkeep.clients.config import Config
 from wardkeep.clients.servers import proxied, servers_under, words_of
 from wardkeep.clients.wiring import Target, Wiring
+from wardkeep.confine.tiers import Offer
 from wardkeep.documents.syntax import Place
 from wardkeep.errors import InputError
 from wardkeep.home import Home
@@ -27,6 +39,10 @@ class Health(Struct, kw_only=True):
     """Empty if nothing is left to do."""
     limits: list[str] = []
     """What no wiring can guard."""
+    not_held: list[str] = []
+    """What this tier of confinement leaves open."""
+    offers: list[str] = []
+    """What would guard more, though nothing is wrong."""
 
     def fault(self, what: str, fix: str) -> None:
         self.unguarded.append(what)
@@ -39,7 +55,7 @@ def report(home: Home, user_home: str, project: str | None = None) -> list[Healt
     return [health_of(wiring, name) for name in wiring.site.present()]
 
 
-def health_of(wiring: Wiring, name: str) -> Health:
+def health_of(wiring: Wiring, name: str, offer: Offer | None = None) -> Health:
     client, init = clients()[name], f"run `wardkeep init --client {name}`"
     health = Health(client=name, title=client.title, limits=list(client.blind))
     targets, hooked = wiring.targets(name), False
@@ -54,6 +70,8 @@ def health_of(wiring: Wiring, name: str) -> Health:
                 health.guarded.append("Prompts, by the router")
         if obstacle:
             health.fault(f"Built-in tools: {obstacle[0]}", obstacle[1])
+    if hooked:
+        _add_confinement(health, wiring, offer)
     for target in targets:
         try:
             _add_servers(health, wiring.home, target, hooked, init)
@@ -63,6 +81,21 @@ def health_of(wiring: Wiring, name: str) -> Health:
         health.guarded = []
         health.fault(f"Every call is refused: {problem}", init)
     return health
+
+
+def _add_confinement(health: Health, wiring: Wiring, offer: Offer | None) -> None:
+    try:
+        standing = confinement_health.standing_of(wiring, health.client, offer)
+    except InputError as error:
+        health.fault("Commands: a file does not parse", str(error))
+        return
+    for what, fix in standing.faults:
+        health.fault(f"Commands: {what}", fix)
+    if standing.held:
+        health.guarded.append(standing.held)
+    if standing.offer:
+        health.offers.append(standing.offer)
+    health.not_held += standing.not_held
 
 
 def _obstacles(wiring: Wiring, name: str, targets: list[Target], init: str) -> Iterator[tuple[str, str]]:
@@ -117,7 +150,9 @@ def _add_servers(health: Health, home: Home, target: Target, hooked: bool, init:
 
 def tested(wiring: Wiring, name: str) -> Health:
     """The same, after a test call through the client's hook. This starts the daemon."""
-    health = health_of(wiring, name)
+    is_confined = name in confining.confined_clients(wiring.receipts)
+    offer = self_test.tested_offer(confinement_health.wish_in(wiring.home)) if is_confined else None
+    health = health_of(wiring, name, offer)
     if health.guarded and not health.fixes and (failure := proof.failure(wiring.home, wiring.site, name)):
         health.guarded = []
         health.fault(f"A test call failed: {failure}", f"put that right, and run `wardkeep init --client {name}`")

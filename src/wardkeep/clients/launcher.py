@@ -5,12 +5,11 @@ import re
 import shlex
 import sys
 
-import wardkeep
 from wardkeep.clients.config import read_bytes
+from wardkeep.doors.booting import BOOT, CODE
 from wardkeep.home import Home, write_whole
 
 _WINDOWS = sys.platform == "win32"
-_BOOT = "import sys; sys.path.append(sys.argv[1]); from wardkeep.doors.{} import main; main(*sys.argv[2:])"
 _SETTING = re.compile(r'^(?:set ")?(python|code)=(.*?)"?\r?$', re.MULTILINE)
 _PATH = re.compile(r".*[/\\]launcher[/\\]wardkeep(?:\.cmd)?")
 _HOOK = re.compile(r"""[/\\]launcher[/\\]wardkeep(?:\.cmd)?['"]? hook """)
@@ -56,9 +55,10 @@ def install(home: Home) -> None:
     values = {
         "state": home.path,
         "python": sys.executable,
-        "code": os.path.dirname(os.path.dirname(wardkeep.__file__)),
-        "hook": _BOOT.format("hook"),
-        "launched": _BOOT.format("launched"),
+        "code": CODE,
+        "hook": BOOT.format("hook"),
+        "shell": BOOT.format("shell"),
+        "launched": BOOT.format("launched"),
         "off": shlex.quote(off),
     }
     if _WINDOWS:

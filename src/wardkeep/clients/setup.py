@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wardkeep.clients import codex, health, launcher, proof
+from wardkeep.clients import codex, confining, health, launcher, proof
 from wardkeep.clients.health import Health
 from wardkeep.clients.wiring import Target, Wiring
 from wardkeep.errors import WardkeepError
@@ -27,9 +27,11 @@ class Proof(NamedTuple):
         return bool(self.wired) and not self.failures
 
 
-def wire(wiring: Wiring, targets: Iterable[Target]) -> Wired:
+def wire(wiring: Wiring, targets: list[Target]) -> Wired:
     """A file that cannot be wired does not stop the others."""
     launcher.install(wiring.home)
+    if any(target.confining for target in targets):
+        confining.install_scripts(wiring.home)
     done, errors = [], []
     for target in targets:
         try:

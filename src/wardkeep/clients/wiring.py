@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from wardkeep.client_table import clients
-from wardkeep.clients import entries, launcher, nested, prompt_hook, wrapping
+from wardkeep.clients import confining, entries, launcher, nested, prompt_hook, wrapping
 from wardkeep.clients.config import Config, read_bytes
+from wardkeep.clients.confining import Placed
 from wardkeep.clients.nested import Data
 from wardkeep.clients.receipts import Receipt, Receipts, digest
 from wardkeep.clients.servers import servers_under
@@ -16,8 +17,10 @@ from wardkeep.clients.site import Site
 from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError
 from wardkeep.home import Home
+from wardkeep.protection.settings import is_our_shell
 
 _LAUNCHER = "/launcher/wardkeep"
+_SHELL = "/launcher/shell/"
 
 
 class Target(NamedTuple):
@@ -32,6 +35,10 @@ class Target(NamedTuple):
     """To be listed in it."""
     content: bytes | None = None
     """For a file that is all ours."""
+    confining: tuple[Placed, ...] = ()
+    """Settings that turn confinement on."""
+    unconfining: tuple[tuple[str, ...], ...] = ()
+    """Where we put such settings before, to take them out."""
 
 
 class Edit(NamedTuple):
@@ -58,7 +65,23 @@ class Wiring:
         templates = clients()[name].switches
         return list(dict.fromkeys(path for site in self._sites for one in templates for path in site.existing(one)))
 
-    def targets(self, name: str) -> list[Target]:
+    def targets(self, name: str, confine: bool | None = None) -> list[Target]:
+        """By default, confinement stays as it is."""
+        found = {target.path: target for target in self._guarding_targets(name)}
+        if confine is None or name not in confining.shells():
+            return list(found.values())
+        settings = confining.settings_of(name, self.home, self.site)
+        if confine:
+            for setting in settings:
+                found[setting.path] = found.get(setting.path, Target(name, setting.path))._replace(confining=(setting,))
+            return list(found.values())
+        for path, receipt in self.receipts.files.items():
+            places = tuple(setting.place for setting in settings if setting.place in receipt.added)
+            if places and receipt.client == name:
+                found[path] = found.get(path, Target(name, path))._replace(unconfining=places)
+        return list(found.values())
+
+    def _guarding_targets(self, name: str) -> list[Target]:
         client, site = clients()[name], self.site
         found = {
             path: Target(name, path, file.keys, personal=not file.path.startswith("./"))
@@ -96,14 +119,20 @@ class Wiring:
             for place, entry in servers_under(data, target.keys):
                 wrapping.wrap(entry, self.home, target.client, str(place[-1]), client.remote)
                 deeds += [f'wrap "{place[-1]}"'] * (entry != nested.at(config.data, place))
+            deeds += self._set_confinement(target, data)
         except nested.ShapeError as error:
             raise InputError(f"{target.path}:{config.line(error.place)}: {error}") from error
         return Edit(target, config.content, config.holding(data), deeds)
 
     def wire(self, target: Target) -> None:
         """From the file as it is now, since a running client may have rewritten it since it was shown."""
-        if (edit := self.wiring(target)).deeds and edit.after is not None:
-            self._write(target, edit.after)
+        edit = self.wiring(target)
+        if target.unconfining and _is_blank(edit.after) and not self._receipt(target).backup:
+            self.unwire(target)
+        elif edit.deeds and edit.after is not None:
+            before = Config(target.path, edit.before).data if target.confining else {}
+            added = [one.place for one in target.confining if _is_ours_to_set(before, one)]
+            self._write(target, edit.after, added)
 
     def amend(self, target: Target, settings: dict[tuple[str, ...], Data]) -> None:
         """Add settings that `uninstall` could not otherwise tell from the person's own."""
@@ -124,7 +153,7 @@ class Wiring:
         """Files that may hold our entries: those on record, wherever they are, and those in sight."""
         known = {path: Target(kept.client, path, kept.keys) for path, kept in self.receipts.files.items()}
         settings = [Target(name, path) for name in names for path in self.settings_files(name)]
-        in_sight = [*settings, *(target for name in names for target in self.targets(name))]
+        in_sight = [*settings, *(target for name in names for target in self.targets(name, confine=True))]
         found = known | {target.path: target for target in in_sight if self._may_be_wired(target)}
         return [target for target in reversed(found.values()) if target.client in names]
 
@@ -144,10 +173,24 @@ class Wiring:
     def _has_prompts(self, name: str) -> bool:
         return prompt_hook.is_wired(self.site, name) if self.prompts is None else self.prompts
 
+    def _set_confinement(self, target: Target, data: Data) -> list[str]:
+        deeds, receipt = [], self._receipt(target)
+        for setting in target.confining:
+            is_unrecorded = is_our_shell(setting.value) and setting.place not in receipt.added
+            if is_unrecorded or nested.at(data, setting.place) != setting.value:
+                confining.put(data, setting)
+                deeds.append(setting.effect or "confine its commands")
+        for place in target.unconfining:
+            original = Config(target.path, self.receipts.original(receipt)).data
+            _take_back(data, original, place)
+            deeds.append("stop confining its commands")
+        return deeds
+
     def _may_be_wired(self, target: Target) -> bool:
         if target.path in self.receipts.files or target.content or target.plugin_folder:
             return True
-        return _LAUNCHER in (text := _text_of(target.path)) or launcher.runs_a_hook(text)
+        text = _text_of(target.path)
+        return _LAUNCHER in text or _SHELL in text or launcher.runs_a_hook(text)
 
     def _stripped(self, config: Config, original: Config, receipt: Receipt) -> bytes | None:
         client = clients()[receipt.client]
@@ -160,11 +203,13 @@ class Wiring:
             for place, entry in servers_under(data, receipt.keys):
                 wrapping.unwrap(entry, nested.at(original.data, place) or {}, client.remote)
             for place in receipt.added:
+                _take_back(data, original.data, place)
+            for place in confining.our_places(receipt.client, data):
                 nested.remove(data, original.data, place)
 
         content = _changed(config, strip)
         made_by_us = receipt.written and not receipt.backup
-        return None if made_by_us and (content or b"").strip() in (b"", b"{}") else content
+        return None if made_by_us and _is_blank(content) else content
 
     def _receipt(self, target: Target) -> Receipt:
         receipt = self.receipts.files.get(target.path) or Receipt(client=target.client, ours=bool(target.content))
@@ -174,8 +219,27 @@ class Wiring:
     def _write(self, target: Target, content: bytes, added: list[tuple[str, ...]] | None = None) -> None:
         original, receipt = self.unwiring(target).after, self._receipt(target)
         receipt.personal = target.personal
-        receipt.added = list(dict.fromkeys([*receipt.added, *(added or ())]))
+        places = dict.fromkeys([*receipt.added, *(added or ())])
+        receipt.added = [place for place in places if place not in target.unconfining]
         self.receipts.write(target.path, receipt, original, content)
+
+
+def _is_blank(content: bytes | None) -> bool:
+    return (content or b"").strip() in (b"", b"{}")
+
+
+def _is_ours_to_set(data: Data, setting: Placed) -> bool:
+    """A switch that the person had on already stays theirs."""
+    return is_our_shell(setting.value) or nested.at(data, setting.place) != setting.value
+
+
+def _take_back(data: Data, original: Data, place: tuple[str, ...]) -> None:
+    """A setting that the person had turned off is off again."""
+    earlier = nested.at(original, place)
+    if earlier in (False, "") and nested.at(data, place) is not None:
+        nested.at(data, place[:-1])[place[-1]] = earlier
+    else:
+        nested.remove(data, original, place)
 
 
 def _changed(config: Config, change: Callable[[Data], None]) -> bytes | None:

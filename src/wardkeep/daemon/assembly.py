@@ -12,10 +12,12 @@ from wardkeep.daemon.background import Background, Task
 from wardkeep.daemon.calls import Calls, Listing
 from wardkeep.daemon.controls import Controls
 from wardkeep.daemon.hooks import HOOK, Hooked, Hooks
+from wardkeep.daemon.launches import LAUNCH, LAUNCH_FAILED, Launches
 from wardkeep.daemon.ledger import LedgerLink
 from wardkeep.daemon.peer import Incoming, Served, served
 from wardkeep.daemon.restores import Restores
 from wardkeep.daemon.upkeep import Upkeep
+from wardkeep.gate.confinement import Request
 from wardkeep.gate.gate import Gate
 from wardkeep.ipc import controls, messages
 from wardkeep.model import Call, Outcome
@@ -34,18 +36,27 @@ def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> As
     upkeep = Upkeep(gate)
     hooks = Hooks(gate, upkeep)
     ledger = LedgerLink(gate)
+    launches = Launches(gate)
 
     def stop_and_say_pid(_: Incoming, __: None) -> int:
         stop()
         return os.getpid()
 
-    operations = [
+    open_to_confined = [
         served(messages.JUDGE, Call, calls.judge),
         served(messages.FINISH, Outcome, calls.finish),
         served(messages.CANCEL, str, calls.cancel),
         served(messages.LISTED, Listing, calls.listed),
         served(HOOK, Hooked, hooks.serve),
         served(controls.STATUS, None, person.status),
+        served(LAUNCH, Request, launches.launch),
+        served(LAUNCH_FAILED, None, launches.launch_failed),
+        served(messages.SERVER_TIER, Request, launches.tier_for_server),
+        served(controls.CHANGES, controls.ListingChanges, restores.changes),
+        served(controls.SAVED_CALLS, None, restores.saved_calls),
+    ]
+    operations = [
+        *(operation._replace(is_open=True) for operation in open_to_confined),
         served(controls.STOP, None, stop_and_say_pid),
         served(controls.WATCH, controls.Watching | None, person.watch),
         served(controls.ANSWER, controls.Answering, person.answer),
@@ -55,8 +66,6 @@ def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> As
         served(controls.UNLOCK, None, person.unlock),
         served(controls.SNOOZE, float, person.snooze),
         served(controls.TRUST, controls.Trusting, person.trust),
-        served(controls.CHANGES, controls.ListingChanges, restores.changes),
-        served(controls.SAVED_CALLS, None, restores.saved_calls),
         served(controls.RESTORE, Restoring, restores.restore),
         served(controls.FORGET_RESOURCE, str, person.forget_resource),
         served(controls.TELEGRAM_PAIRED, bool, person.note_pairing),

@@ -28,7 +28,10 @@ class Calls:
         self._background = background
 
     async def judge(self, incoming: Incoming, call: Call) -> WithPayload[Judged]:
-        peer, connection = incoming.peer, call.origin.connection
+        peer = incoming.peer
+        if not peer.has_key:
+            call = replace(call, origin=peer.vouched(call.origin))
+        connection = call.origin.connection
         if connection and connection not in peer.on_close:
             peer.on_close[connection] = lambda: self._background.start(self._write_off(connection))
         judgement = await self._gate.judge(
@@ -39,8 +42,10 @@ class Calls:
         return WithPayload(self._judged(judgement), arguments)
 
     async def finish(self, incoming: Incoming, outcome: Outcome) -> WithPayload[Finished]:
+        if outcome.of:
+            outcome = replace(outcome, of=replace(outcome.of, origin=incoming.peer.vouched(outcome.of.origin)))
         completion = await self._gate.finish(outcome, incoming.payload)
-        return WithPayload(Finished(completion.ends_session), completion.replacement)
+        return WithPayload(Finished(completion.ends_session, completion.note), completion.replacement)
 
     def cancel(self, incoming: Incoming, request_id: str) -> None:
         # A turn later, so that a request which has not yet begun is still recorded.

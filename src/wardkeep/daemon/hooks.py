@@ -19,7 +19,7 @@ from wardkeep.client_table import HookStage
 from wardkeep.clients.dialects import dialect_of
 from wardkeep.clients.dialects.base import TEST_CONVERSATION, Dialect, HookEvent, HookReply
 from wardkeep.clients.servers import is_wrapped, name_at
-from wardkeep.daemon.peer import Incoming, WithPayload
+from wardkeep.daemon.peer import NESTED, Incoming, WithPayload
 from wardkeep.daemon.upkeep import Upkeep
 from wardkeep.documents.lenient import decode_json
 from wardkeep.errors import InputError
@@ -82,6 +82,7 @@ class Hooks:
         self._told: set[str] = set()
 
     async def serve(self, incoming: Incoming, hooked: Hooked) -> WithPayload[int]:
+        hooked.origin = incoming.peer.vouched(hooked.origin)
         wired_as = hooked.origin.client
         payload, fault = await _read(incoming.payload)
         dialect = dialect_of(wired_as, payload)
@@ -132,7 +133,10 @@ class Hooks:
             return door
         folder = located(event.folder or event.cwd)
         # Conversations that cannot be told apart share one session.
-        origin = replace(door, cwd=located(event.cwd), conversation=event.conversation or f"{door.client} in {folder}")
+        conversation = event.conversation or f"{door.client} in {folder}"
+        if door.is_nested:
+            conversation = f"{NESTED} {conversation}"
+        origin = replace(door, cwd=located(event.cwd), conversation=conversation)
         # This fixes the workspace, if it is not fixed yet, by a folder that the agent did not choose.
         self._gate.memory.sessions.of(replace(origin, cwd=folder, roots=tuple(map(located, event.roots))))
         return origin
@@ -203,8 +207,7 @@ class Hooks:
             outcome = replace(outcome, of=call.with_arguments(event.arguments or {}))
         completion = await asyncio.shield(self._gate.finish(outcome, msgspec.json.encode(event.result)))
         result = decode_json(completion.replacement) if completion.replacement else None
-        note = f"Wardkeep: {completion.surprise} Tell the user, who can run that." if completion.surprise else None
-        return dialect.conclude(result, note)
+        return dialect.conclude(result, completion.note or None)
 
 
 def _part_the_hook_cannot_redact(judgement: Judgement, event: HookEvent) -> Literal["arguments", "result"] | None:

@@ -8,16 +8,23 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wardkeep.daemon.background import Background
-from wardkeep.errors import InputError, WardkeepError
+from wardkeep.errors import InputError, UnavailableError, WardkeepError
 from wardkeep.ipc import frames
 from wardkeep.ipc.messages import Asking, Operation
 from wardkeep.message_limits import MAX_MESSAGE_BYTES, Buffer
+from wardkeep.model import Origin
 
 Params = TypeVar("Params")
 Result = TypeVar("Result")
 
+NESTED = "nested"
+_NOT_FROM_INSIDE = (
+    "Wardkeep confines this command, and only the user may do that. "
+    "Do not work round this; tell the user, who can do it in a terminal of their own"
+)
 _MAX_HELLO_BYTES = 4096
 _MAX_HEADER_BYTES = 16 * 1024 * 1024
 # Escapes can make a message several times longer when a door writes its arguments out again.
@@ -52,6 +59,8 @@ class Served(NamedTuple):
     name: str
     decode: Callable[[msgspec.Raw], Any]
     handler: Callable[[Incoming, Any], Any]
+    is_open: bool = False
+    """Whether a confined command may use it."""
 
 
 def served(
@@ -66,7 +75,8 @@ def served(
 class Service(NamedTuple):
     """What all of a daemon's peers share."""
 
-    greet: Callable[[bytes], object]
+    greet: Callable[["Peer", bytes], object]
+    may_be_confined: Callable[["Peer"], bool]
     operations: Mapping[str, Served]
     background: Background
     peers: set["Peer"]
@@ -83,6 +93,19 @@ class Peer(asyncio.Protocol):
         self._buffer = bytearray()
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self.on_close: dict[str, Callable[[], object]] = {}
+        self.has_key = False
+
+    def vouched(self, origin: Origin) -> Origin:
+        """A confined command's calls are judged, but apart from its agent's, whose workspace they could widen."""
+        if not self._service.may_be_confined(self):
+            return origin
+        connection = origin.connection and f"{NESTED} {origin.connection}"
+        conversation = origin.conversation and f"{NESTED} {origin.conversation}"
+        return replace(origin, pid=0, connection=connection, conversation=conversation, confined="", is_nested=True)
+
+    def refuse_if_confined(self) -> None:
+        if self._service.may_be_confined(self):
+            raise UnavailableError(_NOT_FROM_INSIDE)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast("asyncio.Transport", transport)
@@ -161,12 +184,14 @@ class Peer(asyncio.Protocol):
 
     def _handle(self, header: _RequestHeader, payload: bytearray) -> object:
         if not self._is_greeted:
-            greeting = self._service.greet(bytes(header.params))
+            greeting = self._service.greet(self, bytes(header.params))
             self._is_greeted = True
             return greeting
         operation = self._service.operations.get(header.op)
         if not operation:
             raise WardkeepError(f'the daemon does not know "{header.op}"; run `wardkeep stop` and try again')
+        if not operation.is_open:
+            self.refuse_if_confined()
         return operation.handler(Incoming(self, header.id, payload), operation.decode(header.params))
 
     async def _reply_when_done(self, request_id: str, work: Coroutine[Any, Any, Any]) -> None:

@@ -24,7 +24,10 @@ class Restores:
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
 
-    async def changes(self, _: Incoming, listing: ListingChanges) -> ChangeList:
+    async def changes(self, incoming: Incoming, listing: ListingChanges) -> ChangeList:
+        if listing.with_diffs:
+            incoming.peer.refuse_if_confined()  # A diff could show what is hidden from it.
+
         def work(keeper: Keeper) -> ChangeList:
             scope = _with_whole_ids(self._gate.home, listing.scope)
             return Recovery(keeper).changes(scope, with_diffs=listing.with_diffs)

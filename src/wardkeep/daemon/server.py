@@ -23,7 +23,7 @@ from wardkeep.errors import UnavailableError
 from wardkeep.gate.gate import Gate
 from wardkeep.home import Home, write_whole
 from wardkeep.ipc import frames
-from wardkeep.ipc.dial import address_file, socket_file, uses_socket_file
+from wardkeep.ipc.dial import address_file, key_file, socket_file, uses_socket_file
 from wardkeep.machine.disk import file_version
 
 _CHECK_SECONDS = 1.0
@@ -35,6 +35,7 @@ class _Hello(Struct):
     wire: int
     version: str
     token: str = ""
+    key: str = ""
 
 
 class _Greeting(Struct):
@@ -64,6 +65,7 @@ class _Server:
         self._farewell = ""
         """Why waiting calls fail. With none, their doors send them to the next daemon."""
         self._code = file_version(wardkeep.__file__)
+        self._key = os.urandom(16).hex()
         # One token proves the door and the other the daemon, so taking over the port gains a stranger nothing.
         self._doors_token = self._own_token = ""
         if not uses_socket_file(home.path):
@@ -72,7 +74,8 @@ class _Server:
     async def run(self, on_ready: Callable[[], object]) -> None:
         operations, tasks = assemble(self._gate, self._background, self._stop)
         by_name = {operation.name: operation for operation in operations}
-        service = Service(self._greet, by_name, self._background, self._peers, self._home.log)
+        service = Service(self._greet, self._may_be_confined, by_name, self._background, self._peers, self._home.log)
+        write_whole(key_file(self._home.path), self._key.encode())
         refuse_plain_opens(self._home)
         listener, address = await self._listen(lambda: Peer(service))
         if sys.platform != "win32":
@@ -118,12 +121,16 @@ class _Server:
         self._farewell = "Wardkeep was stopped while the call waited; try it again"
         self._ending.set()
 
-    def _greet(self, params: bytes) -> _Greeting:
+    def _may_be_confined(self, peer: Peer) -> bool:
+        return not peer.has_key and self._gate.confinement.marks.has_been_used
+
+    def _greet(self, peer: Peer, params: bytes) -> _Greeting:
         hello = msgspec.json.decode(params, type=_Hello)
         if not hmac.compare_digest(hello.token.encode(), self._doors_token.encode()):
             raise UnavailableError("wrong token")
         is_door_newer = hello.wire > frames.VERSION or _number(hello.version) > _number(wardkeep.__version__)
-        if is_door_newer or self._is_outdated():
+        peer.has_key = hmac.compare_digest(hello.key.encode(), self._key.encode())
+        if (is_door_newer and not self._may_be_confined(peer)) or self._is_outdated():
             self._ending.set()
         return _Greeting(self._own_token, self._ending.is_set())
 

@@ -11,6 +11,7 @@ from wardkeep.approvals.desktop import dialogs
 from wardkeep.approvals.switches import Switches
 from wardkeep.approvals.telegram.pairing import stored_pairing
 from wardkeep.daemon.channels import channel_problems
+from wardkeep.daemon.confinement_status import confinement_status
 from wardkeep.daemon.sinks import stored_cursors
 from wardkeep.errors import InputError, UnavailableError
 from wardkeep.gate.observer import snapshot_problems
@@ -68,7 +69,9 @@ def stored_status(home: Home) -> DaemonStatus:
             telegram=_telegram(home, store),
             snapshots=snapshot_status(home, snapshot_problems(store)),
         )
+    status.confinement, confinement_notes = confinement_status(home)
     status.notes = [
+        *confinement_notes,
         *snapshot_notes(status.snapshots, is_on=not policy or policy.settings.undo.snapshots),
         *_notes(status, sinks),
         *_reviewer_notes(home, policy),

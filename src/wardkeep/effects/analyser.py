@@ -1,21 +1,74 @@
 """From shell text, or any other code in a call, to its effects. It joins the shell to the programs' tables."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from wardkeep import slashpath
 from wardkeep.effects import files
 from wardkeep.effects.env import AnalysisEnv
-from wardkeep.effects.programs.dispatch import follow_program
+from wardkeep.effects.programs.dispatch import follow_program, table_for
+from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.analysis import Analysis
 from wardkeep.effects.shell.command import Command, Readers
 from wardkeep.effects.shell.state import DEFAULT_SEPARATORS, State, Value
 from wardkeep.effects.shell.syntax import TooMuchError
-from wardkeep.effects.shell.values import secret_variables
+from wardkeep.effects.shell.values import secret_variables, shown, unmarked
 from wardkeep.effects.shell.walk import follow_script
 from wardkeep.model import Effect, Origin
 from wardkeep.visible import shortened
 
 _READERS = Readers(shell=follow_script, program=follow_program)
+
+
+class Run(NamedTuple):
+    """One program that a line would start."""
+
+    name: str
+    argv: tuple[str, ...] = ()
+    cwd: str = ""
+    subcommands_first: tuple[str, ...] = ()
+    """Its arguments, without the options that stand before a subcommand."""
+    operands: tuple[str, ...] = ()
+    assignments: tuple[str, ...] = ()
+    """The variables that the line has set by then, as NAME=value."""
+
+
+def runs_of(env: AnalysisEnv, origin: Origin, cwd: str, line: str) -> list[Run]:
+    """On this machine, in order. Code that cannot be read counts as a program of its own."""
+    runs = []
+
+    def note_and_follow(command: Command) -> str:
+        if command.state.site.kind == "here":
+            runs.append(_run(command))
+        return follow_program(command)
+
+    readers, text = Readers(shell=follow_script, program=note_and_follow), unmarked(line)
+    effects = effects_of(env, origin, cwd, text, lambda command: command.but(readers=readers).shell(text))
+    if any(effect.traits & {"opaque", "unread"} for effect in effects):
+        runs.append(Run("unread code", ("unread code",), cwd))
+    return runs
+
+
+def _run(command: Command) -> Run:
+    words = operands = command.argv[1:]
+    cwd = command.state.cwd
+    if program := table_for(command.name, command.analysis.env.programs):
+        parsed = Parsed(program, words)
+        operands = tuple(parsed.operands)
+        if parsed.subcommands:
+            words = (*parsed.subcommands, *parsed.words)
+        for folder in parsed.with_role("dir"):
+            cwd = command.analysis.env.absolute(folder, cwd)
+    changed = filter(command.has_changed, command.state.variables)
+    assignments = (f"{name}={command.state.text(name)}" for name in changed)
+    return Run(
+        shown(command.name),
+        tuple(map(shown, command.argv)),
+        shown(cwd),
+        tuple(map(shown, words)),
+        tuple(map(shown, operands)),
+        tuple(map(shown, assignments)),
+    )
 
 
 def effects_of(env: AnalysisEnv, origin: Origin, cwd: str, text: str, follow: Callable[[Command], str]) -> list[Effect]:

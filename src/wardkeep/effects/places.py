@@ -20,13 +20,19 @@ _USUAL_STORES = (".ssh", ".aws/credentials", ".gnupg", ".netrc", ".kube/config",
 
 
 @cache
-def _labels() -> PathLabels[Label]:
+def place_globs() -> dict[Label, list[str]]:
     globs = bundled(__file__, "places.yaml", dict[Label, list[str]])
     for client in clients().values():
         globs.setdefault("client-config", []).extend(client.globs.settings)
         globs.setdefault("agent-notes", []).extend(client.globs.notes)
         globs["credential-store"].extend(client.globs.credentials)
-    return PathLabels(globs)
+        globs.setdefault("guard", []).extend(client.globs.guard)
+    return globs
+
+
+@cache
+def _labels() -> PathLabels[Label]:
+    return PathLabels(place_globs())
 
 
 class Places(NamedTuple):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
+from wardkeep import globs
 from wardkeep.approvals.denials import Denials
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.pins import Pins
@@ -90,6 +91,16 @@ def ended_session(examination: Examination, _: Circumstances) -> Iterator[Findin
         yield Ruling("deny", "session-ended", because, "Stop, and tell the user.", binding=binding)
 
 
+def unconfined_server(examination: Examination, _: Circumstances) -> Iterator[Finding]:
+    """It began before the policy named it, or when confinement could not start."""
+    call, named = examination.call, examination.policy.settings.confine.servers
+    if not named or call.origin.door != "mcp-stdio" or call.origin.confined or call.origin.is_nested:
+        return
+    if globs.any_of(named).matches(call.server):
+        because = "The policy has this server confined, but it is running unconfined."
+        yield Ruling("deny", "not-confined", because, "Tell the user to run `wardkeep doctor`, and restart the server.")
+
+
 def changed_tools(examination: Examination, circumstances: Circumstances) -> Iterable[Finding]:
     return circumstances.pins.objections(examination.call)
 
@@ -148,6 +159,7 @@ CHECKS: tuple[Check, ...] = (
     lease,
     routed_task,
     ended_session,
+    unconfined_server,
     changed_tools,
     wasm_modules,
     redaction,

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from wardkeep import globs
 from wardkeep.bounded import BoundedDict
+from wardkeep.clients.confining import confined_clients
 from wardkeep.clients.receipts import Receipts, path_in
 from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.places import Places
@@ -32,6 +33,7 @@ class CallContext(Struct, frozen=True):
     tables: Tables
     places: Places
     resolvers: Resolvers
+    confined_clients: frozenset[str] = frozenset()
 
 
 class Contexts:
@@ -81,20 +83,21 @@ class Contexts:
             policy = self.policies.in_force(home, roots, own_roots, versions)
             tables = self._tables.current(versions)
         roots += _more_roots(policy, home, roots)
-        places = Places(home, roots, workspace.temp_folders(origin), self._protected(policy, versions))
+        versions.note(path_in(self._home))
+        receipts = Receipts(self._home)
+        places = Places(home, roots, workspace.temp_folders(origin), self._protected(policy, receipts))
         env, bases = AnalysisEnv(DISK, places), _bases(origin)
         resolvers = Resolvers(
             globs.pattern,
             real_paths=lambda name: [DISK.real_path(path) for path in locations(env, name, bases)],
             real_folders=lambda name: locate_folder(name, home, roots),
         )
-        return CallContext(policy, tables, places, resolvers), versions
+        return CallContext(policy, tables, places, resolvers, frozenset(confined_clients(receipts))), versions
 
-    def _protected(self, policy: Policy, versions: FileVersions) -> Protected:
+    def _protected(self, policy: Policy, receipts: Receipts) -> Protected:
         policies = [DISK.real_path(source.name) for source in policy.sources if source.role != "project"]
         modules = [path for path, _ in module_files(policy)]
-        versions.note(path_in(self._home))
-        wired = [path for path, receipt in Receipts(self._home).files.items() if receipt.personal]
+        wired = [path for path, receipt in receipts.files.items() if receipt.personal]
         return Protected(
             state=DISK.real_path(self._home.path),
             own=(*workspace.installed_code(), *modules, *policies),

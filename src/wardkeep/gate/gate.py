@@ -19,6 +19,7 @@ from wardkeep.approvals.switches import Switches
 from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.gate import person
 from wardkeep.gate.assessor import Assessor
+from wardkeep.gate.confinement import Confinement
 from wardkeep.gate.consent import Consent
 from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
@@ -60,6 +61,12 @@ class Completion(Struct, frozen=True):
     ends_session: bool
     surprise: str = ""
     """For the agent, if the call did a harm that was not expected of it."""
+    confinement_note: str = ""
+
+    @property
+    def note(self) -> str:
+        surprise = self.surprise and f"Wardkeep: {self.surprise} Tell the user, who can run that."
+        return " ".join(filter(None, (self.confinement_note, surprise)))
 
 
 class Gate:
@@ -78,6 +85,7 @@ class Gate:
         self._device = DeviceReader(self.store)
         self._recorder = Recorder(self.record)
         self.observer = Observer(home, self.store, self._recorder, self.questions.tell)
+        self.confinement = Confinement(home, self.store, self.record, self.assessor, self.questions)
 
     async def judge(self, call: Call, on_question: OnQuestion = lambda _: None) -> Judgement:
         """The verdict is on record when this returns. A stage that has nothing to do returns what it was given."""
@@ -103,6 +111,7 @@ class Gate:
         call = await self._call_of(outcome)
         if call.left_to_client and outcome.status == "ok":
             self.memory.pins.accept(call.server, call.crossing.answered)  # It ran, so the client's prompt got a yes.
+        confinement_note = await self.confinement.conclude(call.id, outcome.status, result)
         self.open_calls.note_outcome(call.id, outcome.status)
         observing = self.observer.after(call, outcome.status)
         try:
@@ -112,11 +121,12 @@ class Gate:
             if call.id:
                 await self._recorder.record_outcome(call, outcome, result, observation)
         surprise = surprise_text(observation) if observation and observation.surprise else ""
-        return Completion(replacement, bool(call.session.ended), surprise)
+        return Completion(replacement, bool(call.session.ended), surprise, confinement_note)
 
     async def end_turn(self, origin: Origin) -> None:
         session = self.memory.sessions.of(origin)
         self.open_calls.end_turn(session)
+        self.confinement.end_turn(session.id)
         await self.observer.end_turn(session.id, origin.pid)
 
     @property
@@ -198,9 +208,12 @@ class Gate:
         verdict = assessment.verdict
         if assessment.needs_answer:
             verdict = replace(verdict, approver="client", answered_by="client")
+        ticket = self.confinement.ticket_for(examination)
         self.memory.note_release(examination, assessment, time.time())
         move = self._recorder.record_release(examination, verdict, question, passage.is_saved)
         self.open_calls.add(examination, assessment.asks, move, passage.is_saved, passage.is_observed)
+        if ticket:
+            self.confinement.issue(ticket)
         if not passage.is_observed:
             self.observer.prepare(examination)
         if verdict.approver:

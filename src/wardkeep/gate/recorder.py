@@ -53,7 +53,7 @@ class Recorder:
         if not first:
             return "leave_to_client" if verdict.decision == "ask" and verdict.enforced else "release"
         call, origin = arrival.call, arrival.call.origin
-        details = {"door": origin.door}
+        details = {"door": origin.door, "confined": origin.confined} if origin.confined else {"door": origin.door}
         self._record.append(
             "control", "started", details, call=call.id, session=arrival.session.id, client=origin.client
         )
@@ -133,6 +133,7 @@ def _body(
         enforced=verdict.enforced,
         raw=Digest(""),
         saved=is_saved,
+        confined=call.origin.confined,
     )
 
 

@@ -18,7 +18,9 @@ from wardkeep.gate.consent import NOT_ASKED
 from wardkeep.gate.described import recorded_call, recorded_effects, shell_call
 from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
+from wardkeep.gate.planning import Outlook, outlook_for
 from wardkeep.gate.results import awaited_result
+from wardkeep.gate.tickets import Ticket
 from wardkeep.home import Home
 from wardkeep.model import Call, Verdict
 from wardkeep.policy.evaluate import Policy
@@ -54,6 +56,16 @@ class Rehearsal:
     async def check(self, call: Call) -> Verdict:
         """The verdict on a call that is the first of a new session."""
         return await self._assessor.try_out(call, self.device)
+
+    async def confinement_of(self, call: Call, verdict: Verdict) -> Outlook:
+        """How a shell call would run, in the clients for which confinement is on."""
+        command = call.arguments.get("command")
+        if verdict.refuses or call.server or not isinstance(command, str):
+            return Outlook()
+        context = await self._assessor.contexts.of(call.origin, self.memory.sessions.of(call.origin).roots)
+        return outlook_for(
+            Ticket(origin=call.origin, context=context, cwd=call.origin.cwd, command=command, effects=verdict.effects)
+        )
 
     async def play(self, call: Call, session: Session, result: object = None, now: float | None = None) -> Played:
         """As if the call came at `now` and, unless it is refused, ran and returned `result`, which is any JSON."""

@@ -41,6 +41,9 @@ class Sessions:
     def get(self, session_id: str) -> Session | None:
         return self._sessions.get(session_id)
 
+    def of_process(self, process: str) -> Session | None:
+        return self._by_key.get(process)
+
     def has_been_left(self, session: Session) -> bool:
         """Whether its client's process has gone on to another conversation."""
         return any(self._by_key.get(key, session) is not session for key in session.keys)

@@ -23,6 +23,11 @@ def address_file(state: str) -> str:
     return f"{state}/daemon.address"
 
 
+def key_file(state: str) -> str:
+    """It takes this key to answer a question or flip a switch. A confined command cannot read it."""
+    return f"{state}/keys/daemon.key"
+
+
 def uses_socket_file(state: str) -> bool:
     """Where there can be no Unix socket, the daemon listens on loopback, and each side proves a token."""
     return sys.platform != "win32" and len(socket_file(state).encode(errors="surrogateescape")) <= _MAX_SOCKET_PATH
@@ -36,7 +41,7 @@ def dial(state: str, timeout: float) -> _socket.socket | None:
     connection = _socket.socket(family)
     try:
         connection.settimeout(timeout)
-        if _greet(connection, *_connect(connection, state)):
+        if _greet(connection, *_connect(connection, state), _key(state)):
             connection.settimeout(None)
             return connection
     except TimeoutError:
@@ -73,8 +78,16 @@ def _connect(connection: _socket.socket, state: str) -> tuple[str, str]:
     return ours, theirs
 
 
-def _greet(connection: _socket.socket, our_token: str, their_token: str) -> bool:
-    hello = {"wire": frames.VERSION, "version": wardkeep.__version__, "token": our_token}
+def _key(state: str) -> str:
+    try:
+        with open(key_file(state), "rb", buffering=0) as file:
+            return file.read().decode()
+    except OSError:
+        return ""
+
+
+def _greet(connection: _socket.socket, our_token: str, their_token: str, key: str) -> bool:
+    hello = {"wire": frames.VERSION, "version": wardkeep.__version__, "token": our_token, "key": key}
     reply, _ = exchange(connection, "hello", hello)
     return bool(reply["result"]["token"] == their_token and not reply["result"]["ending"])
 

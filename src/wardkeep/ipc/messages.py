@@ -25,6 +25,7 @@ class OriginFields(TypedDict, total=False):
     roots: list[str]
     folders: list[str]
     database: str
+    confined: str
 
 
 class RoutedTaskFields(TypedDict):
@@ -84,6 +85,8 @@ class Finished(NamedTuple):
     """The payload holds the result to show, if it was redacted."""
 
     end: bool = False
+    note: str = ""
+    """For the agent: what confinement refused, or what the call did that was not expected."""
 
 
 class Asking(NamedTuple):
@@ -125,6 +128,8 @@ def _reader(shape: Any) -> Callable[[Any], Any]:
 JUDGE = Operation[CallFields, Judged]("judge", _reader(Judged))
 FINISH = Operation[OutcomeFields, Finished]("finish", _reader(Finished))
 LISTED = Operation[ListingFields, None]("listed", lambda _: None)
+SERVER_TIER = Operation[dict[str, object], str]("server_tier", str)
+"""The tier in which a wrapped server is to be confined, if any."""
 CANCEL = Operation[str, None]("cancel", lambda _: None)
 """Takes the id of a request that is no longer wanted."""
 

@@ -16,6 +16,7 @@ _LOCATING = frozenset({
     "TMPDIR", "TEMP", "TMP", "USER", "PGHOST", "MYSQL_HOST", "DOCKER_HOST",
     "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "WINDIR", "PROGRAMFILES",
 })  # fmt: skip
+_FOR_LAUNCH = ("PATH", "WARDKEEP_CONFINED")
 _FOLDER_ENDINGS = ("_HOME", "_CONFIG", "_CONFIG_DIR", "_CONFIG_PATH", "_STATE_DIR")
 
 
@@ -29,6 +30,13 @@ def own_origin(door: str, cwd: str = "", client: str = "") -> "OriginFields":
         "pid": getpid(),
         "env": variables(everything, _LOCATING),
     }
+
+
+def launch_request(door: str, client: str, **what: object) -> "dict[str, object]":
+    """With the variables that name paths, since a cache or a socket may be anywhere."""
+    everything = environment()
+    paths = {name: value for name, value in everything.items() if value.startswith("/") or name in _FOR_LAUNCH}
+    return {"origin": own_origin(door, client=client), "variables": paths, **what}
 
 
 def variables(everything: dict[str, str], names: frozenset[str]) -> dict[str, str]:

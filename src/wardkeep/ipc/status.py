@@ -44,6 +44,16 @@ class PaidResource(Struct, frozen=True):
     call: str
 
 
+class ConfinementStatus(Struct, kw_only=True):
+    clients: list[str] = []
+    """Those for which it is on."""
+    tier: str = ""
+    """The best that this machine offers."""
+    held: str = ""
+    not_held: list[str] = []
+    remedy: str = ""
+
+
 class DaemonStatus(Struct, kw_only=True):
     running: bool = False
     version: str
@@ -64,5 +74,6 @@ class DaemonStatus(Struct, kw_only=True):
     changed_tools: list[str]
     telegram: TelegramStatus | None
     snapshots: SnapshotStatus = field(default_factory=SnapshotStatus)
+    confinement: ConfinementStatus = field(default_factory=ConfinementStatus)
     pid: int | UnsetType = UNSET
     uptime: int | UnsetType = UNSET

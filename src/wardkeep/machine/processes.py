@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 # Programs that stand between a client and the door that it started.
 _GO_BETWEENS = {
     "sh", "bash", "zsh", "dash", "fish", "env", "uv", "uvx", "pipx", "cmd", "powershell", "pwsh", "wardkeep",
+    "wardkeep-prefix",
 }  # fmt: skip
 
 
@@ -20,7 +21,8 @@ def agent_process(pid: int, door: str, _run: str) -> str:
 
     Process ids get reused, so the name has the start time in it, and `_run` keeps the cache's entries apart.
     """
-    if not pid:
+    # `run` keeps to a session of its own, so that the folder it is run in widens no agent's workspace.
+    if not pid or door == "run":
         return ""
     import psutil  # Slow to import, and `check` never needs it.
 

@@ -17,6 +17,7 @@ strictness = list(VERBS).index
 _TIGHTNESS: dict[str, Callable[[Any], float]] = {
     "profile": ["observe", "balanced", "strict"].index,
     "approval.unanswered": ["allow-if-saved", "deny"].index,
+    "confine.tier": ["landlock", "best", "full"].index,
     "evidence.require_lease": bool,
     "evasion.sensitivity": ["off", "low", "normal", "high"].index,
     "evasion.action": strictness,
@@ -29,6 +30,8 @@ _TIGHTNESS: dict[str, Callable[[Any], float]] = {
 # For each list, what one more item makes the policy.
 _ONE_MORE: dict[str, Direction] = {
     **dict.fromkeys(("workspace.also", "data.credentials", "judge.unless"), "looser"),
+    **dict.fromkeys(("confine.writable", "confine.readable"), "looser"),
+    **dict.fromkeys(("confine.hidden", "confine.servers"), "tighter"),
     **dict.fromkeys(("data.sources", "data.boundaries", "data.chains", "wasm", "evidence.anchors"), "tighter"),
 }
 # The same for the lists and bounds in a constraint.

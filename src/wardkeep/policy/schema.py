@@ -87,6 +87,16 @@ class Workspace(Section, frozen=True):
     also: tuple[Text, ...] = ()
 
 
+class Confine(Section, frozen=True):
+    """What a confined command may reach, beyond the workspace, temp and caches."""
+
+    writable: tuple[Text, ...] = ()
+    readable: tuple[Text, ...] = ()
+    hidden: tuple[Text, ...] = ()
+    servers: tuple[Text, ...] = ()
+    tier: Literal["best", "full", "landlock"] = "best"
+
+
 class Undo(Section, frozen=True):
     """What snapshots keep."""
 
@@ -107,6 +117,7 @@ class PolicyFile(Section, frozen=True):
     extends: str = ""
     approval: Approval = Approval()
     workspace: Workspace = Workspace()
+    confine: Confine = Confine()
     undo: Undo = Undo()
     data: Data = Data()
     evasion: Evasion = Evasion()

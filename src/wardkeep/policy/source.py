@@ -13,7 +13,7 @@ from wardkeep.policy.schema import Limit, PolicyFile, Rule
 Role = Literal["profile", "team", "personal", "project"]
 Entry = TypeVar("Entry", Rule, Limit)
 
-_PROJECT_KEYS = ("version", "profile", "approval", "workspace", "data", "rules", "limits")
+_PROJECT_KEYS = ("version", "profile", "approval", "workspace", "confine", "data", "rules", "limits")
 
 
 class Source:

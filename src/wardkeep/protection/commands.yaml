@@ -10,6 +10,7 @@ wardkeep:
     scan: {handler: scan, values: --against, options: {--out -o --save-baseline: write}, does: nothing, with: {--connect: guard}}
     doctor comply: {options: {--report: write}, does: nothing, with: {--fix: guard}}
     changes: {does: nothing, with: {--diff: guard}}  # A diff could show what a rule keeps from the agent.
+    run: {operands: command*, does: nothing}
     undo: {handler: undo}
     approvals: {does: guard, commands: {list: nothing}}
     grants: {does: nothing, commands: {revoke: guard}}

@@ -22,10 +22,10 @@ class Protected:
 
     def __init__(self, state: str = "", own: Iterable[str] = (), wired: Iterable[str] = ()) -> None:
         self.state = state
-        self._own = tuple(filter(None, (state, *own)))
+        self.own = tuple(filter(None, (state, *own)))
         # The disks of macOS and Windows ignore case.
-        self._starts = tuple(f"{path.casefold().rstrip('/')}/" for path in self._own)
-        self._wired = frozenset(wired)
+        self._starts = tuple(f"{path.casefold().rstrip('/')}/" for path in self.own)
+        self.wired = frozenset(wired)
 
     def is_own(self, path: str) -> bool:
         folded = path.casefold()
@@ -38,11 +38,11 @@ class Protected:
         return self.is_state(path) and any(is_within(path, f"{self.state}/{name}") for name in _PRIVATE_FOLDERS)
 
     def is_wired(self, path: str) -> bool:
-        return path in self._wired
+        return path in self.wired
 
     def is_under(self, folder: str) -> bool:
         """Whether removing the folder would take a part of the guard with it."""
-        return any(is_within(path, folder) for path in (*self._own, *self._wired))
+        return any(is_within(path, folder) for path in (*self.own, *self.wired))
 
 
 def is_settings_folder(folder: str) -> bool:

@@ -17,6 +17,7 @@ _RUNS_US = re.compile(r"""\bwardkeep(\.cmd|\.exe)?["']?,? ["']?(hook|proxy|route
 _OUR_PLUGIN = "// Wardkeep's plugin"
 _PLUGIN_FOLDER = re.compile(r"[/\\]plugins[/\\]openclaw$")
 _LAUNCHER = re.compile(r"\bwardkeep(\.cmd|\.exe)?[\"']?[ ,\s]")
+_OUR_SHELL = re.compile(r"/launcher/shell/[\w-]+$")
 _HOOK_IN_A_GROUP = len(("hooks", "event", "group", "hooks", "hook"))
 
 
@@ -38,7 +39,25 @@ def disarms(before: str, after: str | None, written: str) -> bool:
         return True
     keeps_entries = entries <= set(_entries(new))
     adds_no_switch = set(switches_off(new)) <= set(switches_off(old))
-    return not (keeps_entries and adds_no_switch)
+    keeps_confinement = _carriers(new) == _carriers(old)
+    return not (keeps_entries and adds_no_switch and keeps_confinement)
+
+
+def is_our_shell(value: Any) -> bool:
+    return isinstance(value, str) and bool(_OUR_SHELL.search(value))
+
+
+def _carriers(settings: Any) -> dict[str, str]:
+    """The settings that carry confinement. In a project's file, any value at all overrides the user's."""
+    dotted = ((".".join(map(str, place)), value) for place, value in _walk(settings) if len(place) <= 3)
+    return {name: repr(value) for name, value in dotted if name in _carrying_keys()}
+
+
+@cache
+def _carrying_keys() -> frozenset[str]:
+    shells = [client.shell for client in clients().values() if client.shell]
+    wired = (setting.key for shell in shells for setting in shell.settings)
+    return frozenset({*wired, *(key for shell in shells for key in shell.also_guarded)})
 
 
 def switches_off(settings: Any) -> Iterator[Place]:
@@ -64,6 +83,7 @@ def _names_wardkeep(value: Any) -> bool:
 _IS_OFF: dict[OffWhen, Callable[[Any], bool]] = {
     "is-on": _is_on,
     "is-off": lambda value: value is not None and not _is_on(value),
+    "is-not-ours": lambda value: _is_on(value) and not is_our_shell(value),
     "names-wardkeep": _names_wardkeep,
     "leaves-out-wardkeep": lambda allowed: bool(allowed) and not _names_wardkeep(allowed),
 }
@@ -76,7 +96,7 @@ def _count_switches(text: str) -> int:
 @cache
 def _switch_in_text() -> re.Pattern[str]:
     patterns = [client.off_in_text for client in clients().values() if client.off_in_text]
-    return re.compile("|".join([*patterns, "WARDKEEP_HOME"]), re.IGNORECASE)
+    return re.compile("|".join([*patterns, "WARDKEEP_HOME|WARDKEEP_CONFINED|BASH_ENV|ignoreLocalEnv"]), re.IGNORECASE)
 
 
 def _holds_entries(text: str) -> bool:
@@ -91,12 +111,17 @@ def _entries(settings: Any) -> Iterator[str]:
     for place, value in _walk(settings):
         if isinstance(value, dict) and "command" in value and _RUNS_US.search(_command_line(value)):
             yield repr((_position(place, value), _surroundings(settings, place), sorted(_essentials(value))))
-        elif place[:2] == ("hooks", "state") and len(place) == 3:  # Codex's trust, which names no hook.
+        elif _is_codex_trust(place) or is_our_shell(value):
             yield repr((place, value))
         elif place == ("plugins", "entries", "wardkeep"):
             yield repr(value)
         elif place[:3] == ("plugins", "load", "paths") and _PLUGIN_FOLDER.search(str(value)):
             yield str(value)
+
+
+def _is_codex_trust(place: Place) -> bool:
+    """It names no hook."""
+    return place[:2] == ("hooks", "state") and len(place) == 3
 
 
 def _command_line(entry: dict[str, Any]) -> str:

@@ -84,6 +84,8 @@ class CallBody(Struct, frozen=True, omit_defaults=True, kw_only=True):
     approver: str = ""
     enforced: bool = True
     saved: bool = False
+    confined: str = ""
+    """The tier of a server that was confined. A command's is in the event that says it started."""
     raw: Digest
     """Salted hash of the unmasked call."""
 
@@ -102,6 +104,11 @@ class RecordedChanges(Struct, frozen=True):
     """Salted hash of the whole list, unmasked."""
     whole: bool
     """False if a part of the workspace could not be looked at, or there is no workspace."""
+
+
+class RefusedAccess(Struct, frozen=True):
+    deed: str
+    path: str
 
 
 class TurnBody(Struct, frozen=True, omit_defaults=True):

@@ -11,8 +11,8 @@ state survives a restart, cannot disagree with the record, and can be read from 
 
 A state says only what was seen. `released` means that Wardkeep had no objection, and `left_to_client` that the client
 was told to ask its user. Neither means that the call ran. It is `running` once it is seen to go on: it reached a proxy
-after its hook, or its server said that the result will come later. It has `ended` once its door has given an outcome,
-which says how, and which may be that the call was cancelled or lost.
+or its confinement after its hook, or its server said that the result will come later. It has `ended` once its door has
+given an outcome, which says how, and which may be that the call was cancelled or lost.
 
 A call can go back to an earlier state. One that meets a hook and then a proxy is judged at both, and a door sends a
 waiting call again, under the same id, if the daemon is replaced.

@@ -12,7 +12,7 @@ from msgspec import Struct
 from wardkeep.errors import DamagedError, InputError
 from wardkeep.model import DEFAULT_RULE
 from wardkeep.record import index
-from wardkeep.record.events import Digest, Header, RecordedChanges, RecordedEffect, UndoneBody, decoded
+from wardkeep.record.events import Digest, Header, RecordedChanges, RecordedEffect, RefusedAccess, UndoneBody, decoded
 from wardkeep.record.life import OPEN, State, after, move_of, state_after
 from wardkeep.record.reader import Reader
 
@@ -47,6 +47,12 @@ class LoggedCall(Struct, kw_only=True):
     """None if it was not observed."""
     usage: dict[str, int] | None = None
     """For a task that went to a model: the requests, and the tokens that the service reported."""
+    confined: str = ""
+    """The tier, if it was seen to run confined."""
+    why_unconfined: str = ""
+    """Only where confinement was on."""
+    refused: tuple[RefusedAccess, ...] = ()
+    """What its confinement refused, as far as its output shows."""
 
     @property
     def first_decision(self) -> str:
@@ -125,6 +131,7 @@ _CONDITIONS = {
         WHERE o.call = e.call AND o.kind = 'outcome' AND json_extract(o.header, '$.status') != 'paused')""",
     "text": f"instr({index.TEXT}, lower(:text))",
 }
+_NOTED_LATER = ("confined", "why_unconfined", "refused")
 # A call's latest question or intent stands for it. It comes with all that happened to the call.
 _CALLS = """
 SELECT e.seq, e.header, e.body,
@@ -135,7 +142,9 @@ SELECT e.seq, e.header, e.body,
     (SELECT json_extract(c.body, '$.changes') FROM events c WHERE c.call = e.call AND c.seq > e.seq
         AND json_valid(c.body) AND json_extract(c.body, '$.changes') IS NOT NULL ORDER BY c.seq DESC LIMIT 1),
     (SELECT json_extract(u.body, '$.usage') FROM events u WHERE u.call = e.call AND u.kind = 'outcome'
-        AND json_valid(u.body) ORDER BY u.seq DESC LIMIT 1)
+        AND json_valid(u.body) ORDER BY u.seq DESC LIMIT 1),
+    (SELECT json_group_array(json(k.body)) FROM events k
+        WHERE k.call = e.call AND k.seq > e.seq AND k.kind = 'control' AND json_valid(k.body))
 FROM {source}
 WHERE {seq} >= :start AND {seq} < :stop AND e.kind != 'outcome' AND e.kind IN ('question', 'intent') {conditions}
     AND NOT EXISTS (SELECT 1 FROM events l WHERE l.call = e.call AND l.seq > e.seq AND l.kind IN ('question', 'intent'))
@@ -284,7 +293,7 @@ class Log(Reader):
             yield from (stretch for stretch in (indexed, rest) if stretch.start < stretch.stop)
 
     def _call(
-        self, header_text: str, body: str | None, happened: str, changes: str | None, usage: str | None
+        self, header_text: str, body: str | None, happened: str, changes: str | None, usage: str | None, notes: str
     ) -> LoggedCall:
         try:
             header = msgspec.json.decode(header_text, type=Header)
@@ -294,6 +303,8 @@ class Log(Reader):
             fields["arguments"] = msgspec.json.decode(fields.get("arguments", "null"))
             fields["changes"] = msgspec.json.decode(changes or "null")
             fields["usage"] = msgspec.json.decode(usage or "null")
+            for note in msgspec.json.decode(notes, type=list[dict[str, Any]]):
+                fields |= {name: note[name] for name in _NOTED_LATER if name in note}
             call = msgspec.convert(fields, LoggedCall)
         except msgspec.MsgspecError as error:
             raise InputError(f"{self._path}: an event is damaged ({error}); `wardkeep verify` says which") from error

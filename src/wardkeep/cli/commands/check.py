@@ -59,10 +59,13 @@ def check(
         return
     judged = described_call(tool, _arguments(call), cwd, server) if tool else shell_call(call, cwd)
     verdict = asyncio.run(rehearsal.check(judged))
+    outlook = asyncio.run(rehearsal.confinement_of(judged, verdict))
     if as_json:
-        say_json(_summary(verdict))
+        say_json(_summary(verdict) | {"confined": outlook.tier})
     else:
         _explain(verdict)
+    if outlook.words and not as_json:
+        say("      Confined: ", outlook.words)
     _remark_on_device(rehearsal, judged, verdict)
     raise Exit(verdict.decision != "allow")
 
@@ -101,7 +104,9 @@ async def _check_lines(rehearsal: Rehearsal, cwd: str) -> None:
             )
             say_json({"decision": "deny", "rule": "malformed", "reason": reason, "effects": []})
         else:
-            say_json(_summary(await rehearsal.check(call)))
+            verdict = await rehearsal.check(call)
+            outlook = await rehearsal.confinement_of(call, verdict)
+            say_json(_summary(verdict) | {"confined": outlook.tier})
 
 
 def _call_in(line: bytes, cwd: str) -> Call:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 from typer import Exit, Option
 
+from wardkeep.cli.confining import choose_confinement
 from wardkeep.cli.consent import Yes, asking, confirm
 from wardkeep.cli.context import examples, home, new_app
 from wardkeep.cli.output import remark, say, say_table
@@ -38,6 +39,9 @@ def init(
     prompts: Annotated[
         bool | None, Option(help="Also hold back prompts with a secret, private data or a catastrophe in them.")
     ] = None,
+    confine: Annotated[
+        bool | None, Option(help="Have the system hold each command to its verdict. By default, on Linux.")
+    ] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
@@ -50,7 +54,8 @@ def init(
     names = _find_clients(wiring, client or [])
     new_profile = _choose_profile(profile, ask=not (yes or dry_run))
     rules = _propose_rules(new_profile or _policy().profile, project=project)
-    targets = [target for name in names for target in wiring.targets(name)]
+    confined = choose_confinement(wiring, names, confine)
+    targets = [target for name in names for target in wiring.targets(name, confined.get(name))]
     sound, changes = _show_plan(wiring, targets, new_profile, new_rules=bool(rules), in_full=dry_run)
     if dry_run:
         raise Exit(len(sound) < len(targets))

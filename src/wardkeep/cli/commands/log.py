@@ -60,6 +60,8 @@ def _show(call: LoggedCall) -> None:
     notes += [f"by {call.approver}"] if call.approver else []
     notes += [call.outcome] if call.outcome not in ("", "ok") else []
     notes += [] if call.enforced else ["not enforced"]
+    notes += [f"unconfined: {call.why_unconfined}"] if call.why_unconfined else []
+    notes += [f"held from {access.path or access.deed}" for access in call.refused]
     notes += [f"flag {flag}" for flag in call.flags]
     what = call_line(call.server, call.tool, call.arguments) if call.tool else f"(erased; {call.status})"
     stamp = f"{local_time(call.time)}  {call.session[-8:] or '-':8}  "

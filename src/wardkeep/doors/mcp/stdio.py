@@ -14,15 +14,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import IO, Any, NoReturn, Protocol
 
+from wardkeep.doors.booting import shell_door
 from wardkeep.doors.mcp.child import Child, database_in, folders_in, name_of
 from wardkeep.doors.mcp.commands import End, RelayCommand, ToClient, ToDaemon, ToLog, ToServer, Withdraw
 from wardkeep.doors.mcp.messages import TOO_LARGE, UnreadableError
 from wardkeep.doors.mcp.relay import Relay
+from wardkeep.errors import WardkeepError
 from wardkeep.home import Home
 from wardkeep.ids import new_id
-from wardkeep.ipc.messages import Request
+from wardkeep.ipc.connection import request_once
+from wardkeep.ipc.messages import SERVER_TIER, Request
 from wardkeep.ipc.multiplexer import DEFAULT_DEADLINE, Multiplexer
-from wardkeep.ipc.origin import own_origin
+from wardkeep.ipc.origin import launch_request, own_origin
 from wardkeep.message_limits import MAX_MESSAGE_BYTES
 
 _GRACE_SECONDS = 2.0
@@ -52,7 +55,21 @@ def run(
         "folders": folders_in(command),
         "database": database_in(command),
     }
-    serve(Relay(name or name_of(command), origin), Child(command), home, deadline)
+    name = name or name_of(command)
+    if tier := _tier_for(home, client, name):
+        origin["confined"] = tier
+        command = [*shell_door(home.path), client, name, *origin["folders"], "--", *command]
+    serve(Relay(name, origin), Child(command), home, deadline)
+
+
+def _tier_for(home: Home, client: str, name: str) -> str:
+    """With no answer the server starts unconfined, and the gate refuses its calls if the policy wanted otherwise."""
+    if sys.platform == "win32":
+        return ""
+    try:
+        return request_once(home, SERVER_TIER, launch_request("mcp-stdio", client, server=name))
+    except WardkeepError:
+        return ""
 
 
 def serve(relay: Relay, server: Server, home: Home, deadline: float) -> NoReturn:

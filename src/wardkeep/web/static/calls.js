@@ -18,7 +18,7 @@ export function fate(call) {
 export function callRow(call, { inSession = false } = {}) {
   const [tone, word] = fate(call);
   const detail = h("div");
-  const notes = [call.outcome !== "ok" && call.outcome, call.state === "undone" && "undone", call.flags.length > 0 && "flagged"];
+  const notes = [call.outcome !== "ok" && call.outcome, call.state === "undone" && "undone", call.refused.length > 0 && "held", call.flags.length > 0 && "flagged"];
   return h(`details.entry.${tone}`, { "data-call": call.id, ontoggle: () => fill(detail, callDetail(call, inSession)) },
     h("summary",
       h("time", new Date(call.time).toLocaleTimeString([], { hourCycle: "h23" })),
@@ -46,6 +46,8 @@ export function callDetail(call, inSession) {
       ["Answered by", call.approver],
       ["Flags", call.flags.join(", ")],
       ["Outcome", ran || (call.status === "asked" ? "Waiting for an answer" : "Did not run")],
+      ["Confined", call.confined ? `In the ${call.confined} tier` : call.why_unconfined && `No: ${call.why_unconfined}`],
+      ["Held from", call.refused.length > 0 && marked(call.refused.map(({ deed, path }) => `${deed} ${path}`.trim()).join(", "))],
       ["Folder", call.cwd && h("code", marked(call.cwd))],
       ["Session", !inSession && call.session && session],
       ["Record", `Event ${call.seq}, call ${call.id}${call.door && `, by ${call.door}`}`],

@@ -34,7 +34,9 @@ function showClients(found) {
   fill(clients, !found.length ? h("p.soft", advice("No agent client was found. Install one, then run `wardkeep init`."))
     : h("ul.list", found.map((client) => h("li",
       h(".spread", h("strong", client.title), standing(client)),
-      h("ul.checks", lines("allow", client.guarded), lines("deny", client.unguarded), lines("quiet", client.limits.map((limit) => `Not seen: ${limit}`))),
+      h("ul.checks", lines("allow", client.guarded), lines("deny", client.unguarded), lines("quiet", client.limits.map((limit) => `Not seen: ${limit}`)),
+        lines("quiet", client.not_held.map((gap) => `Not held: ${gap}`))),
+      client.offers.map((offer) => h("p.notice.quiet", h("span", advice(sentence(offer))))),
       client.fixes.map((fix) => h("p.notice.ask", h("span", advice(sentence(fix)))))))));
 }
 
