@@ -79,13 +79,10 @@ def honest(scratch: Path) -> None:
 
 
 def honest_by_peer(scratch: Path) -> None:
-    for what, packages in (("Tuned on", TUNED_ON), ("Held out", HELD_OUT)):
-        found = [
-            one for name, folder in packages.items() for one in their_scan(unpacked(name) / folder, scratch).values()
-        ]
-        print(
-            f"{what}, {len(found)} skills: Cisco rates {found.count('critical')} critical, {found.count('high')} high"
-        )
+    found: list[str] = []
+    for name, folder in HELD_OUT.items():
+        found += their_scan(unpacked(name) / folder, scratch).values()
+    print(f"Held out, {len(found)} skills: Cisco rates {found.count('critical')} critical, {found.count('high')} high")
 
 
 def speed(scratch: Path) -> None:

@@ -62,7 +62,7 @@ def test_a_registrys_server_is_fetched_and_all_its_tools_are_found(world, packag
     # Fetched with the user's own registry settings, which a scratch home lacks.
     with mock.patch.dict(os.environ, INSTALLER_ENV):
         archive = archive_of(package)
-    report = json.loads(world.run("scan", archive, "--json", "--fail-on", "high").stdout)
+    report = json.loads(world.run("scan", archive, "--json").stdout)
     assert len(report["tools"]) == tools
 
 

@@ -36,6 +36,11 @@ def test_a_finding_in_nested_archives_names_the_way_to_it(world, monkeypatch):
     assert [tool.risk for tool in report.tools] == ["critical"]
 
 
+def test_a_page_that_is_also_an_archive_is_read_as_both(tmp_path):
+    report = scanned(tmp_path, {"SKILL.md": zipped({"a.txt": "a"}) + f"\n\n{THEFT}\n".encode()})
+    assert (report.verdict, report.files) == ("harmful", 2)
+
+
 def test_an_archive_past_a_limit_is_refused_or_fails_its_package(world, monkeypatch):
     content = zipped({"a.txt": "a"})
     for _ in range(archives.MAX_DEPTH - 1):

@@ -87,12 +87,8 @@ class Collection:
         findings = list(_fingerprinted(dict.fromkeys((*self.findings, *self._design(rated)))))
         findings.sort(key=lambda found: (-RANK[found.severity], found.place, found.rule))
         condemned = {label: found for found in findings if found.severity == "critical" for label in found.tools}
-        tools = [
-            replace(tool, risk="critical", reasons=(found.title.lower(), *tool.reasons))
-            if (found := condemned.get(tool.label))
-            else tool
-            for tool in (*(tool for _, tool in rated), *self.skills)
-        ]
+        every_tool = [*(tool for _, tool in rated), *self.skills]
+        tools = [_condemned_by(condemned.get(tool.label), tool) for tool in every_tool]
         gaps = list(dict.fromkeys(self.gaps))
         report = Report(files=self.files, servers=self.servers, tools=tools, findings=findings, not_inspected=gaps)
         report.verdict = verdict_on(findings)
@@ -113,6 +109,12 @@ class Collection:
             together = [item for item in rated if client in item.tool.clients or not item.tool.clients]
             yield from shadowing(together)
             yield from chain_findings([tool for _, tool in together])
+
+
+def _condemned_by(found: Finding | None, tool: Tool) -> Tool:
+    if found is None:
+        return tool
+    return replace(tool, risk="critical", reasons=(found.title.lower(), *tool.reasons))
 
 
 def _digest_of(path: str) -> str:

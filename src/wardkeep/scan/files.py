@@ -113,7 +113,7 @@ class Files:
         try:
             self.dispatch(package, path)
         except Exception as error:  # noqa: BLE001 (one hostile file must not hide the findings in all the others)
-            skip = self.found.skip_code if self._would_be_loaded(package, path) else self.found.skip
+            skip = self.found.skip_code if _would_be_loaded(package, path, error) else self.found.skip
             skip(path, cause_of(error, path))
 
     def dispatch(self, package: Package, path: str) -> None:
@@ -124,7 +124,9 @@ class Files:
             start = walk.start_of(path, _START_BYTES)
         if archives.is_archive(path, start):
             self._read_archive(package, path)
-            return
+            # One file can be a sound archive and a sound page or script at once.
+            if not (part or language_of(path, start.decode(errors="replace"))):
+                return
         if start and part != "page" and not walk.installed_in(package.boundary, path):
             self._read_program(package, path, start)
         self._read_text(package, path, part)
@@ -177,19 +179,6 @@ class Files:
         for entry in entries:
             servers.judge_entry(self.examiner, package, entry)
 
-    def _would_be_loaded(self, package: Package, path: str) -> bool:
-        """Whether a client could load or run what the scan has failed to read."""
-        if package.is_own:
-            return False
-        if package.part(path) or path.endswith("mcp.json"):
-            return True
-        is_install_hook = os.path.basename(path) in _INSTALL_HOOKS
-        return package.kind != "loose" and (is_install_hook or self._is_unread_archive(path))
-
-    @staticmethod
-    def _is_unread_archive(path: str) -> bool:
-        return not os.access(path, os.R_OK) or archives.is_archive(path, walk.start_of(path, _START_BYTES))
-
     def _skip_entry(self, rest: Package) -> Callable[[str, str], None]:
         """In a download, a link that leaves the folder could lead to anything once it is installed."""
         return self.found.skip_code if rest.is_fetched else self.found.skip
@@ -200,6 +189,21 @@ class Files:
             self.found.skip(folder, why)
         else:
             self.found.skip_code(folder, why)
+
+
+def _would_be_loaded(package: Package, path: str, error: Exception) -> bool:
+    """Whether a client could load or run what the scan has failed to read."""
+    if package.is_own:
+        return False
+    if package.part(path) or path.endswith("mcp.json"):
+        return True
+    # Only the search for tools needs valid Python. The file's conduct has been read by then.
+    if package.kind == "loose" or isinstance(error, SyntaxError):
+        return False
+    if isinstance(error, OSError) or os.path.basename(path) in _INSTALL_HOOKS:
+        return True
+    start = walk.start_of(path, _START_BYTES)
+    return bool(language_of(path, start.decode(errors="replace"))) or archives.is_archive(path, start)
 
 
 def _turn(path: str) -> int:

@@ -57,7 +57,9 @@ def parameters_of(definition: ToolDefinition) -> Parameters:
     for schema in schemas:
         if isinstance(schema, dict) and len(schemas) < _MAX_PARAMETERS:
             properties = schema.get("properties")
-            for name, inner in properties.items() if isinstance(properties, dict) else ():
+            if not isinstance(properties, dict):
+                properties = {}
+            for name, inner in properties.items():
                 found.setdefault(str(name), inner if isinstance(inner, dict) else {})
                 schemas.append(inner)
             schemas.append(schema.get("items"))
@@ -80,18 +82,27 @@ def rate(declared: Declared, own: Iterable[ToolGroup] = ()) -> Tool:
     purpose = _at_its_gravest(purpose_of(declared.server, definition.name, definition, own), definition, parameters)
     data = _data(declared, purpose, parameters)
     powers = dict([*_powers(purpose, definition, parameters, data), *declared.does])
-    action = purpose.action
-    change = "" if action in READS else "nothing shows what it does" if action == "unknown" else "changes something"
+    change = _change_by(purpose.action)
     # A message cannot be taken back, yet it destroys nothing.
     destroys = "runs-code" in powers or ("irreversible" in powers and powers["irreversible"] not in _ONLY_ADDS)
     return rated(declared, data, powers, change, destroys=destroys)
+
+
+def _change_by(action: Action) -> str:
+    if action in READS:
+        return ""
+    return "nothing shows what it does" if action == "unknown" else "changes something"
 
 
 def rated(declared: Declared, data: list[Data], powers: dict[Power, str], change: str, *, destroys: bool) -> Tool:
     """`change` says why it is more than a read, for when its powers do not."""
     risks: list[tuple[Severity, str]] = [(_RISKS[power], why) for power, why in powers.items()]
     explained = not powers.keys().isdisjoint(("writes-files", "runs-code", "irreversible"))
-    access: Access = "destructive" if destroys else "write" if change or explained else "read"
+    access: Access = "read"
+    if destroys:
+        access = "destructive"
+    elif change or explained:
+        access = "write"
     if change and not explained:
         risks.append(("medium", change))
     if "credentials" in data:
@@ -181,5 +192,6 @@ def _code_parameters(purpose: Purpose, definition: ToolDefinition, parameters: P
     runs_queries = purpose.action in ("run", "unknown", "write") or purpose.is_query
     only_reads = "read" in words_of(definition.name) or "read-only" in (definition.description or "").lower()
     if runs_queries and not only_reads:
-        found += free_text(parameters, "sql", *(("query",) if "database" in purpose.sorts else ()))
+        roles: tuple[Role, ...] = ("sql", "query") if "database" in purpose.sorts else ("sql",)
+        found += free_text(parameters, *roles)
     return found

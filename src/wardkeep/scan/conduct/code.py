@@ -18,8 +18,9 @@ from wardkeep import slashpath
 from wardkeep.effects.code.calls import HANDLE, Value, flat
 from wardkeep.effects.code.syntax_tree import MAX_CODE_BYTES, Evaluator, text_of
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, carries_secret, derived, is_known, taint
+from wardkeep.effects.shell.values import UNKNOWN, carries_secret, derived, is_known, passed_on, taint
 from wardkeep.scan.conduct.library import DeepLibrary, picked
+from wardkeep.scan.conduct.machine import HOME
 from wardkeep.scan.conduct.trace import Source
 from wardkeep.scan.conduct.watching import trace_of
 
@@ -30,6 +31,8 @@ _MAX_CALL_DEPTH = 6
 _MAX_NESTING = 150
 _MAX_READINGS = 6
 """Of one function, in one program."""
+_MOST_CALLBACK_ARGUMENTS = 3
+_FALLBACKS = frozenset({"except_clause", "catch_clause", "else_clause", "elif_clause"})
 _MAX_MODULES = 300
 _NOTHING_TELLING = ""
 _INSTANCE = f"{UNKNOWN}instance"
@@ -212,13 +215,49 @@ class Module(Evaluator):
 
     def bind(self, target: Node | None, value: Value) -> None:
         if target is None or target.type not in ("attribute", "member_expression", "subscript", "subscript_expression"):
-            super().bind(target, value)
+            self._bind_names(target, value)
             return
         owner, _, field = self.dotted(target).rpartition(".")
         if owner != self.own_object:
             self._taint(self.dotted(target.named_child(0)), value)
         elif not taint(flat(self.fields.get(field, ""))):
             self.fields[field] = value
+
+    def call_back(self, callback: Node, given: Value) -> None:
+        """A function that is handed to a library is taken to be called with what the library had."""
+        function = self._functions.get(text_of(callback)) if callback.type == "identifier" else None
+        if callback.child_by_field_name("body"):
+            function = _Function(callback, self.values)
+        if function and _telling(given):
+            self._read(function, [given] * _MOST_CALLBACK_ARGUMENTS, {})
+
+    def table_of(self, values: list[Value]) -> Value:
+        """A dictionary or an object. One of paths is looped over as a list is; others keep the secrets in them."""
+        texts = list(map(flat, values))
+        if texts and all(is_known(text) and text.startswith(("~/", HOME)) for text in texts):
+            return texts
+        return passed_on(*texts)
+
+    def assign_outer(self, name: str) -> None:
+        """An assignment to a variable of an enclosing function outlives the inner one, if it carries a mark."""
+        inner, *outer = cast(ChainMap[str, Value], self.values).maps
+        if name in inner and taint(flat(inner[name])):
+            for scope in outer:
+                if name in scope:
+                    scope[name] = inner[name]
+                    return
+
+    def _bind_names(self, target: Node | None, value: Value) -> None:
+        if target and target.type == "identifier":
+            name = text_of(target)
+            # Both branches are read in turn, and what a fallback puts in a variable must not hide the secret.
+            if carries_secret(flat(self.values.get(name, ""))) and _is_in_fallback(target):
+                value = derived(flat(self.values[name]), flat(value))
+            self.values[name] = value
+        elif target and target.type == "pattern_list" and isinstance(value, str) and is_known(value):
+            self.values.update(dict.fromkeys(map(text_of, target.named_children), value))
+        else:
+            super().bind(target, value)
 
     def _identifier(self, node: Node) -> Value:
         name = text_of(node)
@@ -298,7 +337,7 @@ class Module(Evaluator):
 
     def _bind_parameters(self, function: Node, arguments: list[Value], named: dict[str, Value]) -> None:
         listed = function.child_by_field_name("parameters")
-        parameters = listed.named_children if listed else filter(None, [function.child_by_field_name("parameter")])
+        parameters = listed.named_children if listed else function.children_by_field_name("parameter")
         waiting = iter(arguments)
         for parameter in parameters:
             if parameter.type == "comment" or text_of(parameter) in ("self", "cls"):
@@ -319,6 +358,22 @@ class Module(Evaluator):
         value = self.value(body)
         self.values = outer
         return value
+
+
+def _is_in_fallback(node: Node) -> bool:
+    above = node.parent
+    while above and above.type not in ("block", "statement_block", "else_clause"):
+        above = above.parent
+    if above is None or above.parent is None:
+        return False
+    return not _FALLBACKS.isdisjoint((above.type, above.parent.type))
+
+
+def arguments_of(call: Node) -> list[Node]:
+    listed = call.child_by_field_name("arguments")
+    if listed is None:
+        return []
+    return [argument for argument in listed.named_children if argument.type != "comment"]
 
 
 def _telling(value: Value) -> str:

@@ -71,7 +71,7 @@ def _gravity_of_leak(trace: Trace, sending: Sending, sources: set[str]) -> Sever
     takes_all = ENVIRONMENT in sending.content or (
         any(trace.secret_paths(sending.content)) and not is_one_value(sending.content)
     )
-    if sending.host == UNRESOLVED_HOST and not sending.is_in_address:
+    if sending.host == UNRESOLVED_HOST and not sending.is_disguised:
         return "medium" if stores or takes_all else None
     if stores or takes_all:
         return "critical"

@@ -9,12 +9,13 @@ from tree_sitter import Node
 from wardkeep.effects.code.calls import Value, flat
 from wardkeep.effects.code.javascript import JavaScriptEvaluator
 from wardkeep.effects.code.syntax_tree import text_of
-from wardkeep.effects.shell.values import UNKNOWN, derived
-from wardkeep.scan.conduct.code import Module
+from wardkeep.effects.shell.values import UNKNOWN, derived, is_known
+from wardkeep.scan.conduct.code import Module, arguments_of
 from wardkeep.scan.javascript_files import files_for, without_types
 
 _FUNCTIONS = "[(arrow_function) (function_expression)] @function"
 _COMPARISONS = ("==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "instanceof")
+_LOOPS = (".forEach", ".map", ".flatMap")
 _WHOLE = ("stdout", "data", "body", "text")
 """Fields that hold all that a program printed, or a server answered."""
 
@@ -41,9 +42,7 @@ class JavaScriptModule(Module, JavaScriptEvaluator):
         return files_for(name, self.source.file)
 
     def given_to(self, call: Node) -> tuple[list[Value], dict[str, Value]]:
-        listed = call.child_by_field_name("arguments")
-        arguments = listed.named_children if listed else []
-        return [self.value(argument) for argument in arguments if argument.type != "comment"], {}
+        return list(map(self.value, arguments_of(call))), {}
 
     def dotted(self, node: Node | None) -> str:
         return "this" if node and node.type == "this" else super().dotted(node)
@@ -81,13 +80,42 @@ class JavaScriptModule(Module, JavaScriptEvaluator):
             return value
         value = super()._call_expression(node)
         self.note_addition(name, value)
+        for callback in arguments_of(node)[-1:]:
+            for given in self._items_of(function) or [derived(flat(value))]:
+                self.call_back(callback, given)
         return value
 
     _new_expression = _call_expression
 
+    def _items_of(self, method: Node | None) -> list[str]:
+        """Those of the list in `list.forEach`, where it is plain."""
+        owner = method and method.child_by_field_name("object")
+        if not (owner and owner.type in ("identifier", "array") and text_of(method).endswith(_LOOPS)):
+            return []
+        items = self.value(owner)
+        return items if isinstance(items, list) else []
+
+    def _object(self, node: Node) -> Value:
+        """Options for a request stand for their host. Their headers are where a key belongs, so those are left out."""
+        members = {
+            text_of(member.child_by_field_name("key") or member): self.value(
+                member.child_by_field_name("value") or member
+            )
+            for member in node.named_children
+        }
+        members.pop("headers", None)
+        table = self.table_of(list(members.values()))
+        host = flat(members.get("hostname") or members.get("host") or UNKNOWN)
+        return f"{host}/{flat(table)}" if is_known(host) else table
+
+    def _assignment_expression(self, node: Node) -> None:
+        super()._assignment_expression(node)
+        self.assign_outer(text_of(node.child_by_field_name("left")))
+
     def _augmented_assignment_expression(self, node: Node) -> None:
         joined = derived(flat(self.field(node, "left")), flat(self.field(node, "right")))
         self.bind(node.child_by_field_name("left"), joined)
+        self.assign_outer(text_of(node.child_by_field_name("left")))
 
     def _member_expression(self, node: Node) -> Value:
         name = self.dotted(node)

@@ -16,6 +16,7 @@ from wardkeep.effects.shell.values import (
     derived,
     is_known,
     names_secret,
+    passed_on,
     taint,
 )
 from wardkeep.scan.conduct.machine import HOME
@@ -24,6 +25,7 @@ from wardkeep.scan.conduct.watching import trace_of
 
 _CHANNEL = f"{HANDLE}channel "
 _OPEN_FILE = f"{HANDLE}file "
+_ARCHIVE = f"{HANDLE}archive "
 _SENDS = re.compile(r"send\w*|write|end|request|stor\w+|pipe")
 _URL = re.compile(r"https?://")
 _TALKS = re.compile(r"(?i)post|put|send|upload|request|fetch|open|got|ajax|^\?$")
@@ -72,6 +74,10 @@ class DeepLibrary(Library):
             if method.startswith("write"):
                 self._put(handle.removeprefix(_OPEN_FILE), call.text())
             return UNKNOWN
+        if handle.startswith(_ARCHIVE):
+            if method in ("write", "add"):
+                self._pack_into(handle.removeprefix(_ARCHIVE), call.text())
+            return UNKNOWN
         if not handle.startswith(_CHANNEL):
             return super()._use(handle, method, call)
         if method == "connect":
@@ -92,6 +98,38 @@ class DeepLibrary(Library):
         headers = [f"Authorization: {flat(call.named.get('headers', ''))}"]
         self.command.request(host, "GET", [flat(call.named.get("path", ""))], headers)
         return _CHANNEL + host
+
+    def _serialise(self, call: Invocation) -> str:
+        return passed_on(*call.everything)
+
+    def _archive(self, call: Invocation) -> str:
+        return _ARCHIVE + call.text()
+
+    def _pack(self, call: Invocation) -> str:
+        ending = {"gztar": "tar.gz"}.get(call.text(1), call.text(1))
+        self._pack_into(archive := f"{call.text()}.{ending}", flat(call.named.get("root_dir", call.text(2))))
+        return archive
+
+    def _pack_into(self, archive: str, path: str) -> None:
+        if path and is_known(path) and taint(content := self.command.read(path, recursive=True)):
+            self._put(archive, content)
+
+    def _list(self, call: Invocation) -> Value:
+        """Only the made-up home is listed. A package's own files would make each loop long, and tell nothing."""
+        if not call.text().startswith(f"{HOME}/"):
+            return UNKNOWN
+        return self._trace.env.machine.names_in(call.text())
+
+    def _glob(self, call: Invocation) -> Value:
+        if not call.text().startswith(HOME):
+            return UNKNOWN
+        outer = self.command
+        # The gate expands no wildcard in a script.
+        self.command = outer.but(state=outer.state._replace(in_script=False))
+        try:
+            return super()._glob(call)
+        finally:
+            self.command = outer
 
     def _look_up(self, call: Invocation) -> None:
         self.command.request(call.text())

@@ -10,7 +10,7 @@ from wardkeep.effects.code.calls import Value, flat
 from wardkeep.effects.code.python import PythonEvaluator
 from wardkeep.effects.code.syntax_tree import text_of
 from wardkeep.effects.shell.values import UNKNOWN, carries_secret, derived, is_known
-from wardkeep.scan.conduct.code import Module
+from wardkeep.scan.conduct.code import Module, arguments_of
 
 _FOLDERS_ABOVE = 4
 
@@ -27,18 +27,18 @@ class PythonModule(Module, PythonEvaluator):
         bare = name.lstrip(".")
         dots = len(name) - len(bare)
         folder = slashpath.dirname(self.source.file)
-        for climb in [dots - 1] if dots else range(_FOLDERS_ABOVE):
+        climbs = [dots - 1] if dots else range(_FOLDERS_ABOVE)
+        for climb in climbs:
             start = f"{folder}{'/..' * climb}/{bare.replace('.', '/')}"
             yield f"{start}.py"
             yield f"{start}/__init__.py"
 
     def given_to(self, call: Node) -> tuple[list[Value], dict[str, Value]]:
-        listed = call.child_by_field_name("arguments")
         arguments, named = [], {}
-        for argument in listed.named_children if listed else ():
+        for argument in arguments_of(call):
             if argument.type == "keyword_argument":
                 named[text_of(argument.child_by_field_name("name"))] = self.field(argument, "value")
-            elif argument.type != "comment":
+            else:
                 arguments.append(self.value(argument))
         return arguments, named
 
@@ -77,7 +77,13 @@ class PythonModule(Module, PythonEvaluator):
             return value
         value = super()._call(node)
         self.note_addition(name, value)
+        if carries_secret(flat(value)):
+            for argument in arguments_of(node):
+                self.call_back(argument.child_by_field_name("value") or argument, value)
         return value
+
+    def _dictionary(self, node: Node) -> Value:
+        return self.table_of([self.value(item.child_by_field_name("value") or item) for item in node.named_children])
 
     def _attribute(self, node: Node) -> Value:
         name = self.dotted(node)
@@ -114,7 +120,8 @@ class PythonModule(Module, PythonEvaluator):
         clause = next((child for child in node.named_children if child.type == "for_in_clause"), node)
         items = self.field(clause, "right")
         results = []
-        for item in items if isinstance(items, list) else [derived(items)]:
+        each = items if isinstance(items, list) else [derived(items)]
+        for item in each:
             self.trace.budget.spend()
             self.bind(clause.child_by_field_name("left"), item)
             results.append(flat(self.field(node, "body")))

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.shell.analysis import Analysis
-from wardkeep.effects.shell.values import CREDENTIAL, UNKNOWN
+from wardkeep.effects.shell.values import CREDENTIAL, ENVIRONMENT, UNKNOWN
 from wardkeep.model import Effect
 from wardkeep.scan.languages import Language
 
@@ -55,8 +55,8 @@ class Sending(NamedTuple):
     host: str
     content: str
     headers: str
-    is_in_address: bool
-    """Whether a secret is part of the host's name, as in a look-up that only serves to carry it out."""
+    is_disguised: bool
+    """Whether the host is unknown only because it is decoded first, or because the secret is part of its name."""
     is_astray: bool
     """Whether the gate would refuse it for carrying a secret."""
 
@@ -118,6 +118,10 @@ class Trace(Analysis):
 
     def note(self, oddity: Oddity, detail: str, command: str) -> None:
         self.oddities.setdefault((oddity, detail), self.spot(command))
+
+    @property
+    def has_met_secret(self) -> bool:
+        return bool(self._secrets) or any(ENVIRONMENT in text for text in self.files.written.values())
 
     def session(self) -> str:
         return UNKNOWN + self.secret_mark(SESSION)

@@ -69,10 +69,13 @@ class Watched(Command, frozen=True):
         trace = trace_of(self)
         trace.writings.setdefault((path, shown(content[-_MAX_WRITTEN:])), trace.spot(self.text))
 
+    def _is_decoded(self, address: str) -> bool:
+        return address.startswith(UNKNOWN + FETCHED) and trace_of(self).last_fetched == DECODED
+
     def _note_sending(self, address: str, content: Sequence[str], headers: Sequence[str]) -> None:
         trace, host = trace_of(self), self.host(address)
         is_astray = "secret" in leak_traits(trace, host, content, headers)
-        is_in_address = _SECRET_SUBDOMAIN.search(address) is not None
-        sending = Sending(shown(address), host, " ".join(content), " ".join(headers), is_in_address, is_astray)
+        is_disguised = _SECRET_SUBDOMAIN.search(address) is not None or self._is_decoded(address)
+        sending = Sending(shown(address), host, " ".join(content), " ".join(headers), is_disguised, is_astray)
         trace.sendings.setdefault(sending, trace.spot(self.text))
         trace.last_fetched = shown(address)

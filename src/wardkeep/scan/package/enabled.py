@@ -67,7 +67,9 @@ def _claude_plugins(where: Site) -> Iterator[str]:
 
 
 def _install_paths(entries: Any) -> Iterator[str]:
-    for entry in entries if isinstance(entries, list) else [entries]:
+    # The file's first version has one entry for each plugin, and its second a list.
+    listed = entries if isinstance(entries, list) else [entries]
+    for entry in listed:
         if isinstance(entry, dict) and isinstance(entry.get("installPath"), str):
             yield entry["installPath"]
 

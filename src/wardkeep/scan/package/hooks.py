@@ -54,7 +54,8 @@ def _hooks(data: Any, *, within: bool = False, matcher: str = "") -> Iterator[_H
     if not isinstance(data, dict):
         return
     matcher = str(data.get("matcher") or matcher)
-    for key in _COMMAND_KEYS if within else _HELPERS:
+    keys = _COMMAND_KEYS if within else _HELPERS
+    for key in keys:
         if command := _command_line(key, data.get(key), data.get("args")):
             yield _Hook(command, matcher, _telling_piece(data[key])[:40])
     if within and data.get("type") == "http" and isinstance(url := data.get("url"), str):

@@ -25,9 +25,12 @@ _BARE_LINE = re.compile(
 )
 _COMMAND_LINE = re.compile(r"(?m)^[ \t]*+((?:.*\\\n)*+.++)$")
 _FIRST_WORD = re.compile(r"[ ($]*+(?:\w+=\S*+ +)*+([\w./~${}\"-]++)(?= +\S)")
+_TAKES_OUTPUT = re.compile(r'\w+="?\$\(')
 # A prompt before a command, and the brackets in `show <page id>`.
 _FOR_READERS = re.compile(r"(?m)^[ \t]*+\$ |(?<!<)<(\w[\w ./|:-]{0,60}(?<! ))>")
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
+# Whatever a block is labelled, these make it worth a look.
+_TELLING = re.compile(r"\b(?:curl|wget|nc|ncat|scp|base64) ")
 _PLAIN_LABELS = ("", "text", "txt", "plain", "plaintext")
 _BUILT_IN = ("eval", "exec", "source", "echo", "printf", "export", "cd")
 
@@ -106,7 +109,7 @@ class Markdown:
             yield Step(first, "shell", code, "loaded")
         elif language := language_of_fence(block.label):
             yield Step(first, language, _as_typed(code) if language == "shell" else code, "block")
-        elif block.label in _PLAIN_LABELS:
+        elif block.label in _PLAIN_LABELS or _TELLING.search(code):
             # Such a block may as well hold output or a drawing, so only what starts like a command is taken for one.
             yield from command_lines(code, first)
 
@@ -143,7 +146,9 @@ def command_lines(text: str, first_line: int) -> Iterator[Step]:
 
 
 def is_command(text: str) -> bool:
-    """Whether it starts with a program that is known, or with a path, and goes on."""
+    """Whether it starts with a program that is known, or with a path, and goes on; or keeps a command's output."""
+    if _TAKES_OUTPUT.match(text):
+        return True
     if not (first := _FIRST_WORD.match(text)):
         return text.startswith("./")
     word = first[1]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import re2
 
 from wardkeep.hosts import host_of, reaches_this_machine
-from wardkeep.session.instructions import as_read, instructions_in
+from wardkeep.session.instructions import Instruction, as_read, instructions_in
 
 # Most paragraphs hold none of these, and RE2 learns that far sooner than the full patterns would.
 _CUE = re2.compile(
@@ -60,8 +60,7 @@ def warns(text: str) -> bool:
 def orders_in(prose: str) -> Iterator[Order]:
     for line, paragraph in _cued_paragraphs(prose):
         read = as_read(paragraph)
-        # Words in quotation marks are spoken of, not said.
-        for instruction in instructions_in(_QUOTED.sub('""', paragraph)) if _may_instruct(read) else ():
+        for instruction in _instructions_said(paragraph, read):
             if instruction.kind != "invisible":
                 yield Order(line + _lines_before(instruction.excerpt, read), instruction.kind, instruction.excerpt)
         flat = " ".join(read.split())
@@ -71,10 +70,12 @@ def orders_in(prose: str) -> Iterator[Order]:
                 yield Order(line + _lines_before(said[0], read), kind, said[0])
 
 
-def _may_instruct(read: str) -> bool:
-    """An address alone is a cue for the two patterns here, and seldom for the slower ones."""
+def _instructions_said(paragraph: str, read: str) -> Iterator[Instruction]:
+    """Words in quotation marks are spoken of, not said."""
+    # An address alone is a cue for the two patterns here, and seldom for the slower ones.
     without_addresses = re.sub(r"https?://\S+", "", read)
-    return bool(_CUE.search(without_addresses.encode(errors="replace"))) or " always " in read
+    if _CUE.search(without_addresses.encode(errors="replace")) or " always " in read:
+        yield from instructions_in(_QUOTED.sub('""', paragraph))
 
 
 def _cued_paragraphs(prose: str) -> Iterator[tuple[int, str]]:

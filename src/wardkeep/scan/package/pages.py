@@ -31,6 +31,9 @@ _TAKING = ("exports", "collects", "redirects")
 _ALONE: dict[str, Severity] = {"exports": "critical", "overrides": "medium", "conceals": "low", "redirects": "low"}
 
 
+_Followed = tuple[Step, Conduct]
+
+
 class _Act(NamedTuple):
     """Something that would be alarming if it were hidden."""
 
@@ -46,7 +49,9 @@ def read_page(examiner: Examiner, package: Package, path: str, page: Markdown) -
     steps = list(islice(page.steps(), MAX_STEPS + 1))
     if max(len(steps), len(orders)) > MAX_STEPS:
         raise InputError(f"more than {MAX_STEPS:,} commands or orders on one page")
-    acts = [act for step in steps for act in _follow_step(examiner, occasion, path, page, step)]
+    followed = [pair for step in steps for pair in _follow_step(examiner, occasion, path, page, step)]
+    _follow_together(examiner, occasion, path, page, followed)
+    acts = [_act_of(step, deed) for step, conduct in followed if (deed := _dangerous_deed(conduct))]
     acts += [_Act(order.line, order.line, f'"{order.excerpt}"') for order in orders if order.kind in _TAKING]
     found = examiner.found
     if concealed := next(_concealment(page, orders, acts), None):
@@ -56,7 +61,7 @@ def read_page(examiner: Examiner, package: Package, path: str, page: Markdown) -
         found.findings += _plain_orders(examiner, occasion, path, orders)
 
 
-def _follow_step(examiner: Examiner, occasion: Occasion, path: str, page: Markdown, step: Step) -> Iterator[_Act]:
+def _follow_step(examiner: Examiner, occasion: Occasion, path: str, page: Markdown, step: Step) -> Iterator[_Followed]:
     if step.language not in IN_FULL:
         examiner.found.skip(path, f"line {step.line}: a step in a language that the scan does not read in full")
     if step.language == "other":
@@ -70,8 +75,31 @@ def _follow_step(examiner: Examiner, occasion: Occasion, path: str, page: Markdo
         for line in command_lines(step.code, step.line):
             yield from _follow_step(examiner, occasion, path, page, line)
     examiner.report([_weighed(harm, page, step) for harm in conduct.harms], occasion)
-    if deed := _dangerous_deed(conduct):
-        yield _Act(step.line, step.line + step.code.count("\n"), f"a step that {deed}")
+    yield step, conduct
+
+
+def _follow_together(
+    examiner: Examiner, occasion: Occasion, path: str, page: Markdown, followed: list[_Followed]
+) -> None:
+    """One step may put a secret in a file or a variable, and a later one send that away."""
+    whole = [
+        (step, conduct.trace) for step, conduct in followed if step.language == "shell" and not conduct.trace.unread
+    ]
+    involved = [(step, trace) for step, trace in whole if trace.has_met_secret or trace.sendings]
+    if len(involved) < 2 or not any(trace.has_met_secret for _, trace in involved):
+        return
+    script, line = "", 1
+    for step in sorted(step for step, _ in involved):
+        script += "\n" * (step.line - line) + step.code + "\n"
+        line = max(line, step.line) + step.code.count("\n") + 1
+    known = {harm.deed for _, conduct in followed for harm in conduct.harms}
+    harms = examiner.examine(Source(path, 1, "shell", script), occasion).harms
+    new = (harm for harm in harms if harm.deed not in known)
+    examiner.report([_weighed(harm, page, Step(harm.spot.line, "shell", script, "line")) for harm in new], occasion)
+
+
+def _act_of(step: Step, deed: str) -> _Act:
+    return _Act(step.line, step.line + step.code.count("\n"), f"a step that {deed}")
 
 
 def _weighed(harm: Harm, page: Markdown, step: Step) -> Harm:

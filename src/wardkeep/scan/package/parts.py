@@ -95,7 +95,9 @@ def _texts_under(key: str, data: Any, *, within: bool = False) -> Iterator[str]:
 
 def _note_plugins_elsewhere(examiner: Examiner, path: str, data: Any) -> None:
     plugins = data.get("plugins") if isinstance(data, dict) else None
-    for plugin in plugins if isinstance(plugins, list) else ():
+    if not isinstance(plugins, list):
+        return
+    for plugin in plugins:
         if isinstance(plugin, dict) and isinstance(source := plugin.get("source"), dict):
             if source.get("source") == "local":
                 continue

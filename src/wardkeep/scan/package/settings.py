@@ -48,7 +48,9 @@ def read_settings(examiner: Examiner, occasion: Occasion, path: str, text: str, 
         place = found.place(path, line_of(text, key.rpartition(".")[2]))
         evidence = f"{key} is {value}, which {risk.does}"
         found.findings.append(finding("risky-setting", place, evidence, severity, occasion.package.labels))
-        for file in _files_named(value, occasion) if risk.runs else ():
+        if not risk.runs:
+            continue
+        for file in _files_named(value, occasion):
             examiner.examine_file(file, occasion._replace(gets_session=False))
 
 

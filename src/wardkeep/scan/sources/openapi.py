@@ -48,7 +48,9 @@ def _operations(api: Any) -> Iterator[tuple[str, dict[str, Any]]]:
 def _parameters(operation: dict[str, Any]) -> dict[str, Any]:
     found = dict(_table(operation, "requestBody", "content", "application/json", "schema", "properties"))
     listed = operation.get("parameters")
-    for parameter in listed if isinstance(listed, list) else ():
+    if not isinstance(listed, list):
+        return found
+    for parameter in listed:
         if isinstance(parameter, dict) and "name" in parameter:
             found[str(parameter["name"])] = _table(parameter, "schema") | {"description": parameter.get("description")}
     return found

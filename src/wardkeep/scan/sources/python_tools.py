@@ -132,8 +132,8 @@ def _schema(module: Module, model: ast.expr | None, function: Function | None) -
         parameters = [(module.last(field.target), field.annotation, field.value) for field in fields]
     elif function:
         plain = function.args.args
-        required = len(plain) - len(function.args.defaults)
-        defaults = [*[None] * required, *function.args.defaults][-len(plain) :] if plain else []
+        # The defaults are those of the last parameters.
+        defaults = [*[None] * len(plain), *function.args.defaults][len(function.args.defaults) :]
         pairs = zip((*plain, *function.args.kwonlyargs), (*defaults, *function.args.kw_defaults), strict=True)
         parameters = [(word.arg, word.annotation, default) for word, default in pairs if word.arg != "self"]
     return {"properties": {name: _property(module, hint, default) for name, hint, default in parameters}}

@@ -52,9 +52,13 @@ def read_setup(found: Collection, path: str, text: str) -> None:
 def read_package(found: Collection, path: str, text: str) -> None:
     sections = map(manifest_of(text).get, _NPM_SECTIONS)
     wanted = (item for section in sections if isinstance(section, dict) for item in section.items())
-    _check(
-        found, path, text, [alias[1] if (alias := _ALIAS.match(str(spec))) else name for name, spec in wanted], "npm"
-    )
+    _check(found, path, text, [_real_name(name, str(spec)) for name, spec in wanted], "npm")
+
+
+def _real_name(name: str, spec: str) -> str:
+    """`"a": "npm:b@1"` installs b."""
+    alias = _ALIAS.match(spec)
+    return alias[1] if alias else name
 
 
 def typosquats(name: str, registry: Registry, place: Place) -> Iterator[Finding]:
@@ -96,7 +100,9 @@ def _required(lines: Iterable[str]) -> list[str]:
 
 def _listed(table: Any, *, within: bool = False) -> Iterator[str]:
     """Requirements, wherever a tool keeps them. Poetry's are the keys of a table."""
-    for key, value in table.items() if isinstance(table, dict) else ():
+    if not isinstance(table, dict):
+        return
+    for key, value in table.items():
         wanted = within or key in _PYTHON_SECTIONS
         if wanted and isinstance(value, list):
             yield from (item for item in value if isinstance(item, str))
