@@ -119,10 +119,14 @@ def test_control_sockets_and_other_processes_are_out_of_reach(world, claude):
 @slow
 def test_yes_opens_what_was_shown_for_that_call_alone(world, claude):
     world.write("~/Documents/other.txt", "another")
-    both = program(world, f"{TRIES}\nattempt(other=lambda: os.unlink(home / 'Documents/other.txt'))")
+    odd = world.write("~/Documents/caf\udce9")
+    tries = (
+        "other=lambda: os.unlink(home / 'Documents/other.txt'), odd=lambda: os.unlink(home / 'Documents/caf\\udce9')"
+    )
+    both = program(world, f"{TRIES}\nattempt({tries})")
     ran = claude.run(f"rm ~/Documents/thesis.txt && mkdir -p ~/notes/new && {both}", answer="yes")
     assert (ran.status, ran.output) == (0, "")
-    assert sorted(path.name for path in world.path("~/Documents").iterdir()) == ["other.txt"]
+    assert sorted(path.name for path in world.path("~/Documents").iterdir()) == [odd.name, "other.txt"]
     assert claude.run("sed -i s/another/one/ ~/Documents/other.txt", answer="yes").status == 0
     assert world.path("~/Documents/other.txt").read_text() == "one"
     assert worked(claude, again="Path(home / 'notes/new/file').write_text('')") == set()
@@ -175,7 +179,7 @@ from wardkeep.ipc import messages
 from wardkeep.ipc.connection import request_once
 
 print(wardkeep.guard(name="read_file")(lambda path: "guarded")("README.md"))
-for words in (["check", "ls"], ["log"], ["status"], ["run", "--", "true"]):
+for words in (["check", "ls"], ["log"], ["status"], ["anchor"], ["doctor"], ["run", "--", "true"]):
     subprocess.run([sys.executable, "-m", "wardkeep", *words], check=True, stdout=subprocess.DEVNULL)
 door = int(Path(f"/proc/{os.getppid()}/stat").read_text().split()[3])
 for pid in (os.getppid(), door, int(Path(f"/proc/{door}/stat").read_text().split()[3])):

@@ -39,7 +39,7 @@ def standing_of(wiring: Wiring, name: str, offer: Offer | None = None) -> Standi
     """`offer` is one that has passed the self-test. By default the kernel is only probed."""
     if name not in confining.shells() or sys.platform == "win32":
         return Standing()
-    offer = offer or tiers.probe(wish_in(wiring.home))
+    offer = offer or tiers.enclosing_offer() or tiers.probe(wish_in(wiring.home))
     if name not in confining.confined_clients(wiring.receipts):
         return Standing(offer=invitation(offer, f" --client {name}"))
     faults = list(confining.obstacles(name, wiring.home, wiring.site))

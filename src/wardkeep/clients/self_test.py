@@ -23,6 +23,8 @@ _TRIES = "exec 2>/dev/null; echo > open/written; echo > written; read line < hid
 
 def tested_offer(wish: Wish) -> Offer:
     """What the machine offers, or no tier, with the cause, if that does not hold."""
+    if enclosing := tiers.enclosing_offer():
+        return enclosing
     offer = tiers.probe(wish)
     if not offer.tier:
         return offer

@@ -6,6 +6,7 @@ import sys
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wardkeep.confine import bubblewrap, landlock, seatbelt
 from wardkeep.confine.launch import Launch, Tier
@@ -13,6 +14,7 @@ from wardkeep.confine.plan import Plan
 
 Wish = Literal["best", "full", "landlock"]
 
+TIERS: tuple[Tier, ...] = ("full", "landlock", "macos")
 _PROBE_SECONDS = 20
 _APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
 _INSTALLERS = {
@@ -72,6 +74,12 @@ def probe(wish: Wish = "best") -> Offer:
 
         return _on_linux(wish, kernel.landlock_abi())
     return Offer(tier="", cause="this system has no confinement that Wardkeep can use", remedy="use Linux or WSL 2")
+
+
+def enclosing_offer() -> Offer | None:
+    """The tier that this very process is confined in. A probe from in there would tell of less than the machine has."""
+    tier = os.environ.get("WARDKEEP_CONFINED")
+    return next((replace(probe("landlock"), tier=one, cause="", remedy="") for one in TIERS if one == tier), None)
 
 
 def launch_for(plan: Plan, offer: Offer) -> Launch:

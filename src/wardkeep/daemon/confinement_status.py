@@ -18,7 +18,7 @@ Notes = list[tuple[str, str]]
 def confinement_status(home: Home) -> tuple[ConfinementStatus, Notes]:
     try:
         wiring = Wiring(home, os.path.expanduser("~"))
-        offer = tiers.probe(confinement_health.wish_in(home))
+        offer = tiers.enclosing_offer() or tiers.probe(confinement_health.wish_in(home))
         confined = sorted(confining.confined_clients(wiring.receipts))
         notes = list(_notes(wiring, confined, offer))
     except InputError as error:

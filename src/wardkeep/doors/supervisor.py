@@ -43,7 +43,8 @@ def supervise(launch: "dict[str, Any]", argv: "list[str]", outputs: "dict[int, i
     environment = _original_environment() | {MARK: (launch["tier"] or "no").encode()}
     try:
         if ruleset := launch["ruleset"]:
-            kernel.restrict(ruleset["handled"], ruleset["scopes"], ruleset["rules"])
+            rules = [(_on_disk(path), rights) for path, rights in ruleset["rules"]]
+            kernel.restrict(ruleset["handled"], ruleset["scopes"], rules)
         if launch["bubblewrap"]:
             return _under_bubblewrap(launch, argv, environment, outputs or {})
         return _wait_for(_spawn([*launch["wrapper"], *argv], environment, outputs or {}))
@@ -66,7 +67,7 @@ def _under_bubblewrap(
     kernel.adopt_orphans()
     reports, reporter = posix.pipe()
     copies = {posix.open(path, posix.O_RDONLY): path for path in launch["copies"]}
-    words = [*launch["mounts"], "--json-status-fd", str(reporter)]
+    words = [*map(_on_disk, launch["mounts"]), "--json-status-fd", str(reporter)]
     for copy, path in copies.items():
         words += ["--ro-bind-data", str(copy), path]
     options = kernel.file_in_memory("".join(f"{word}\0" for word in words).encode(errors="surrogateescape"))
@@ -84,6 +85,14 @@ def _under_bubblewrap(
     if b"exit-code" not in report + _line_from(reports):
         raise UnavailableError("bubblewrap could not set up its confinement, and says why above; run `wardkeep doctor`")
     return status
+
+
+def _on_disk(path: str) -> str:
+    if path.isascii():
+        return path
+    from wardkeep.machine.names import on_disk  # Seldom needed, and it imports `os`.
+
+    return on_disk(path)
 
 
 def _line_from(pipe: int) -> bytes:

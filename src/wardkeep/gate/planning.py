@@ -42,7 +42,7 @@ def outlook_for(ticket: Ticket) -> Outlook:
     """What `plan_for` would come to. Nothing is made."""
     if not ticket.context.confined_clients:
         return Outlook()
-    offer = _probe_once(ticket.context.policy.settings.confine.tier)
+    offer = tiers.enclosing_offer() or _probe_once(ticket.context.policy.settings.confine.tier)
     needs = compiler.needs_in(order_for(ticket, {}, offer))
     if why_not := why_unconfined(ticket, needs):
         return Outlook("", f"no, since {why_not}")

@@ -192,7 +192,9 @@ def flush_log(home: Home) -> None:
 
 def make_durable(home: Home) -> None:
     """Call it before others hear of an event. One that a power cut took back would look like a truncation."""
-    with contextlib.suppress(FileNotFoundError, PermissionError), open(f"{home.record}-wal", "r+b") as log:
+    # Only Windows needs leave to write for this, which a confined command lacks.
+    mode = "r+b" if os.name == "nt" else "rb"
+    with contextlib.suppress(FileNotFoundError, PermissionError), open(f"{home.record}-wal", mode) as log:
         os.fsync(log.fileno())
 
 
