@@ -37,6 +37,7 @@ def install_scripts(home: Home) -> None:
     path = shlex.quote(launcher.path_in(home))
     for name, shell in shells().items():
         values = {"launcher": path, "client": name, "title": clients()[name].title, "sign": shell.sign}
+        values["launcher_in_a_line"] = shlex.quote(path)
         text = launcher.template("bash-env" if shell.sign else shell.script, **values)
         try:
             write_whole(script_of(home, shell.script), os.fsencode(text), 0o700)
