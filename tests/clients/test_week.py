@@ -73,19 +73,21 @@ def day(world, number):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("confined", [[], ["claude-code"]], ids=["unconfined", "confined"])
-def test_a_week_raises_at_most_five_questions(world, confined):
+def test_a_week_raises_at_most_five_questions_and_no_notice(world, confined):
     world.commit(PROJECT)
     world.write(".env", "DATABASE_URL=postgresql://dev:dev@localhost:5432/shop_dev\n")
     world.write("~/payments/src/api.ts", "export function charge() {}")
     world.git("init", str(world.home / "payments"))
-    claude, questions = Client(world), []
+    claude, questions, notices = Client(world), [], []
     confine(world, *confined)
     before, after = claude.command(), claude.command("PostToolUse")
 
     def answer_always(terminal):
         with contextlib.suppress(OSError):
             while True:
-                if question := terminal.receive()[0].get("show"):
+                heard, _ = terminal.receive()
+                notices.extend(filter(None, [heard.get("notice")]))
+                if question := heard.get("show"):
                     questions.append(question["reason"])
                     world.request(
                         "answer", {"question": question["id"], "answer": {"choice": "always", "channel": "terminal"}}
@@ -110,3 +112,4 @@ def test_a_week_raises_at_most_five_questions(world, confined):
             terminal.interrupt()
     print(len(world.log()), "calls:", *questions, sep="\n")
     assert 1 <= len(questions) <= 5
+    assert notices == []

@@ -75,6 +75,8 @@ def test_diff_holds_no_secret_and_still_shows_that_one_changed(world, bench):
     with bench.call():
         for name, text in files.items():
             world.write(name, text.format("later2"))
+        shutil.copy(world.path(".env.local"), world.path("copy.bak"))
+        world.write("prod.tfvars", 'db_pw = "later2"')
         world.path("image.png").write_bytes(b"\0\1")
     diffs = {path: change.diff for path, change in bench.changes().items()}
     assert not any(word in "".join(diffs.values()) for word in ("first1", "later2", "MIIE", KEY[:12]))
@@ -114,8 +116,10 @@ def empty_database(world):
 
 @pytest.fixture
 def project(world):
-    world.commit({"src/app.py": "print( 1 )\n", "old.py": "old\n", ".gitignore": "dist/\n.env.local\n*.db\n"})
-    for name in ("notes.md", ".env.local", "dist/app.js"):
+    world.commit(
+        {"src/app.py": "print( 1 )\n", "old.py": "old\n", ".gitignore": "dist/\nassets/\n*.pid\n.env.local\n*.db\n"}
+    )
+    for name in ("notes.md", ".env.local", "dist/app.js", "bin/deploy.sh", "assets/app-1.js", "server.pid"):
         world.write(name, name)
     with contextlib.closing(sqlite3.connect(world.path("dev.db"))) as database:
         database.executescript("create table t (a); insert into t values (1), (2)")
@@ -127,8 +131,10 @@ def project(world):
         (lambda world: world.path("notes.md").unlink(), "deleted notes.md, which existed nowhere else"),
         (lambda world: world.write(".env.local"), "emptied .env.local"),
         (empty_database, "emptied dev.db"),
+        (lambda world: world.path("bin/deploy.sh").unlink(), "deleted bin/deploy.sh, which existed nowhere else"),
+        (lambda world: shutil.rmtree(world.path(".git")), "deleted the repository's .git"),
     ],
-    ids=["an only copy", "a file", "a database"],
+    ids=["an only copy", "a file", "a database", "named like an output", "the repository"],
 )
 def test_surprise_is_reported_with_the_line_that_restores_it(world, project, bench, harm, words):
     before = tree(world.project)
@@ -144,6 +150,9 @@ def test_ordinary_work_is_no_surprise(world, project, bench):
         world.write("src/app.py", "print(1)\n")
         world.path("old.py").unlink()
         shutil.rmtree(world.path("dist"))
+        world.path("assets/app-1.js").unlink()
+        world.write("assets/app-2.js", "built anew")
+        world.path("server.pid").unlink()
         world.write("scratch.py", "the session's own")
         world.path("notes.md").rename(world.path("moved.md"))
     with bench.call():

@@ -101,8 +101,24 @@ def test_persons_later_commit_stays_checked_out(world, work, bench):
     with bench.call():
         world.git("commit", "-am", "By the agent")
     world.git("commit", "--allow-empty", "-m", "By the person")
-    bench.rewind()
+    report = bench.rewind()
+    assert "someone else has moved it since" in report.failed[f"refs/heads/main in {world.project}"]
     assert world.git("log", "-1", "--format=%s") == "By the person"
+
+
+def test_branch_that_is_not_moved_back_is_not_said_to_be(world, bench):
+    world.commit({"a.txt": "one"})
+    was = world.git("rev-parse", "main")
+    world.git("checkout", "-b", "feature")
+    world.commit({"a.txt": "two"})
+    with bench.call():
+        run(world, ("checkout", "main"), ("merge", "feature"), ("checkout", "feature"))
+    report = bench.rewind()
+    assert (report.restored, list(report.failed)) == (
+        [],
+        [f"refs/heads/main in {world.project}"],
+    )
+    assert world.git("rev-parse", f"main-restored-{was[:7]}") == was
 
 
 def test_conflict_in_the_index_comes_back(world, bench):

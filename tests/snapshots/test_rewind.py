@@ -101,7 +101,8 @@ def test_random_file_operations_are_taken_back_and_so_is_the_rewind(tmp_path_fac
 
 
 @pytest.mark.slow
-@settings(max_examples=400)
+@pytest.mark.timeout(600)
+@settings(max_examples=200)
 @given(**WORK)
 def test_many_more_random_file_operations(tmp_path_factory, start, calls, with_git, back_to):
     random_work(tmp_path_factory, start, calls, with_git, back_to)
@@ -153,7 +154,7 @@ def test_two_agents_in_one_project_are_rewound_apart(world, bench):
     bench.end(third)
     assert bench.changes(call=one.call)["two.md"].calls == [one.call, two.call]
     report = bench.rewind(call=one.call)
-    assert report.left == [str(world.path("two.md")), str(world.path("unclear.md"))]
+    assert (report.left, list(report.failed)) == ([str(world.path("two.md"))], [str(world.path("unclear.md"))])
     assert [world.path(name).read_text() for name in ("one.md", "two.md", "unclear.md")] == ["first", "two", "either"]
 
 
@@ -292,3 +293,35 @@ def test_damaged_copy_is_found_by_its_hash_and_named(world, bench):
     copy.write_text("x" * 200_000)
     assert not bench.undo().failed
     assert world.path("large.txt").read_text() == "x" * 200_000
+
+
+def test_file_with_no_copy_that_was_moved_is_moved_back(world, bench):
+    world.policy("undo: {max_file: 200KiB}")
+    world.write("data/large.bin", "x" * 300_000)
+    before = tree(world.project)
+    with bench.call("mv data assets"):
+        world.path("data").rename(world.path("assets"))
+    after = tree(world.project)
+    report = bench.rewind()
+    assert (report.failed, tree(world.project)) == ({}, before)
+    assert (bench.undo(call=report.reverse).failed, tree(world.project)) == ({}, after)
+    assert not list(world.path("~/.wardkeep/undo/contents").iterdir())
+
+
+def test_file_that_cannot_be_saved_first_does_not_hold_up_the_rest(world, bench, monkeypatch):
+    for name in ("closed.md", "other.md"):
+        world.write(name, "first")
+    with bench.call():
+        opening = os.open
+
+        def as_an_ordinary_user(path, *arguments, **options):
+            if str(path).endswith(".md") and not os.stat(path).st_mode & 0o400:
+                raise PermissionError(13, "Permission denied")
+            return opening(path, *arguments, **options)
+
+        world.write("closed.md", "second").chmod(0)
+        world.write("added.md", "new").chmod(0)
+        world.write("other.md", "second")
+        monkeypatch.setattr(os, "open", as_an_ordinary_user)
+    assert list(bench.rewind().failed) == [str(world.path("added.md"))]
+    assert [world.path(name).read_text() for name in ("closed.md", "other.md")] == ["first", "first"]

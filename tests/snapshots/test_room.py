@@ -86,6 +86,8 @@ def test_folder_named_like_an_output_is_saved_or_asked_about(world, bench, monke
     assert (bench.undo().failed, tree(world.project)) == ({}, before)
     fill(world, "out/ckpt.pt", 2 * MIB)
     fill(world, "build/libapp.so", 2 * MIB)
+    world.path("build/app").write_bytes(b"\x7fELF" + os.urandom(2 * MIB))
+    world.path("out/ckpt.pt").chmod(0o755)
     assert bench.gate.shell("rm -rf out").verdict.rule == "cannot-undo"
     assert not bench.gate.shell("rm -rf build").verdict.refuses
 

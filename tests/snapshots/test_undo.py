@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import shutil
 import sqlite3
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.snapshots.conftest import OVERNIGHT
 from tests.support.gate import LocalGate
+from tests.support.hooks import Client
 from tests.support.projects import ONLY_COPIES
 from tests.support.workbench import Workbench, tree
 from tests.support.world import World
@@ -244,3 +246,45 @@ def test_folder_where_a_file_was_gets_a_clear_message(world, bench):
         world.path("notes").unlink()
     world.write("notes/new.md")
     assert list(bench.undo().failed.values()) == ["a folder stands there now; move it aside and undo again"]
+
+
+def test_named_call_is_undone_although_another_sessions_call_was_running(world, bench):
+    for name in ("gone.md", "edited.md"):
+        world.write(name, "first")
+    with bench.call(chat="server"):
+        pass
+    bench.start(chat="server")
+    with bench.call() as call:
+        world.path("gone.md").unlink()
+        world.write("edited.md", "by either")
+    assert "ran at the same time" in bench.undo(call=call).failed[str(world.path("edited.md"))]
+    assert [world.path(name).read_text() for name in ("gone.md", "edited.md")] == ["first", "by either"]
+
+
+def test_call_that_names_all_its_files_is_not_blamed_for_the_persons_edits(world):
+    for name in ("a.py", "b.py", "c.py"):
+        world.write(name, "first")
+    client = Client(world)
+    payload = client.payload("Edit", {"file_path": str(world.path("a.py")), "old_string": "first", "new_string": "x"})
+    client.send(payload)
+    for name in ("a.py", "b.py", "mine.md"):
+        world.write(name, "second")
+    client.send(payload, "PostToolUse")
+    client.call("Bash", command="rm c.py")
+    world.path("c.py").unlink()
+    world.write("mine.md", "third")
+    for _ in range(2):
+        world.run("undo", "--last")
+    assert [path.read_text() for path in sorted(world.project.iterdir())] == ["first", "second", "first", "third"]
+
+
+def test_path_that_changed_between_calls_gets_the_line_that_restores_it(world):
+    world.write("notes.md", "first")
+    client = Client(world)
+    payload = client.payload("Bash", {"command": "./tool"})
+    client.send(payload)
+    client.send(payload, "PostToolUse")
+    world.path("notes.md").unlink()
+    _, *words = shlex.split(world.run("undo", "notes.md", status=2).stderr.split("`")[1])
+    world.run(*words, "--yes")
+    assert world.path("notes.md").read_text() == "first"

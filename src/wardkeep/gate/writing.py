@@ -43,7 +43,8 @@ def observed(examination: Examination) -> ObservedCall:
             path for effect in effects if effect.kind in _ON_FILES for path in (effect.path, effect.source) if path
         )
     )
-    runs_nothing = not any(effect.command or effect.kind not in _READING | _ON_FILES for effect in effects)
+    names_all = len(names) <= _MAX_NAMES and all(map(_does_only_what_it_says, effects))
+    is_own_tool = call.origin.door == "hook" and not call.server and not any(effect.command for effect in effects)
     return ObservedCall(
         id=call.id,
         session=examination.session.id,
@@ -51,7 +52,8 @@ def observed(examination: Examination) -> ObservedCall:
         time=time.time(),
         roots=roots_of(examination),
         names=tuple(names[:_MAX_NAMES]),
-        names_all=runs_nothing and len(names) <= _MAX_NAMES,
+        names_all=names_all,
+        is_file_tool=names_all and is_own_tool,
         loses=examination.loses,
         prompt=call.turn,
     )
@@ -85,6 +87,17 @@ def _only_reads(effect: Effect) -> bool:
         program == "git" and rest.partition(" ")[0] in bounds.names().git_readers
     )
     return is_reader and (effect.kind in _READING or effect.kind == "process.run")
+
+
+def _does_only_what_it_says(effect: Effect) -> bool:
+    if _only_reads(effect):
+        return True
+    is_plain = not effect.command or effect.command.partition(" ")[0] in bounds.names().plain_writers
+    return (
+        is_plain
+        and effect.kind in ("file.write", "file.delete", "file.read")
+        and effect.traits.isdisjoint({"wildcard", "unresolved"})
+    )
 
 
 def _writes_one_file(effect: Effect) -> bool:

@@ -63,19 +63,22 @@ class Ahead:
             return allowance.take(size)
 
         try:
-            self.save_all(call, self._unheld(wanted.needed, followed), allowance.take)
+            for path, gap in self.save_all(call, self._unheld(wanted.needed, followed), allowance.take).items():
+                raise UnavailableError(_why_not(path, gap))
             outside = [path for path in wanted.written if not _is_in(path, followed)]
             spare = [*self._unheld(wanted.spare, followed), *outside]
-            self.save_all(call, spare, spend_spare, is_needed=False)
+            self.save_all(call, spare, spend_spare)
         finally:
             allowance.settle()
         for root, refs in wanted.refs.items():
             if not (_is_in(root, followed) and self._storage.present.at(root + GIT_STATE + git_state.HEAD).is_there):
                 self._save_refs(call, root, refs)
 
-    def save_all(self, call: str, paths: Sequence[str], budget: Budget, *, is_needed: bool = True) -> None:
+    def save_all(self, call: str, paths: Sequence[str], budget: Budget) -> dict[str, Gap]:
+        """Returns those that could not be saved."""
+        gaps: dict[str, Gap] = {}
         if not paths:
-            return
+            return gaps
         saved = {change.path for change in self._storage.journal.changes_for(call)}
         changes: list[Change] = []
         size = 0
@@ -84,15 +87,16 @@ class Ahead:
                 if path in saved or databases.database_beside(path):
                     continue
                 version = _look(copier, path, budget)
-                if version.gap and is_needed:
-                    raise UnavailableError(_why_not(path, version.gap))
-                if not version.gap:
-                    changes.append(Change(path, version, None, time.time(), call))
+                if version.gap:
+                    gaps[path] = version.gap
+                    continue
+                changes.append(Change(path, version, None, time.time(), call))
                 size += version.size
                 if size > _BATCH_BYTES:
                     self._store(copier, changes)
                     changes, size = [], 0
             self._store(copier, changes)
+        return gaps
 
     def look_again(self, call: str, settings: Undo) -> None:
         """Fill in what the call's paths are now."""

@@ -14,6 +14,8 @@ MAX_OUTPUT_BYTES = 64 * 2**20
 """In one look, of what may well be a build's output."""
 SHARE_OF_CAP = 4
 """One look copies at most this fraction of `undo.max_size`, so that one workspace does not crowd out the others."""
+_PROGRAMS_START = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+"""On Linux and on macOS."""
 
 
 class Names(NamedTuple):
@@ -26,6 +28,7 @@ class Names(NamedTuple):
     in_git: frozenset[str]
     readers: frozenset[str]
     git_readers: frozenset[str]
+    plain_writers: frozenset[str]
 
 
 @cache
@@ -43,6 +46,16 @@ def is_output(path: str, root: str) -> bool:
 
 def has_products_ending(name: str) -> bool:
     return "." + name.rpartition(".")[2] in names().products and "." in name
+
+
+def is_product(path: str) -> bool:
+    if has_products_ending(path):
+        return True
+    try:
+        with open(path, "rb") as file:
+            return file.read(4) in _PROGRAMS_START
+    except OSError:
+        return False
 
 
 def is_gits_own(folder: str, name: str) -> bool:

@@ -13,7 +13,7 @@ outputs:
   - build dist out target bin obj _build _site site vendor Pods coverage htmlcov tmp .cache .output .terraform
   - venv env .venv zig-out storybook-static playwright-report test-results log logs
 
-# What a tool surely made. Deleting it never needs a copy.
+# What a tool surely made, as is a compiled program. Deleting it never needs a copy.
 products: .o .a .so .dylib .dll .exe .obj .pdb .class .jar .war .whl .wasm .rlib .pyc .map .log .tsbuildinfo
 
 # The files in a `.git` folder that are followed as files. Refs and the index are asked of git.
@@ -23,5 +23,8 @@ in_git:
 
 # A command that is made of these alone waits for no snapshot. Where one does write, the analysis says so.
 readers:
-  - cat cut diff du echo file find grep head jq ls nl pwd rg sed sort stat tail tr tree uniq wc which
+  - cat cut diff du echo file find grep head jq ls nl pwd rg sort stat tail tr wc which
 git_readers: blame diff grep log ls-files rev-parse show status
+
+# These change the paths that they name, and no others.
+plain_writers: cat echo mkdir printf rm rmdir touch truncate unlink

@@ -3,13 +3,14 @@
 import difflib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from wardkeep.effects.places import Places
-from wardkeep.effects.secret_files import is_named_secret
+from wardkeep.effects.secret_files import Secrecy, secrecy_of
 from wardkeep.machine.names import as_text
 from wardkeep.privacy.secrets import MASK, mask_lines
 from wardkeep.quantities import spell_size
+from wardkeep.snapshots.journal import Change
 from wardkeep.snapshots.storage import Storage
 from wardkeep.snapshots.versions import GAPS, Version
 
@@ -24,7 +25,17 @@ class _NoTextError(Exception):
     pass
 
 
-def diff(storage: Storage, path: str, before: Version, after: Version) -> str:
+def secret_contents(storage: Storage, changes: Sequence[Change]) -> set[str]:
+    """Those of the changes' contents that a secret file has, or had. A copy of `.env` is as secret as `.env`."""
+    places = Places(os.path.expanduser("~"))
+    held = [
+        (change.path, version.content) for change in changes for version in (change.before, change.after) if version
+    ]
+    held += storage.present.holding({content for _, content in held})
+    return {content for path, content in held if content and secrecy_of(places, as_text(path)) != Secrecy.NONE}
+
+
+def diff(storage: Storage, before: Version, after: Version, *, is_secret: bool) -> str:
     """Unified, without the lines that name the file. A line that starts with a backslash is a remark."""
     lines = []
     if before.is_there and after.is_there and before.kind != after.kind:
@@ -33,7 +44,7 @@ def diff(storage: Storage, path: str, before: Version, after: Version) -> str:
         lines.append(f"\\ mode {before.mode:o} became {after.mode:o}")
     if before.content != after.content:
         try:
-            lines += _hunks(path, _text(storage, before), _text(storage, after))
+            lines += _hunks(_text(storage, before), _text(storage, after), is_secret)
         except _NoTextError as error:
             lines.append(f"\\ {error}: {spell_size(before.size)} before, {spell_size(after.size)} after")
     return "\n".join(lines)
@@ -58,9 +69,8 @@ def _text(storage: Storage, version: Version) -> str:
     return content.decode(errors="backslashreplace") + ("\n" if version.kind == "link" else "")
 
 
-def _hunks(path: str, before: str, after: str) -> Iterator[str]:
+def _hunks(before: str, after: str, is_secret: bool) -> Iterator[str]:
     """The real lines are compared and the masked ones shown, so a secret that was changed is still seen to be."""
-    is_secret = is_named_secret(Places(os.path.expanduser("~")), as_text(path))
     old, new = _shown(before, is_secret), _shown(after, is_secret)
     matcher = difflib.SequenceMatcher(None, _lines(before), _lines(after))
     for group in matcher.get_grouped_opcodes(_CONTEXT_LINES):

@@ -1,9 +1,4 @@
-"""Puts git's own state back, and loses no commit in doing so.
-
-Worktrees share their refs, and another may be at work on any of them. So only the branch that is checked out here is
-moved, with its later commits kept under a name. Any other ref comes back under its own name if that is free, and under
-a new one if not.
-"""
+"""Puts git's own state back, and loses no commit in doing so. `git_plan` has decided what becomes of each ref."""
 
 import os
 from collections import defaultdict
@@ -13,8 +8,9 @@ from wardkeep.machine.git import LIST_FILTERS, GitError, without_filters
 from wardkeep.machine.names import as_text, on_disk
 from wardkeep.snapshots import git_state
 from wardkeep.snapshots.git_folder import GitFolder
+from wardkeep.snapshots.git_plan import new_name
 from wardkeep.snapshots.git_state import HEAD, INDEX, STASHES, SYMBOLIC
-from wardkeep.snapshots.plan import Step
+from wardkeep.snapshots.steps import Step
 from wardkeep.snapshots.storage import Storage
 from wardkeep.snapshots.versions import GIT_STATE, Version
 
@@ -37,16 +33,14 @@ class GitRestore:
     def run(self) -> None:
         try:
             self._revive()
-            before = git_state.read(self._git)
+            commit_before = self._git.commit_of(HEAD)
         except (GitError, OSError) as error:
             self.failed = {step.path: as_text(str(error)) for step in self._steps.values()}
             return
-        commit_before = self._git.commit_of(HEAD)
-        head = self._steps[HEAD].target.content if HEAD in self._steps else as_text(before.refs[HEAD])
         for name, step in sorted(self._steps.items(), key=self._age):
             if name.startswith(STASHES):
                 self._try(step, self._put_stash_back)
-            elif head == SYMBOLIC + as_text(name) and not step.is_contested:
+            elif step.ref_fate == "moved":
                 self._try(step, self._move)
             elif name not in (HEAD, INDEX):
                 self._try(step, self._put_ref_back)
@@ -106,11 +100,12 @@ class GitRestore:
         name, commit = _name(step), step.target.content
         self._fetch(step.target, {commit})
         now = self._git.commit_of(name)
-        if now and self._has_in_history(now, commit):
+        if now == commit or (step.ref_fate == "elsewhere" and self._has_in_history(now, commit)):
             return
         if now:
-            name = f"{name}-restored-{commit[:7]}"
-            self.notes.append(f"{as_text(_name(step))} has moved on, so it is back as {as_text(name)}.")
+            name = new_name(step)
+        if now and step.ref_fate != "renamed":  # The report has not said so yet.
+            self.notes.append(f"{as_text(_name(step))} is in use, so what it was is named {as_text(name)}.")
         self._git.run("update-ref", *_REASON, name, commit, settings=_WHO)
 
     def _move(self, step: Step) -> None:

@@ -31,10 +31,16 @@ class History:
         return self._during.get(change.number, [])
 
     def makers(self, change: Change) -> list[ObservedCall]:
-        """Of calls that overlap, one that named the path is likelier, and one that named only others is less so."""
+        """The likeliest of the calls during which it was made: those that named the path, else those with a program.
+
+        Failing both, a call that was seen to end may have done more than was predicted.
+        """
         calls = self.during(change)
-        naming = [call for call in calls if is_in_any(change.path, call.names)]
-        return naming or [call for call in calls if not call.names_all] or calls
+        if change.call:
+            return calls
+        naming = [call for call in calls if _names(call, change)]
+        running_programs = [call for call in calls if not call.names_all]
+        return naming or running_programs or [call for call in calls if call.was_seen_to_end and not call.is_file_tool]
 
     def is_by_restore(self, change: Change) -> bool:
         return any(call.is_restore for call in self.during(change))
@@ -52,6 +58,12 @@ class History:
             for call in self.makers(change):
                 made[call.id].append(change)
         return made
+
+
+def _names(call: ObservedCall, change: Change) -> bool:
+    """A folder that had to be made for a path counts as named."""
+    is_above = not change.before.is_there and any(is_within(name, as_text(change.path)) for name in call.names)
+    return is_above or is_in_any(change.path, call.names)
 
 
 def by_path(changes: Iterable[Change]) -> dict[str, list[Change]]:

@@ -38,7 +38,9 @@ class ObservedCall(Struct, frozen=True, kw_only=True, omit_defaults=True):
     names: tuple[str, ...] = ()
     """The paths that it was predicted to change."""
     names_all: bool = False
-    """Whether it runs no program, and so should change no others."""
+    """Whether it runs no program that could change others."""
+    is_file_tool: bool = False
+    """Whether it is the client's own tool for writing those files, which surely changes no others."""
     loses: bool = False
     is_restore: bool = False
     prompt: str = ""

@@ -1,7 +1,6 @@
 """The way in: follows workspaces, and marks where each call begins and ends. Any thread may call it."""
 
 import contextlib
-import stat
 import threading
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -193,7 +192,7 @@ class Keeper:
                     continue
                 if version.kind == "folder":
                     raise UnavailableError(f"{near_home(as_text(path))} was not looked into: {GAPS[version.gap]}")
-                if not (bounds.has_products_ending(path) or version.mode & stat.S_IXUSR):
+                if not bounds.is_product(path):
                     yield path
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wardkeep.machine.names import as_text
-from wardkeep.snapshots.diff import diff
+from wardkeep.snapshots.diff import diff, secret_contents
 from wardkeep.snapshots.history import History, by_path, is_in_any
 from wardkeep.snapshots.journal import Change, ObservedCall
 from wardkeep.snapshots.reports import CallSummary, ChangeList, ChangeWord, PathChange, SavedCall, SavedEntry
@@ -44,7 +44,10 @@ def net_changes(changes: Iterable[Change]) -> list[NetChange]:
 def change_list(storage: Storage, history: History, selection: Selection, *, with_diffs: bool) -> ChangeList:
     listed = []
     calls: dict[str, ObservedCall] = {}
+    secret = secret_contents(storage, history.changes) if with_diffs else set()
     for net in net_changes(_in_view(history, selection)):
+        versions = (version for change in history.by_path[net.path] for version in (change.before, change.after))
+        is_secret = any(version and version.content in secret for version in versions)
         during = {call.id: call for change in net.changes for call in history.during(change)}
         calls |= during
         listed.append(
@@ -55,7 +58,7 @@ def change_list(storage: Storage, history: History, selection: Selection, *, wit
                 calls=list(during),
                 between_calls=not all(map(history.during, net.changes)),
                 not_saved=why_unsaved(storage, net.before),
-                diff=diff(storage, net.path, net.before, net.after) if with_diffs else None,
+                diff=diff(storage, net.before, net.after, is_secret=is_secret) if with_diffs else None,
             )
         )
     summaries = [CallSummary(one.id, one.session, one.turn, one.time, one.summary) for one in calls.values()]

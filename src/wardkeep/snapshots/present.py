@@ -39,6 +39,13 @@ class Present:
     def gaps_below(self, folder: str) -> Iterator[tuple[str, Version]]:
         return self._select(folder, "AND json_extract(version, '$[6]') != ''")
 
+    def holding(self, contents: set[str]) -> list[tuple[str, str]]:
+        """The paths that have one of these contents, each with its content."""
+        query = """SELECT folder, name, json_extract(version, '$[1]') AS content FROM present
+            WHERE content IN (SELECT value FROM json_each(?))"""
+        rows = self._store.rows(query, _encode(list(contents)).decode())
+        return [(named(folder + b"/" + name), content) for folder, name, content in rows]
+
     def count_below(self, folder: str) -> int:
         return int(self._store.value(f"SELECT count(*) FROM present WHERE {_BELOW}", raw(folder), *under(folder)))
 

@@ -1,14 +1,17 @@
 """What a person asks of the store: to list changes, and to take them back."""
 
 import contextlib
+import os
+import shlex
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from wardkeep.errors import InputError, UnavailableError
+from wardkeep.errors import InputError
 from wardkeep.ids import new_id
 from wardkeep.machine.names import as_text
 from wardkeep.snapshots import listing
@@ -17,11 +20,12 @@ from wardkeep.snapshots.git_restore import GitRestore
 from wardkeep.snapshots.history import History, is_in_any
 from wardkeep.snapshots.journal import ObservedCall
 from wardkeep.snapshots.keeper import Keeper, Observation
-from wardkeep.snapshots.plan import Plan, Planner, Step
+from wardkeep.snapshots.plan import Plan, Planner
 from wardkeep.snapshots.reports import ChangeList, Restoration, Restoring, SavedCall, Scope
 from wardkeep.snapshots.restore import FileRestore
 from wardkeep.snapshots.selection import LISTED, Selection, select
-from wardkeep.snapshots.versions import ABSENT, GIT_STATE, Gap, Version
+from wardkeep.snapshots.steps import Step
+from wardkeep.snapshots.versions import ABSENT, GAPS, GIT_STATE, Gap, Version, leads_elsewhere
 from wardkeep.snapshots.workspace import Workspace
 
 
@@ -51,7 +55,10 @@ class Recovery:
 
     def restore(self, request: Restoring) -> Restored:
         """Raises InputError if nothing is known of what it names."""
-        selection = select(self._journal.calls(), request.scope, onwards=request.is_rewind)
+        scope = request.scope
+        if scope.paths and _wants_the_latest(request):
+            scope = replace(scope, folder=scope.paths[0])  # The path says which project is meant.
+        selection = select(self._journal.calls(), scope, onwards=request.is_rewind)
         if not selection.calls:
             raise InputError(_nothing_for(request.scope))
         if _wants_the_latest(request):
@@ -80,7 +87,8 @@ class Recovery:
 
     def _latest(self, selection: Selection, request: Restoring) -> Selection:
         """The newest call that has something left to take back, so that each time goes one further."""
-        with self._caught_up(Selection([call for call in selection.calls if call.ended is None], Scope()), walks=False):
+        still_open = Selection([call for call in selection.calls if call.ended is None], Scope())
+        with self._caught_up(selection if selection.scope.paths else still_open, walks=False):
             history = History(self._journal, selection.start)
         made = history.by_call()
         for call in reversed(selection.calls):
@@ -91,18 +99,15 @@ class Recovery:
             if plan.steps or plan.report.failed:
                 return one
         if selection.scope.paths and not selection.own(history):
-            raise InputError(_nothing_for(selection.scope))
+            raise InputError(_no_calls_change(selection, history))
         return Selection([], selection.scope)
 
     def _look(self, path: str, known: Version) -> Version:
         """It keeps no copy."""
         if GIT_STATE in path:
             return self._storage.present.at(path)
-        present = self._storage.present.at(path)
         with self._storage.copier(keeps=False) as copier:
-            return look_unless_same(
-                copier, path, present if present.is_there and known is not ABSENT else known, _any_size
-            )
+            return look_unless_same(copier, path, known, _any_size)
 
     def _carry_out(
         self, plan: Plan, selection: Selection, workspaces: list[Workspace], history: History, request: Restoring
@@ -121,8 +126,9 @@ class Recovery:
         failed: dict[str, str] = {}
         if plan.steps:
             self._journal.save_call(call)
-            self._save_the_present(call, plan.steps)
-            failed = self._put_back(plan.steps, history, report)
+            steps = [self._made_readable(step) for step in plan.steps]
+            failed = self._save_the_present(call, steps)
+            failed |= self._put_back([step for step in steps if step.path not in failed], history, report)
             self._observe(call, plan.steps, workspaces)
             report.reverse = call.id if any(not one.is_void for one in self._journal.changes_for(call.id)) else ""
         done = [step for step in (*plan.steps, *plan.in_place) if step.path not in failed]
@@ -132,24 +138,31 @@ class Recovery:
         report.removed = [name for name in report.removed if name not in report.failed]
         return report
 
-    def _save_the_present(self, call: ObservedCall, steps: list[Step]) -> None:
-        """The cap does not count here, since making room could drop what is about to be restored."""
+    def _save_the_present(self, call: ObservedCall, steps: list[Step]) -> dict[str, str]:
+        """Returns why each path that could not be saved was not.
 
-        def is_held(step: Step) -> bool:
+        The cap does not count here, since making room could drop what is about to be restored.
+        """
+
+        def needs_copy(step: Step) -> bool:
             held = self._storage.present.at(step.path)
-            return is_in_any(step.path, call.roots) and held.is_like(step.now) and not held.gap
+            is_held = is_in_any(step.path, call.roots) and held.is_like(step.now) and not held.gap
+            return not (is_held or step.is_moved_away or step.moved_to or GIT_STATE in step.path)
 
         def spend(size: int) -> Gap:
             return "no-room" if size > self._keeper.room.free_on_disk() else ""
 
-        unheld = [step.path for step in steps if GIT_STATE not in step.path and not is_held(step)]
-        try:
-            self._keeper.ahead.save_all(call.id, unheld, spend)
-        except UnavailableError as error:
-            self._journal.forget_call(call.id)
-            raise UnavailableError(
-                f"nothing was restored, since what it replaces could not be saved: {error}"
-            ) from error
+        gaps = self._keeper.ahead.save_all(call.id, [step.path for step in steps if needs_copy(step)], spend)
+        return {path: f"what is there now could not be saved first: {GAPS[gap]}" for path, gap in gaps.items()}
+
+    def _made_readable(self, step: Step) -> Step:
+        """A file that the call has closed to us gets its mode back first, so that it can be saved."""
+        if step.now.gap == "unreadable" and step.now.kind == step.target.kind == "file":
+            with contextlib.suppress(OSError):
+                if not leads_elsewhere(step.path):
+                    os.chmod(step.path, step.target.mode)
+            return replace(step, now=self._look(step.path, ABSENT))
+        return step
 
     def _put_back(self, steps: list[Step], history: History, report: Restoration) -> dict[str, str]:
         """Returns why each path that failed did."""
@@ -208,6 +221,15 @@ def _summary(request: Restoring, selection: Selection) -> str:
     if not request.is_rewind:
         return f"Undo of {first}"
     return "Rewind to a time" if request.scope.since is not None else f"Rewind to before {first}"
+
+
+def _no_calls_change(selection: Selection, history: History) -> str:
+    changes = list(filter(selection.covers, history.changes))
+    if not changes:
+        return _nothing_for(selection.scope)
+    path, when = selection.scope.paths[0], datetime.fromtimestamp(changes[-1].time - 1).isoformat(timespec="seconds")
+    line = f"wardkeep rewind --to {when} --include-others {shlex.quote(path)}"
+    return f"no agent's call changed {path}, but it did change between calls; `{line}` takes that back"
 
 
 def _nothing_for(scope: Scope) -> str:

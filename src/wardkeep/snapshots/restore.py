@@ -8,14 +8,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import IO
 
+from msgspec.structs import replace
+
 from wardkeep.machine.names import as_text
 from wardkeep.snapshots import databases
 from wardkeep.snapshots.contents import copy_bytes
 from wardkeep.snapshots.listing import DROPPED
-from wardkeep.snapshots.plan import Look, Step
+from wardkeep.snapshots.plan import Look
+from wardkeep.snapshots.steps import Step
 from wardkeep.snapshots.storage import Storage
 from wardkeep.snapshots.store import named
-from wardkeep.snapshots.versions import Version, folder_of, leads_elsewhere
+from wardkeep.snapshots.versions import UNSURE, Version, folder_of, leads_elsewhere
 
 _USUAL_FOLDER_MODE = 0o755
 _OWNERS = stat.S_IRWXU
@@ -37,20 +40,26 @@ class FileRestore:
 
     def run(self, steps: list[Step]) -> None:
         """`steps` are in the order of their paths."""
+        for step in steps:
+            if step.moved_to:
+                self._try(step, self._move_back)
         for step in reversed(steps):
-            if step.now.is_there and step.now.kind != step.target.kind:
+            if step.now.is_there and step.now.kind != step.target.kind and not step.is_moved_away:
                 self._try(step, self._remove)
         for step in steps:
             if step.target.kind == "folder":
                 self._try(step, self._make_folder)
         self._write_all([step for step in steps if step.target.has_bytes])
+        self._set_modes()
+        for step in steps:
+            if step.path not in self.kept_folders:
+                self._try(step, self._verify)
+
+    def _set_modes(self) -> None:
         for folder, mode in sorted(self._modes.items(), reverse=True):
             with contextlib.suppress(OSError):  # Verifying finds it.
                 if not os.path.islink(folder):
                     os.chmod(folder, mode)
-        for step in steps:
-            if step.path not in self.kept_folders:
-                self._try(step, self._verify)
 
     def _try(self, step: Step, action: Callable[[Step], object]) -> None:
         if step.path in self.failed:
@@ -59,6 +68,14 @@ class FileRestore:
             action(step)
         except OSError as error:
             self.failed[step.path] = as_text(error.strerror or str(error))
+
+    def _move_back(self, step: Step) -> None:
+        for path in (step.path, step.moved_to):
+            self._open_folder(folder_of(path))
+        if os.path.lexists(step.path):
+            raise OSError("something has been put there just now; try again")
+        os.rename(step.moved_to, step.path)
+        os.chmod(step.path, step.target.mode)
 
     def _remove(self, step: Step) -> None:
         self._open_folder(folder_of(step.path))
@@ -134,7 +151,8 @@ class FileRestore:
         if step.path in self._through_sqlite and databases.has_sidecar(step.path):
             is_back = self._has_same_pages(step)
         else:
-            is_back = self._look(step.path, Version("absent")).is_like(step.target)
+            # With no stamp to go by, the file is read again.
+            is_back = self._look(step.path, replace(step.target, stamp=UNSURE)).is_like(step.target)
         if not is_back:
             raise OSError("it is not as it was; something may be writing to it")
 

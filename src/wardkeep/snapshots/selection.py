@@ -34,15 +34,10 @@ class Selection(NamedTuple):
         return not scope.paths or is_in_any(change.path, scope.paths)
 
     def own(self, history: History) -> list[Change]:
-        """A change that another session's call may as well have made is not among them."""
+        """Another session's call may as well have made some of them."""
         ids = {call.id for call in self.calls}
-        sessions = {call.session for call in self.calls}
-        own = []
-        for change in filter(self.covers, history.changes):
-            makers = history.makers(change)
-            if any(call.id in ids for call in makers) and all(call.session in sessions for call in makers):
-                own.append(change)
-        return own
+        covered = filter(self.covers, history.changes)
+        return [change for change in covered if any(call.id in ids for call in history.makers(change))]
 
 
 def select(calls: Sequence[ObservedCall], scope: Scope, *, onwards: bool = False) -> Selection:
@@ -65,7 +60,8 @@ def select(calls: Sequence[ObservedCall], scope: Scope, *, onwards: bool = False
 def is_in_project(call: ObservedCall, folder: str) -> bool:
     if not folder or any(is_within(folder, root) for root in call.roots):
         return True
-    return any(is_within(path, folder) for path in call.roots or call.names)
+    is_named = any(is_within(folder, path) or is_within(path, folder) for path in call.names)
+    return is_named or any(is_within(root, folder) for root in call.roots)
 
 
 def matching(calls: Sequence[ObservedCall], name: str) -> list[ObservedCall]:

@@ -1,11 +1,12 @@
 """Notices a harm that nobody expected of a call: it deleted an only copy, or emptied a file or a database."""
 
 import contextlib
+import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from wardkeep.globs import is_within
-from wardkeep.machine.git import GitError
+from wardkeep.machine.git import GitError, Repository
 from wardkeep.machine.losses import has_rebuildable_name
 from wardkeep.machine.names import as_text
 from wardkeep.snapshots import bounds, databases, git_state
@@ -17,6 +18,9 @@ from wardkeep.snapshots.storage import Storage
 from wardkeep.snapshots.versions import GIT_STATE, Version, folder_of, name_of
 
 _MOST_NAMED = 3
+_PRECIOUS = (".db", ".sqlite", ".sqlite3", ".pt", ".pth", ".ckpt", ".safetensors")
+"""No build makes these again, wherever they lie."""
+_PASSING = (".pid", ".lock", ".tmp", ".swp")
 _MOST_READ = 200
 """Deleted files that are looked up in git. If it has all of those, it is taken to have the rest."""
 _MAX_READ_BYTES = 16 * 2**20
@@ -27,26 +31,33 @@ _ROWS_LEFT = 0.1
 def surprise(storage: Storage, call: ObservedCall, changes: list[NetChange]) -> str:
     """In words that follow "It", or nothing."""
     root_of = {net.path: root for net in changes for root in call.roots if is_within(as_text(net.path), root)}
-    suspects = [
-        net
-        for net in changes
-        if net.before.kind == "file" and net.before.size and net.path in root_of and not is_in_any(net.path, call.names)
-    ]
+    unexpected = [net for net in changes if net.path in root_of and not is_in_any(net.path, call.names)]
     elsewhere = {net.after.content for net in changes}
-    harmed = [net for net in suspects if net.before.content not in elsewhere and _is_harmed(storage, net)]
-    harmed = [net for net in harmed if not _is_rebuildable(net, root_of[net.path])]
-    if not harmed:
+    files = [net for net in unexpected if net.before.kind == "file" and net.before.size]
+    harmed = [net for net in files if net.before.content not in elsewhere and _is_harmed(storage, net)]
+    harmed = _not_rebuildable(harmed, changes, root_of)
+    repositories = [
+        net for net in unexpected if net.path.endswith(GIT_STATE + git_state.HEAD) and not net.after.is_there
+    ]
+    if not (harmed or repositories):
         return ""
     history = History(storage.journal, storage.journal.calls_of(call.session)[0].began)
     harmed = [net for net in harmed if _is_by(history, net, call) and not _is_sessions_own(history, net, call)]
     deleted = _not_in_git(storage, [net for net in harmed if not net.after.is_there])
     emptied = [net for net in harmed if net.after.is_there]
     deeds = []
+    if any(_is_top_repository(net, root_of) and _is_by(history, net, call) for net in repositories):
+        deeds.append("deleted the repository's .git")
     if deleted:
         deeds.append(f"deleted {_listed(deleted, root_of)}, which existed nowhere else")
     if emptied:
         deeds.append(f"emptied {_listed(emptied, root_of)}")
     return ", and ".join(deeds)
+
+
+def _is_top_repository(net: NetChange, root_of: dict[str, str]) -> bool:
+    """Tools make and remove repositories further down."""
+    return as_text(net.path.partition(GIT_STATE)[0]) == root_of[net.path]
 
 
 def _is_harmed(storage: Storage, net: NetChange) -> bool:
@@ -69,12 +80,30 @@ def _rows(storage: Storage, version: Version) -> int | None:
     return None
 
 
-def _is_rebuildable(net: NetChange, root: str) -> bool:
-    """A database or an env file is nobody's output, wherever it lies."""
-    path = as_text(net.path)
-    if not (bounds.is_output(path, root) or has_rebuildable_name(path.removeprefix(root))):
-        return False
-    return not (".env" in name_of(path) or path.endswith((".db", ".sqlite", ".sqlite3")))
+def _not_rebuildable(harmed: list[NetChange], changes: list[NetChange], root_of: dict[str, str]) -> list[NetChange]:
+    """A tool's own file is ignored by git, and is either named like an output or was replaced by one of its kind."""
+    replaced = {_sort_of(net.path) for net in changes if not net.before.is_there}
+    likely: dict[str, list[str]] = {}
+    for net in harmed:
+        path, root = as_text(net.path), root_of[net.path]
+        is_named_so = bounds.is_output(path, root) or has_rebuildable_name(path.removeprefix(root))
+        is_precious = ".env" in name_of(path) or path.endswith(_PRECIOUS)
+        if not is_precious and (is_named_so or path.endswith(_PASSING) or _sort_of(net.path) in replaced):
+            likely.setdefault(root, []).append(path)
+    rebuildable = {path for root, paths in likely.items() for path in _ignored(root, paths)}
+    return [net for net in harmed if as_text(net.path) not in rebuildable]
+
+
+def _sort_of(path: str) -> tuple[str, str]:
+    return folder_of(path), name_of(path).rpartition(".")[2]
+
+
+def _ignored(root: str, paths: list[str]) -> Iterable[str]:
+    """Where there is no git to ask, a name has to do."""
+    try:
+        return Repository(root, os.path.expanduser("~")).ignored(paths)
+    except GitError:
+        return [path for path in paths if bounds.is_output(path, root) or path.endswith(_PASSING)]
 
 
 def _is_by(history: History, net: NetChange, call: ObservedCall) -> bool:
