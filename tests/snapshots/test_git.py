@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -32,6 +33,7 @@ def work(world):
     run(world, ("add", "a.txt", "new.txt"), ("rm", "-q", "--cached", "dir/b.txt"))
     world.write("a.txt", "edited again\n")
     world.write(".env", "KEY=1\n")
+    time.sleep(0.05)  # So that committed files are referred to, as they are in a real project.
     return state(world)
 
 
@@ -168,6 +170,7 @@ def test_first_commit_is_taken_back_and_a_new_repository_stays(world, bench):
 
 def test_committed_file_is_not_copied_unless_its_bytes_differ_from_the_blobs(world, bench):
     world.commit({".gitattributes": "*.bat eol=crlf\n", "run.bat": "echo\r\n" * 50_000, "plain.txt": "x" * 300_000})
+    time.sleep(0.05)  # A file that has only just been written is never taken on trust.
     with bench.call():
         for name in ("run.bat", "plain.txt"):
             world.path(name).unlink()
@@ -220,3 +223,22 @@ def test_old_packs_are_given_up_and_what_is_needed_is_kept(world, work, bench, m
     bench.using(lambda keeper: keeper.tidy(Undo()))
     assert len(list(packs.rglob("*.pack"))) == 2
     assert (bench.rewind().failed, state(world)) == ({}, work)
+
+
+def test_file_that_git_was_told_not_to_look_at_or_filters_is_copied(world, bench):
+    world.git("init")
+    for key in ("clean", "smudge"):
+        world.git("config", f"filter.rot.{key}", "tr a-z n-za-m")
+    world.commit(
+        {".gitattributes": "*.rot filter=rot\n", "a.rot": "plain", "ignored.txt": "first", "touched.txt": "same"}
+    )
+    world.git("update-index", "--assume-unchanged", "ignored.txt")
+    world.write("ignored.txt", "later")
+    time.sleep(0.05)
+    before = tree(world.project)
+    with bench.call():
+        for name in ("a.rot", "ignored.txt"):
+            world.path(name).unlink()
+        world.path("touched.txt").touch()
+    assert sorted(bench.words()) == ["a.rot", "ignored.txt"]
+    assert (bench.rewind().failed, tree(world.project)) == ({}, before)

@@ -8,13 +8,12 @@ from functools import partial
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from wardkeep.policy.schema import Undo
 from wardkeep.quantities import byte_count
 from wardkeep.snapshots import bounds, databases
+from wardkeep.snapshots.committed import CommittedFiles
 from wardkeep.snapshots.contents import SMALL_BYTES
-from wardkeep.snapshots.copier import Copier, InGit, stamp_with_logs, without_copy
+from wardkeep.snapshots.copier import Copier, stamp_with_logs, without_copy
 from wardkeep.snapshots.findings import Findings
 from wardkeep.snapshots.repositories import Repositories
 from wardkeep.snapshots.room import Allowance
@@ -31,7 +30,7 @@ class Surroundings(NamedTuple):
     is_news: bool
     """False while it is looked into for the first time, when nothing in it counts as added."""
     is_output: bool = False
-    in_git: InGit | None = None
+    committed: CommittedFiles | None = None
 
 
 class _Found(NamedTuple):
@@ -122,7 +121,7 @@ class Collector:
             if ".git" in statuses:
                 self._tools.repositories.add(folder)
             if ".git" in statuses and not (".git" in known and around.is_news):
-                around = around._replace(in_git=self._tools.repositories.objects_of(folder, self._bytes_left))
+                around = around._replace(committed=self._tools.repositories.committed_in(folder, self._bytes_left))
             self._compare(folder, dict.fromkeys(known) | statuses, known, around)
         self._findings.note(folder, known_as, version, is_news=found.surroundings.is_news)
 
@@ -168,7 +167,12 @@ class Collector:
                 self._queue_folder(_Found(path, status, known_as, around), name)
                 continue
             stamp = stamp_with_logs(path, status) if name in with_logs else stamp_of(status)
-            if stamp == UNSURE or stamp != known_as.stamp or known_as.gap in _WORTH_ANOTHER_TRY:
+            if stamp != UNSURE and stamp == known_as.stamp and known_as.gap not in _WORTH_ANOTHER_TRY:
+                continue
+            is_new = known_as is ABSENT and name not in with_logs and status.st_size <= self._max_file
+            if is_new and around.committed and (committed := around.committed.version_of(path, status, stamp)):
+                self._findings.note(path, ABSENT, committed, is_news=around.is_news)
+            else:
                 self._queue_or_copy(_Found(path, status, known_as, around))
 
     def _queue_folder(self, found: _Found, name: str) -> None:
@@ -195,7 +199,7 @@ class Collector:
 
     def _copy(self, found: _Found) -> None:
         budget = partial(self._spend, found)
-        self._note(found, self._tools.copier.take(found.path, found.status, budget, found.surroundings.in_git))
+        self._note(found, self._tools.copier.take(found.path, found.status, budget))
 
     def _spend(self, found: _Found, size: int) -> Gap:
         is_output = found.surroundings.is_output or bounds.has_products_ending(found.path)
@@ -214,8 +218,6 @@ class Collector:
 
     def _note(self, found: _Found, version: Version) -> None:
         known, status = found.known, found.status
-        if known.in_git and known.content == version.content:
-            version = replace(version, in_git=known.in_git)
         is_only_copied_late = bool(known.gap) and known.is_like(without_copy(status, known.gap))
         is_news = found.surroundings.is_news and not is_only_copied_late
         self._findings.note(found.path, known, version, is_news=is_news, when=max(status.st_mtime, status.st_ctime))

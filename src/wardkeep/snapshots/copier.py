@@ -6,13 +6,11 @@ import os
 import stat
 from collections.abc import Callable
 from io import BufferedReader
-from typing import IO, NamedTuple
 
 from msgspec.structs import replace
 
 from wardkeep.snapshots import databases
 from wardkeep.snapshots.contents import SMALL_BYTES, Contents, space_taken
-from wardkeep.snapshots.git_objects import blob_hasher, blob_id
 from wardkeep.snapshots.store import raw
 from wardkeep.snapshots.versions import ABSENT, UNSURE, Gap, Version, stamp_of
 
@@ -22,14 +20,6 @@ _FULL = (errno.ENOSPC, errno.EDQUOT)
 
 Budget = Callable[[int], Gap]
 """Takes so many bytes, or says why they cannot be had."""
-
-
-class InGit(NamedTuple):
-    """The objects that a repository's files may turn out to be."""
-
-    name: str
-    ids: set[str]
-    id_length: int
 
 
 def stamp_with_logs(path: str, status: os.stat_result) -> int:
@@ -59,13 +49,13 @@ class Copier:
         self._keeps = keeps
         self.small: dict[str, bytes] = {}
 
-    def take(self, path: str, status: os.stat_result | None, budget: Budget, in_git: InGit | None = None) -> Version:
+    def take(self, path: str, status: os.stat_result | None, budget: Budget) -> Version:
         """A socket, a pipe or a device counts as absent."""
         if not status:
             return ABSENT
         try:
             if stat.S_ISREG(status.st_mode):
-                return self._file(path, status, budget, in_git)
+                return self._file(path, status, budget)
             if stat.S_ISLNK(status.st_mode):
                 target = raw(os.readlink(path))
                 return Version("link", self.keep(target), size=len(target), stamp=stamp_of(status))
@@ -82,7 +72,7 @@ class Copier:
         self._held.add(digest)
         return digest
 
-    def _file(self, path: str, status: os.stat_result, budget: Budget, in_git: InGit | None) -> Version:
+    def _file(self, path: str, status: os.stat_result, budget: Budget) -> Version:
         if (status.st_dev, status.st_ino) in self._own_files:
             return without_copy(status, "unreadable")
         stamp = stamp_of(status)
@@ -91,32 +81,16 @@ class Copier:
             start = os.read(descriptor, min(status.st_size, SMALL_BYTES) + 1)
             if start.startswith(databases.MAGIC) and databases.logs_of(path):
                 return self._live_database(path, status, budget)
-            if len(start) == status.st_size <= SMALL_BYTES:
-                return self._small(start, status, stamp, budget, in_git)
-            with open(descriptor, "rb", closefd=False) as file:
-                return self._large(file, status, stamp, budget, in_git)
+            if not len(start) == status.st_size <= SMALL_BYTES:
+                with open(descriptor, "rb", closefd=False) as file:
+                    return self._large(file, status, stamp, budget)
         finally:
             os.close(descriptor)
+        if gap := budget(len(start)):
+            return self._unless_kept(hashlib.sha256(start).hexdigest(), status, stamp, gap)
+        return Version("file", self.keep(start), stat.S_IMODE(status.st_mode), len(start), stamp)
 
-    def _small(
-        self, content: bytes, status: os.stat_result, stamp: int, budget: Budget, in_git: InGit | None
-    ) -> Version:
-        mode = status.st_mode & 0o7777
-        if in_git and (object_id := blob_id(content, in_git.id_length)) in in_git.ids:
-            digest = hashlib.sha256(content).hexdigest()
-            return Version("file", digest, mode, len(content), stamp, f"{in_git.name}:{object_id}")
-        if gap := budget(len(content)):
-            return self._unless_kept(hashlib.sha256(content).hexdigest(), status, stamp, gap)
-        return Version("file", self.keep(content), mode, len(content), stamp)
-
-    def _large(
-        self, file: BufferedReader, status: os.stat_result, stamp: int, budget: Budget, in_git: InGit | None
-    ) -> Version:
-        mode = stat.S_IMODE(status.st_mode)
-        if in_git:
-            digest, object_id = _digest_and_blob_id(file, status.st_size, in_git.id_length)
-            if object_id in in_git.ids:
-                return Version("file", digest, mode, status.st_size, stamp, f"{in_git.name}:{object_id}")
+    def _large(self, file: BufferedReader, status: os.stat_result, stamp: int, budget: Budget) -> Version:
         gap = budget(space_taken(status))
         file.seek(0)
         if gap == "no-room":
@@ -124,7 +98,7 @@ class Copier:
         if gap:
             return without_copy(status, gap)
         digest, size = self._add_large(file, status.st_size + SMALL_BYTES)
-        return Version("file", digest, mode, size, stamp)
+        return Version("file", digest, stat.S_IMODE(status.st_mode), size, stamp)
 
     def _live_database(self, path: str, status: os.stat_result, budget: Budget) -> Version:
         stamp = stamp_with_logs(path, status)
@@ -147,12 +121,3 @@ class Copier:
         if self._contents.has(digest):
             return Version("file", digest, stat.S_IMODE(status.st_mode), status.st_size, stamp)
         return without_copy(status, gap)
-
-
-def _digest_and_blob_id(file: IO[bytes], size: int, id_length: int) -> tuple[str, str]:
-    ours, gits = hashlib.sha256(), blob_hasher(size, id_length)
-    file.seek(0)
-    while piece := file.read(2**20):
-        ours.update(piece)
-        gits.update(piece)
-    return ours.hexdigest(), gits.hexdigest()

@@ -1,7 +1,10 @@
 """What one look has found, on its way into the store."""
 
+import hashlib
 import time
 from collections.abc import Collection
+
+from msgspec.structs import replace
 
 from wardkeep.snapshots.copier import Copier
 from wardkeep.snapshots.journal import Change
@@ -32,8 +35,7 @@ class Findings:
         if after == before:
             return
         self._versions.append((path, after))
-        is_cache = {before.gap or before.kind, after.gap or after.kind} <= {"cache", "absent"}
-        if is_news and not is_cache and not before.is_like(after):
+        if is_news and not {before.gap or before.kind, after.gap or after.kind} <= {"cache", "absent"}:
             now = time.time()
             self._changes.append(Change(path, before, after, min(when or now, now), self._maker(path)))
         if not after.in_git:
@@ -44,13 +46,30 @@ class Findings:
     def store(self) -> None:
         storage, small = self._storage, self._copier.small
         if self._versions:
-            with storage.store.transaction(durable=bool(small or self._changes or self._bytes)):
+            changes = [change for change in self._with_digests(self._changes) if not change.is_void]
+            with storage.store.transaction(durable=bool(changes)):
                 storage.contents.add_small(small)
-                storage.journal.add(self._changes)
+                storage.journal.add(changes)
                 storage.present.update(self._versions)
         self._allowance.settle()
         small.clear()
         self._versions, self._changes, self._bytes = [], [], 0
+
+    def _with_digests(self, changes: list[Change]) -> list[Change]:
+        """A committed file has not been read so far, and the journal compares by digests."""
+        versions = (version for change in changes for version in (change.before, change.after))
+        unread = {version for version in versions if version and version.kind == "file" and not version.content}
+        read = {version: replace(version, gap="unreadable") for version in unread}
+        for version, content in self._storage.git_objects.read(unread):
+            read[version] = replace(version, content=hashlib.sha256(content.read()).hexdigest())
+        return [
+            replace(
+                change,
+                before=read.get(change.before, change.before),
+                after=change.after and read.get(change.after, change.after),
+            )
+            for change in changes
+        ]
 
     def _maker(self, path: str) -> str:
         return self.restore if path in self.restored else ""

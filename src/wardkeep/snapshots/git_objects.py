@@ -29,14 +29,8 @@ _BATCH_BYTES = 16 * 2**20
 
 def blob_id(content: bytes, length: int) -> str:
     """`length` is that of the repository's ids."""
-    hasher = blob_hasher(len(content), length)
-    hasher.update(content)
-    return hasher.hexdigest()
-
-
-def blob_hasher(size: int, length: int) -> "hashlib._Hash":
-    header = b"blob %d\0" % size
-    return hashlib.sha256(header) if length == 64 else hashlib.sha1(header, usedforsecurity=False)
+    kind = "sha256" if length == 64 else "sha1"
+    return hashlib.new(kind, b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
 class GitObjects:
@@ -72,10 +66,14 @@ class GitObjects:
     def repository(self, name: str) -> GitFolder:
         return GitFolder(os.path.join(self._folder, name))
 
-    def those_kept(self, name: str, object_ids: Iterable[str]) -> set[str]:
+    def sizes(self, name: str, object_ids: Iterable[str]) -> dict[str, int]:
+        """Of those that are kept."""
         asked = "".join(f"{object_id}\n" for object_id in object_ids).encode()
-        found = self.repository(name).run("cat-file", "--buffer", "--batch-check=%(objectname)", stdin=asked)
-        return {line for line in found.decode().splitlines() if not line.endswith(" missing")}
+        found = self.repository(name).run(
+            "cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)", stdin=asked
+        )
+        words = found.decode().split()
+        return {object_id: int(size) for object_id, size in zip(words[::2], words[1::2], strict=True) if size.isdigit()}
 
     def read(self, versions: Iterable[Version]) -> Iterator[tuple[Version, IO[bytes]]]:
         """In batches, since starting git takes longer than reading a file. Those that are gone are left out."""
@@ -143,7 +141,7 @@ class GitObjects:
         if sum(_own_size(path) for path in dropped if f"/{_OWN_PACK}-" not in path) < _WORTH_REPACKING_BYTES:
             return
         live = [f"--keep-pack={os.path.basename(path)}" for path in set(files) - set(dropped) if path.endswith(".pack")]
-        wanted = "".join(f"{object_id}\n" for object_id in self.those_kept(name, needed)).encode()
+        wanted = "".join(f"{object_id}\n" for object_id in self.sizes(name, needed)).encode()
         base = f"{ours.own}/objects/pack/{_OWN_PACK}"
         made = ours.run("pack-objects", "--quiet", "--revs", "--missing=allow-any", *live, base, stdin=wanted)
         for path in dropped:

@@ -58,10 +58,6 @@ def stashes(repository: GitFolder) -> list[str]:
     return repository.text("rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--").split()
 
 
-def indexed_ids(repository: GitFolder) -> list[str]:
-    return [entry.split(b" ", 2)[1].decode() for entry in repository.run("ls-files", "-sz").split(b"\0")[:-1]]
-
-
 def staged_ids(staged: bytes) -> set[str]:
     """Those of files, and not of removals or submodules."""
     return {entry.split(b" ")[1].decode() for entry in staged.split(b"\0") if entry.startswith((b"100", b"120"))}

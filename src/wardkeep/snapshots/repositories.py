@@ -5,7 +5,8 @@ import os
 from wardkeep.machine.git import GitError
 from wardkeep.machine.names import as_text
 from wardkeep.snapshots import git_state
-from wardkeep.snapshots.copier import Copier, InGit
+from wardkeep.snapshots.committed import CommittedFiles
+from wardkeep.snapshots.copier import Copier
 from wardkeep.snapshots.findings import Findings
 from wardkeep.snapshots.git_folder import GitFolder
 from wardkeep.snapshots.git_state import GitState
@@ -23,15 +24,10 @@ class Repositories:
     def add(self, root: str) -> None:
         self._stamps.setdefault(root, UNSURE)
 
-    def objects_of(self, root: str, room: int) -> InGit | None:
+    def committed_in(self, root: str, room: int) -> CommittedFiles | None:
         """None if git cannot say, or its objects cannot be kept. The files are then copied."""
-        repository, git_objects = GitFolder.of(root), self._storage.git_objects
         try:
-            ids = git_state.indexed_ids(repository)
-            if not ids:
-                return None
-            name = git_objects.keep(repository, ids[0], room)
-            return InGit(name, git_objects.those_kept(name, ids), len(ids[0]))
+            return CommittedFiles(root, self._storage.git_objects, room)
         except (GitError, OSError):
             return None
 

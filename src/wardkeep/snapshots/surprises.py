@@ -134,7 +134,7 @@ def _not_in_git(storage: Storage, deleted: list[NetChange]) -> list[NetChange]:
     in_git = set()
     for name, ids in asked.items():
         with contextlib.suppress(GitError):
-            kept = storage.git_objects.those_kept(name, ids.values())
+            kept = storage.git_objects.sizes(name, ids.values())
             in_git |= {path for path, object_id in ids.items() if object_id in kept}
     if unknown[_MOST_READ:] and len(in_git) == _MOST_READ:
         return []
