@@ -6,8 +6,11 @@ is there when its outcome comes. Nothing reads the queue between calls. If it ov
 
 import errno
 import sys
+from typing import Any
 
-if sys.platform == "linux":
+_HAS_INOTIFY = sys.platform == "linux"
+
+if _HAS_INOTIFY:
     from inotify_simple import INotify, flags
 
     _EVENTS = (
@@ -32,10 +35,10 @@ class Watcher:
     def __init__(self, root: str) -> None:
         self._root = root
         self._folders: dict[int, str] = {}
-        self._events = None
+        self._events: Any = None
         self.problem = ""
         """Why there are no events, where this system should have them."""
-        if sys.platform == "linux":
+        if _HAS_INOTIFY:
             try:
                 self._events = INotify()
             except OSError as error:
@@ -43,7 +46,7 @@ class Watcher:
 
     def watch(self, folder: str) -> None:
         """Call it before listing the folder, so that nothing falls in between."""
-        if sys.platform != "linux" or not self._events:
+        if not self._events:
             return
         try:
             self._folders[self._events.add_watch(folder, _EVENTS | _OWN_END | _OPTIONS)] = folder
@@ -54,7 +57,7 @@ class Watcher:
 
     def drain(self) -> set[str]:
         """Where that is not known, the root, which stands for everything."""
-        if sys.platform != "linux" or not self._events or self._root not in self._folders.values():
+        if not self._events or self._root not in self._folders.values():
             return {self._root}
         paths = set()
         for event in self._events.read(timeout=0):
