@@ -99,7 +99,9 @@ class _Transport:
 
 async def _served(chunks):
     # It knows no operation, so each fails, and that failure is the answer.
-    peer = Peer(Service(msgspec.json.decode, {}, Background(), set(), "daemon.log"))
+    peer = Peer(
+        Service(lambda _, hello: msgspec.json.decode(hello), lambda _: False, {}, Background(), set(), "daemon.log")
+    )
     peer.connection_made(transport := _Transport())
     for chunk in chunks:
         peer.data_received(chunk)

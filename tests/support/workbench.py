@@ -3,11 +3,15 @@
 import contextlib
 import os
 import stat
+from types import SimpleNamespace
 
 from wardkeep.daemon.restores import Restores
 from wardkeep.daemon.status import stored_status
 from wardkeep.ipc.controls import ListingChanges
 from wardkeep.snapshots.reports import Restoring, Scope
+
+A_PERSON = SimpleNamespace(peer=SimpleNamespace(refuse_if_confined=lambda: None))
+"""Stands for a connection from the person's own terminal."""
 
 
 def tree(folder):
@@ -74,7 +78,7 @@ class Workbench:
     def changes(self, **scope):
         """By the paths inside the project."""
         wanted = ListingChanges(Scope(**(scope or {"session": "last"})), with_diffs=True)
-        found = self.gate.run(Restores(self.gate.gate).changes(None, wanted))
+        found = self.gate.run(Restores(self.gate.gate).changes(A_PERSON, wanted))
         return {change.path.removeprefix(f"{self.world.project}/"): change for change in found.changes}
 
     def words(self, **scope):
