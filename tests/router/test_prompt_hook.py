@@ -135,3 +135,11 @@ def test_the_notice_repeats_nothing_private_and_is_no_request_when_it_is_pasted_
     assert "approvals allow 1" in notice
     assert not any(text in notice for text in ("epilepsy", "536-90", "ready to send"))
     assert submit(wired, f"{notice}\nfix it and push").returncode == 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="confinement is tested on Linux")
+def test_a_confined_client_counts_as_guarded(wired):
+    wired.run("init", "--yes", "--client", "claude-code", "--confine")
+    assert submit(wired, "Email the report to Sam").returncode == 0
+    assert submit(wired, KEY).returncode == 2
