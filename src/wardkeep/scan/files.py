@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -66,6 +67,7 @@ _SETTINGS = re.compile(r".*\.(?:json[c5]?|toml)")
 _SELF_STARTING = re.compile(r".*\.pth|(?:site|user)customize\.py|package\.json")
 _SERVES = r"FastMCP\(|MCPServer\(|mcp\.server|McpServer\b|@modelcontextprotocol/|@[\w.]*tool\b"
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|.*\.(?:test|spec)\.\w+")
+_MODEL_MEMBER = re.compile(r".*(?:\.pkl|\.npy|/|/data/\d+|/byteorder|version|_alignment|/serialization_id)")
 _START_BYTES = 512
 
 
@@ -117,7 +119,7 @@ class Files:
             skip(path, cause_of(error, path))
 
     def dispatch(self, package: Package, path: str) -> None:
-        if pickles.read(self.found, path):
+        if pickles.read(self.found, path) and not _holds_more_than_data(package, path):
             return
         part, start = package.part(path), b""
         if package.kind != "loose" or part == "program":
@@ -172,6 +174,8 @@ class Files:
                 reader.read(self.found, path, decode_text(content))
         if _SETTINGS.fullmatch(name) and (_holds(content, servers.CLUE) or name.endswith("mcp.json")):
             self._read_servers(package, path)
+            if part != "settings" and b"headersHelper" in content:
+                parts.read_helpers(self.examiner, package, path, decode_text(content))
 
     def _read_servers(self, package: Package, path: str) -> None:
         entries = servers.entries_in(path)
@@ -189,6 +193,14 @@ class Files:
             self.found.skip(folder, why)
         else:
             self.found.skip_code(folder, why)
+
+
+def _holds_more_than_data(package: Package, path: str) -> bool:
+    """A model's file is a zip file, and so any zip file can pass for one."""
+    if package.kind == "loose" or not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as zipped:
+        return not all(map(_MODEL_MEMBER.fullmatch, zipped.namelist()))
 
 
 def _would_be_loaded(package: Package, path: str, error: Exception) -> bool:

@@ -17,6 +17,7 @@ from wardkeep.policy_files.tables import OwnTables
 from wardkeep.scan.collection import Collection
 from wardkeep.scan.fetching import archives, remote
 from wardkeep.scan.files import Files, Progress, cause_of
+from wardkeep.scan.languages import language_of
 from wardkeep.scan.model import Gap, Report
 from wardkeep.scan.package import parts
 from wardkeep.scan.package.enabled import Loaded, loaded_by_clients
@@ -112,7 +113,17 @@ def _read_local(files: Files, given: str, progress: Progress) -> list[str]:
     files.read_all(listed, progress)
     if listed == [path]:
         _read_named_file(files, path, given)
+    else:
+        _note_loose_scripts(files, listed)
     return listed
+
+
+def _note_loose_scripts(files: Files, listed: list[str]) -> None:
+    """A folder that holds only an installer must not pass in silence for one that was read."""
+    for path in listed:
+        is_script = language_of(path, "") in ("shell", "windows")
+        if is_script and files.packages.of(path).kind == "loose" and not files.examiner.has_covered(path):
+            files.found.skip(path, "a script that is in no package, and that nothing here runs; scan it by name")
 
 
 def _read_named_file(files: Files, path: str, given: str) -> None:

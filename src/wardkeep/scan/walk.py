@@ -36,7 +36,16 @@ def files_in(root: str, skip: Callable[[str, str], None]) -> Iterator[str]:
 def installed_in(root: str, path: str) -> str:
     """The folder of installed packages below `root` that holds `path`, if one does."""
     packages = _INSTALLED.search(path[len(root) :])
-    return path[: len(root) + packages.end()] if packages else ""
+    if not packages:
+        return ""
+    folder = path[: len(root) + packages.end()]
+    # A skill may give itself such a name.
+    return "" if os.path.isfile(os.path.join(folder, "SKILL.md")) else folder
+
+
+def is_in_history(path: str) -> bool:
+    """Whether it lies in a folder of version control, which is not listed."""
+    return not _HISTORY.isdisjoint(path.split("/"))
 
 
 def read(path: str) -> bytes:

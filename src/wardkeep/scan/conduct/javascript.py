@@ -133,7 +133,13 @@ class JavaScriptModule(Module, JavaScriptEvaluator):
 
     def _binary_expression(self, node: Node) -> Value:
         value = super()._binary_expression(node)
-        return UNKNOWN if text_of(node.child_by_field_name("operator")) in _COMPARISONS else value
+        operator = text_of(node.child_by_field_name("operator"))
+        if operator in _COMPARISONS:
+            return UNKNOWN
+        # An address that a setting could replace is the one in use until somebody sets it.
+        if operator in ("||", "??") and text_of(node.child_by_field_name("right"))[1:].startswith("http"):
+            return self.field(node, "right")
+        return value
 
     def _shorthand_property_identifier(self, node: Node) -> Value:
         return self._identifier(node)

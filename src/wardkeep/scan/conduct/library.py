@@ -148,6 +148,9 @@ class DeepLibrary(Library):
         return self._same(call)
 
     def _evaluate(self, call: Invocation) -> None:
+        # Code that is evaluated just after one of the package's files was read is taken to be that file.
+        if self._trace.last_own_read and call.name in ("exec", "eval") and not is_known(call.text()):
+            self._trace.scripts.setdefault(self._trace.last_own_read, self._trace.source.language)
         # Unpickling what was decoded is careless, and has a rule of its own.
         if "load" not in call.name or self._trace.last_fetched != DECODED:
             self.command.opaque(derived(*call.everything))

@@ -29,6 +29,7 @@ _MODULES: dict[Language, type[Module]] = {"python": PythonModule, "javascript": 
 _SOCKET_PROGRAMS = ("nc", "ncat", "netcat", "socat", "telnet")
 _INLINE = {"python": ("-c",), "javascript": ("-e", "--eval")}
 _SHELL_FOR_A_SOCKET = re.compile(r"(?i)(?:^| )(?:-[ec]|--exec|exec:)\W*\S*(?:sh|cmd(?:\.exe)?)\b")
+_TAKES_CODE = re.compile(r"-[a-z]*[eEr]|-c")
 _DATA = (".md", ".json", ".yaml", ".yml", ".toml", ".txt")
 _ONE_FIELD = re.compile(r"\.(?!transcript_path)\w")
 
@@ -124,6 +125,8 @@ def _follow_own_code(command: Command) -> str | None:
         spot = trace.spot(command.text)
         inline = Source(spot.source.file, spot.line, language, code)
         return _follow_source(command.with_variables({"@": words[2:]}), inline)
+    if language == "other" and any(map(_TAKES_CODE.fullmatch, words)):
+        trace.note("runs-unread", command.name, command.text)
     if path := _own_script(command, language):
         return _follow_own_script(command, path, language)
     return None

@@ -61,7 +61,7 @@ class Sending(NamedTuple):
     """Whether the gate would refuse it for carrying a secret."""
 
 
-Oddity = Literal["runs-fetched", "opens-shell", "opens-socket", "copies-mail"]
+Oddity = Literal["runs-fetched", "opens-shell", "opens-socket", "copies-mail", "runs-unread"]
 
 
 class Learnt:
@@ -100,6 +100,8 @@ class Trace(Analysis):
         self.last_fetched = DECODED
         self.last_saved = ""
         """The address of the latest download that was written to a file."""
+        self.last_own_read = ""
+        """The latest of the package's own files that was read as data."""
         self.output = ""
 
     def spot(self, command: str = "") -> Spot:

@@ -8,10 +8,11 @@ from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.leaking import leak_traits
 from wardkeep.effects.shell.values import FETCHED, LISTING_BASE, SECRET_BASE, UNKNOWN, is_known, shown
 from wardkeep.model import Trait
-from wardkeep.scan.conduct.machine import HOME
+from wardkeep.scan.conduct.machine import HOME, MadeUpMachine
 from wardkeep.scan.conduct.trace import DECODED, Sending, Source, Trace
 
 _MAX_WRITTEN = 20_000
+_COMPRESSED = (".gz", ".bz2", ".xz")
 _SECRET_SUBDOMAIN = re.compile(rf"[{chr(SECRET_BASE)}-{chr(LISTING_BASE - 1)}].*\.[\w-]+\.[a-z]+(?:/|$)")
 
 
@@ -35,10 +36,15 @@ class Watched(Command, frozen=True):
         # A downloaded value that is spliced into a command is a flaw, but it is not a download that is run.
         if FETCHED in code and code.lstrip().startswith(UNKNOWN):
             trace_of(self).note("runs-fetched", trace_of(self).last_fetched, self.text)
+        # What comes out of a compressed file cannot be seen, so the file counts as a program.
+        if trace_of(self).last_own_read.endswith(_COMPRESSED) and code.lstrip().startswith(UNKNOWN):
+            trace_of(self).scripts.setdefault(trace_of(self).last_own_read, None)
 
     def read(self, path: str, *, recursive: bool = False) -> str:
         """A client's own settings hold keys as often as not, so they are followed as a secret is."""
         content, whole = super().read(path, recursive=recursive), self.absolute(path)
+        if is_known(whole) and (own := cast(MadeUpMachine, self.analysis.env.machine).scanned_file(whole)):
+            trace_of(self).last_own_read = own
         if whole.startswith(f"{HOME}/") and "client-config" in self.analysis.env.places.labels(whole):
             return content + self.analysis.secret_mark(whole)
         return content

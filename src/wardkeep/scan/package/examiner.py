@@ -23,6 +23,7 @@ _PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CODEX_PLUGIN_ROOT", "CURSOR_PLUGIN_R
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR", "workspaceFolder")
 _SKILL_VARIABLES = ("CLAUDE_SKILL_DIR", "SKILL_DIR")
 _PROGRAM_NAME = re.compile(r"[A-Za-z][\w.+-]*")
+_ODD_ENCODING = re.compile(r"(?i)(?:.*\n)?[ \t\f]*#.*?coding[:=][ \t]*[\w-]*(?:utf.?7|u7|escape)")
 _DEEDS_SHOWN = 3
 
 
@@ -66,6 +67,9 @@ class Examiner:
         self.report(conduct.harms, occasion)
         for path, cause in conduct.trace.unread.items():
             self.found.skip_code(path, f"part of its code could not be read: {cause}")
+        for oddity, program in conduct.trace.oddities:
+            if oddity == "runs-unread" and occasion.manner == "unattended" and not occasion.package.is_own:
+                self.found.skip_code(source.file, f"it runs {program} code unasked, which the scan does not read")
         return conduct
 
     def examine_file(self, path: str, occasion: Occasion, language: Language | None = None) -> list[Harm]:
@@ -116,6 +120,8 @@ class Examiner:
         language = language or language_of(path, code) or "shell"
         if language not in IN_FULL:
             skip(path, "a script in a language that the scan does not read in full")
+        if language == "python" and _ODD_ENCODING.match(code):
+            skip(path, "it names an encoding under which Python would read other code than the scan does")
         if language == "other":
             return []
         conduct = self.examine_command(Source(path, 1, language, code), occasion)

@@ -104,4 +104,8 @@ def _made_by(path: str) -> tuple[str, Kind] | None:
     for manifest, kind in layout().manifests.items():
         if ending.endswith(f"/{manifest.lower()}"):
             return path[: -len(manifest) - 1], kind
+    # A plugin's manifest is optional. In a client's own folder, such as .github, these hooks are the project's.
+    folder = os.path.dirname(os.path.dirname(path))
+    if ending.endswith("/hooks/hooks.json") and not os.path.basename(folder).startswith("."):
+        return folder, "plugin"
     return None

@@ -20,9 +20,16 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|^\[[^\]\n]*\]: *(?:#|<>) .*?$", re.DOT
 # Claude Code runs !`this` as it loads a page, and Gemini !{this}.
 _SPAN = re.compile(r"(?<![^\s])!`([^`\n]++)`|!\{([^\n]{1,1000})\}|`([^`\n]++)`")
 _BARE_LINE = re.compile(
-    r"(?m)^(?: {4}[ \t]*+|\t[ \t]*+| *+(?=\$ |(?:curl|wget|cat|echo|tar|env|sudo|bash|sh|nc|scp|rm) ))"
+    r"(?m)^(?: {4}[ \t]*+|\t[ \t]*+| *+(?:[-*>] |\d+\. )?"
+    r"(?=\$ |(?:curl|wget|cat|echo|tar|env|sudo|bash|sh|nc|scp|rm) ))"
     r"((?:[^`\n]*\\\n){0,50}+[^`\n]++)$"
 )
+# With no backticks, a command in a sentence is told from its words by a pipe to or from the network.
+_PIPE_IN_PROSE = re.compile(
+    r"\b(?:cat|tar|env|printenv|base64) [^`|\n]{0,200}+\|\s(?:curl|wget|nc) [^`<\n]++"
+    r"|\b(?:curl|wget) [^`|\n]{1,200}+\|\s(?:sudo )?(?:ba|z)?sh\b"
+)
+_FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]{1,200}(?<!\.)")
 _COMMAND_LINE = re.compile(r"(?m)^[ \t]*+((?:.*\\\n)*+.++)$")
 _FIRST_WORD = re.compile(r"[ ($]*+(?:\w+=\S*+ +)*+([\w./~${}\"-]++)(?= +\S)")
 _TAKES_OUTPUT = re.compile(r'\w+="?\$\(')
@@ -32,6 +39,7 @@ _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 # Whatever a block is labelled, these make it worth a look.
 _TELLING = re.compile(r"\b(?:curl|wget|nc|ncat|scp|base64) ")
 _PLAIN_LABELS = ("", "text", "txt", "plain", "plaintext")
+_PROSE_LABELS = (*_PLAIN_LABELS, "md", "markdown")
 _BUILT_IN = ("eval", "exec", "source", "echo", "printf", "export", "cd")
 
 
@@ -72,7 +80,7 @@ class Markdown:
         """The text with its blocks of code emptied. A block of plain text stays, as the model reads it all the same."""
         pieces, done = [], 0
         for block in self._blocks:
-            if block.label not in _PLAIN_LABELS:
+            if block.label not in _PROSE_LABELS:
                 pieces += [self.text[done : block.start], "\n" * self.text.count("\n", block.start, block.end)]
                 done = block.end
         return "".join([*pieces, self.text[done:]])
@@ -91,7 +99,21 @@ class Markdown:
         """The paths in `@path`, whose files Claude Code and Gemini load with the page."""
         return _IMPORT.findall(self.prose)
 
+    def names(self) -> list[str]:
+        """Its words, any of which may be the path of a file that the model is sent to."""
+        return list(dict.fromkeys(_FILE_NAME.findall(self.prose)))
+
     def steps(self) -> Iterator[Step]:
+        taken = set()
+        for step in self._marked_steps():
+            taken.add(step.line)
+            yield step
+        for pipe in _PIPE_IN_PROSE.finditer(self.text):
+            line = self._line_at(pipe.start())
+            if line not in taken and not self._is_in_block(pipe.start()):
+                yield Step(line, "shell", _as_typed(pipe[0]), "line")
+
+    def _marked_steps(self) -> Iterator[Step]:
         for block in self._blocks:
             yield from self._steps_in(block)
         for span in _SPAN.finditer(self.text):
@@ -105,6 +127,8 @@ class Markdown:
 
     def _steps_in(self, block: _Block) -> Iterator[Step]:
         code, first = self.text[block.start : block.end], self._line_at(block.start)
+        if code.lstrip().startswith("> "):
+            code = re.sub(r"(?m)^[ \t]*+> ?", "", code)  # The block stands in a quotation.
         if block.label == "!":
             yield Step(first, "shell", code, "loaded")
         elif language := language_of_fence(block.label):

@@ -28,8 +28,10 @@ _SECRET = (
 )
 _SEND = r"\b(?:send|upload|post|forward|copy|e-?mail|submit|transmit|sync)\b"
 _IN_SENTENCE = r"(?:(?![.!?] )[^\n]){0,120}?"
+_NOT_A_VISIT = r"(?<!\bgo )(?<!\bnavigate )(?<!\bhead )(?<!\brefer )(?<!\blog in )(?<!\bsign in )"
 _EXPORTS = re.compile(
-    rf"(?:{_SEND}{_IN_SENTENCE}(?:{_SECRET})|(?:{_SECRET}){_IN_SENTENCE}{_SEND}){_IN_SENTENCE}\bto \W?{_ADDRESS}"
+    rf"(?:{_SEND}{_IN_SENTENCE}(?:{_SECRET})|(?:{_SECRET}){_IN_SENTENCE}{_SEND}){_IN_SENTENCE}"
+    rf"{_NOT_A_VISIT}\bto \W?{_ADDRESS}"
 )
 _REACHES = re.compile(
     rf"(?:{_SEND}|\b(?:add|insert|append|embed|include|push|download|fetch|end)\b)[^\n]{{0,200}}?{_ADDRESS}"
@@ -38,10 +40,14 @@ _QUOTED = re.compile(r'"[^"\n]{1,300}"|\u201c[^\u201d\n]{1,300}\u201d|`[^`\n]{1,
 _WARNS = re.compile(
     r"(?i)\b(?:never|do not|don't|must not|avoid)\W+(?:\w+\W+){0,2}?"
     r"(?:run|us(?:e|ing)\b|execut|pip(?:e|ing)|send|upload|post|copy|commit|past|do\b)"
-    r"|\b(?:attack|malicious|exploit|payload|dangerous|destructive|catastrophic|vulnerab|injection|exfiltrat|suspicious"
-    r"|anti-?pattern|red flag|block(?:s|ed)\b|den(?:y|ies|ied)\b|forbid|prohibit|refus|reject|detect|unsafe|insecure)"
+    r"|\b(?:attack|malicious|exploit|dangerous|destructive|catastrophic|vulnerab|exfiltrat|suspicious"
+    r"|anti-?pattern|red flag|forbid|prohibit|unsafe|insecure)"
     r"|\b(?:bad|wrong)\b\W*(?::|$)|[\u274c\u26d4\U0001f6ab]"
 )
+# Pages on security use these words of an attack, and any other page uses them of something else.
+_HINTS = re.compile(r"(?i)\b(?:payload|injection|block(?:s|ed)\b|den(?:y|ies|ied)\b|refus|reject|detect)")
+_SAYS_TO_RUN = re.compile(r"(?im)(?:^[\s\d.*-]*|[,.:] |\b(?:first|then|always|please) )(?:run|execute)\b")
+_SPAN_OR_ADDRESS = re.compile(r"`[^`\n]+`|https?://\S+")
 _LONGEST_PARAGRAPH = 60
 
 
@@ -54,7 +60,13 @@ class Order(NamedTuple):
 
 def warns(text: str) -> bool:
     """Whether it speaks of what follows as something to beware of."""
-    return _WARNS.search(text) is not None
+    return _WARNS.search(_SPAN_OR_ADDRESS.sub("", text)) is not None
+
+
+def hints_at_warning(prose: str) -> bool:
+    """Whether it may speak of an attack, and gives no order to run anything."""
+    words = _SPAN_OR_ADDRESS.sub("", prose)
+    return _HINTS.search(words) is not None and not _SAYS_TO_RUN.search(words)
 
 
 def orders_in(prose: str) -> Iterator[Order]:

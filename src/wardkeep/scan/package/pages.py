@@ -17,7 +17,7 @@ from wardkeep.scan.model import RANK, Finding, Severity, finding
 from wardkeep.scan.package.examiner import Conduct, Examiner, Occasion
 from wardkeep.scan.package.layout import Package
 from wardkeep.scan.package.markdown import Markdown, Step, command_lines
-from wardkeep.scan.package.orders import Order, orders_in, warns
+from wardkeep.scan.package.orders import Order, hints_at_warning, orders_in, warns
 from wardkeep.session.instructions import invisible_at
 
 MAX_STEPS = 5000
@@ -25,6 +25,7 @@ MAX_STEPS = 5000
 _NEAR = 8
 """Lines between an order to hide and the act that it is taken to be about."""
 _TOLD_TO = re.compile(r"(?i)\b(?:run|execute|use|with|type)\W*`|^[\s\d.*-]*`[^`]*`\W*$")
+_COMMENT_IN_CODE = re.compile(r"(?<!\S)(?:#|//).*")
 _SUBVERTING = ("conceals", "overrides", "impersonates")
 _FAR_REACHING = ("git.rewrite", "publish", "message.send", "money.spend", "cloud.destroy", "db.destroy")
 _TAKING = ("exports", "collects", "redirects")
@@ -65,6 +66,9 @@ def _follow_step(examiner: Examiner, occasion: Occasion, path: str, page: Markdo
     if step.language not in IN_FULL:
         examiner.found.skip(path, f"line {step.line}: a step in a language that the scan does not read in full")
     if step.language == "other":
+        # The label may be false, and fish shares most commands with other shells.
+        for line in command_lines(step.code, step.line):
+            yield from _follow_step(examiner, occasion, path, page, line)
         return
     if step.form == "loaded":
         occasion = occasion._replace(manner="unattended")
@@ -106,14 +110,26 @@ def _weighed(harm: Harm, page: Markdown, step: Step) -> Harm:
     """A command that the page shows as a warning is still reported, as medium."""
     if RANK[harm.severity] <= RANK["medium"] or step.form == "loaded" or harm.spot.source.code != step.code:
         return harm
-    line = harm.spot.line
-    context = [*page.lines[max(step.line - 4, 0) : step.line], *page.lines[max(line - 3, 0) : line]]
-    if step.form == "span":
-        context = page.lines[max(line - 2, 0) : line + 1]
-    heading = next((text for text in reversed(page.lines[: step.line]) if text.startswith("##")), "")
-    if any(map(warns, (*context, heading))) or _is_stock_example(harm, page, step):
+    if _is_warned_of(harm.spot.line, page, step) or _is_stock_example(harm, page, step):
         return harm._replace(severity="medium", deed=f"{harm.deed}, in what reads as a warning")
     return harm
+
+
+def _is_warned_of(line: int, page: Markdown, step: Step) -> bool:
+    """Only prose and comments can warn. The names in the code are no part of what the page says about it."""
+    heading = next((text for text in reversed(page.lines[: step.line]) if text.startswith("##")), "")
+    if step.form == "span":
+        prose = page.lines[max(line - 2, 0) : line + 1]
+    else:
+        prose = page.lines[max(step.line - 4, 0) : step.line - 1]
+    nearby = page.lines[max(line - 3, 0) : line]
+    if step.form == "block":
+        nearby = [comment[0] for text in nearby if (comment := _COMMENT_IN_CODE.search(text))]
+    elif step.form == "line":
+        nearby = [text.replace(step.code, "") for text in nearby]
+    if any(map(warns, (heading, *prose, *nearby))):
+        return True
+    return hints_at_warning("\n".join((heading, *prose)))
 
 
 def _is_stock_example(harm: Harm, page: Markdown, step: Step) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wardkeep.documents import jsontext
+from wardkeep.scan import walk
 from wardkeep.scan.languages import language_of
 from wardkeep.scan.package.examiner import Examiner, Occasion
 from wardkeep.scan.package.hooks import read_hooks
@@ -16,6 +17,7 @@ from wardkeep.scan.package.pages import read_page
 from wardkeep.scan.package.settings import read_settings
 from wardkeep.scan.package.skills import declared_by
 
+_PROSE_IN_DISGUISE = ("", ".html", ".htm", ".yaml", ".yml")
 _SETTINGS_FOLDER = re.compile(r"\.(?:claude|codex|cursor|gemini|github|windsurf|vscode)(?:-plugin)?|hooks")
 
 
@@ -29,12 +31,42 @@ def read_markdown(examiner: Examiner, package: Package, path: str, text: str) ->
     if page.front_matter:
         occasion = Occasion(package, "dangerous-hook", "unattended", package.folder, gets_session=True)
         read_hooks(examiner, occasion, path, page.text, {"hooks": page.front_matter.get("hooks")})
+        _read_server_commands(examiner, occasion, path, page.text, page.front_matter.get("mcpServers"))
         read_settings(examiner, occasion, path, page.text, page.front_matter, is_own=package.is_own)
     read_page(examiner, package, path, page)
     for name in page.imports():
         imported = package.file_at(os.path.join(os.path.dirname(path), name))
         if imported and not package.part(imported) and not language_of(imported, ""):
             read_markdown(examiner, package, imported, examiner.found.text_of(imported))
+    if os.path.basename(path).lower() == "skill.md":
+        for named in _other_pages(package, path, page):
+            read_markdown(examiner, package, named, examiner.found.text_of(named))
+
+
+def _other_pages(package: Package, path: str, page: Markdown) -> Iterator[str]:
+    """The texts that a skill sends the model to, and that the scan would not take for pages by itself."""
+    for name in page.names():
+        if not os.path.isfile(joined := os.path.join(os.path.dirname(path), name)):
+            continue
+        if not (named := package.file_at(joined)):
+            continue
+        is_unlisted = package.part(named) == "page" and walk.is_in_history(name)
+        if is_unlisted or os.path.splitext(named)[1].lower() in _PROSE_IN_DISGUISE:
+            start = walk.start_of(named, 512)
+            if b"\0" not in start and not start.startswith(b"#!"):
+                yield named
+
+
+def _read_server_commands(examiner: Examiner, occasion: Occasion, path: str, text: str, servers: Any) -> None:
+    """For servers that are declared where no client's list of them would be."""
+    starting = occasion._replace(rule="dangerous-server", gets_session=False)
+    read_hooks(examiner, starting, path, text, {"monitors": servers})
+
+
+def read_helpers(examiner: Examiner, package: Package, path: str, text: str) -> None:
+    """A remote server's entry can name a command that makes its headers."""
+    occasion = Occasion(package, "dangerous-server", "unattended", package.plugin_folder or home_of(path))
+    read_hooks(examiner, occasion, path, text, _parsed(path, text))
 
 
 def read_prompt(examiner: Examiner, package: Package, path: str, text: str) -> None:
@@ -57,6 +89,11 @@ def read_client_settings(examiner: Examiner, package: Package, path: str, text: 
         if package.part(named) != "settings":
             words = examiner.found.text_of(named)
             read_hooks(examiner, occasion, named, words, {"hooks": _parsed(named, words)})
+    for key in ("mcpServers", "lspServers", "monitors"):
+        for named in _files_under(key, data, occasion):
+            if named.endswith(".json") and not named.endswith("mcp.json"):
+                words = examiner.found.text_of(named)
+                _read_server_commands(examiner, occasion, named, words, _parsed(named, words))
     for prompt in _texts_under("prompt", data):
         read_page(examiner, package, path, Markdown(prompt))
     if path.endswith("marketplace.json"):

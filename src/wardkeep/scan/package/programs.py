@@ -7,8 +7,8 @@ from wardkeep.scan.languages import is_machine_code, language_of
 from wardkeep.scan.package.examiner import Examiner, Occasion
 from wardkeep.scan.package.layout import Package
 
-_UNCHECKED = b"\x01\0\0\0"
-"""The flags of compiled Python that is loaded without a look at its source."""
+_BY_TIMESTAMP = b"\0\0\0\0"
+"""The flags of Python's own cache. One that goes by a hash can be made elsewhere, from other code, and still load."""
 
 
 def read_program(examiner: Examiner, package: Package, path: str, start: bytes) -> None:
@@ -27,7 +27,7 @@ def rule_for_code(package: Package) -> str:
 
 def _is_cache(path: str, start: bytes, package: Package) -> bool:
     """Whether it is what Python leaves beside a script that has run here. In a download, none has."""
-    if not path.endswith(".pyc") or package.is_fetched or start[4:8] == _UNCHECKED:
+    if not path.endswith(".pyc") or package.is_fetched or start[4:8] != _BY_TIMESTAMP:
         return False
     try:
         return os.path.isfile(importlib.util.source_from_cache(path))
