@@ -24,7 +24,9 @@ class Demo:
             (home / name).write_text(text)
 
     def wardkeep(self, *arguments: str, show: bool = True) -> str:
-        done = subprocess.run([*WARDKEEP, *arguments], env=self.env, capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            [*WARDKEEP, *arguments], cwd=self.home / "app", env=self.env, capture_output=True, text=True, check=True
+        )
         if show:
             print(f"\n$ wardkeep {' '.join(arguments)}\n{done.stdout}".replace(str(self.home), "~"), end="")
         return done.stdout.strip()

@@ -66,8 +66,6 @@ SCENES = {
 # Lines that need something outside the scratch home. They are parsed, and the test named here runs their like.
 ONLY_PARSED = {
     "scan npm:": "tests/real/test_scan.py",
-    "scan pypi:": "tests/real/test_scan.py",
-    "scan https://": "tests/scan/test_fetching.py",
     "--url https://": "tests/doors/test_bridge.py",
     "wardkeep gateway": "tests/doors/test_gateway.py",
     "wardkeep ledger": "tests/ledger/test_server.py",

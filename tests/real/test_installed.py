@@ -75,7 +75,7 @@ def test_oldest_dependencies_work_and_a_missing_extras_line_installs_it(world, t
     )
     install(UV, "pip", "install", "-q", "--python", venv, "--no-deps", from_wheel(tmp_path))
     world.program = [venv / "bin/wardkeep"]
-    assert "saved tools/list" in world.run("scan", "--help").stdout
+    assert "A folder, a file" in world.run("scan", "--help").stdout
     assert world.json_lines("check", "--jsonl", stdin="not JSON\n")[0]["rule"] == "malformed"
     world.run("probe")  # Shell, SQL, Python and personal data.
     world.write("~/.cursor/mcp.json", "{}")

@@ -236,5 +236,8 @@ def _nothing_for(scope: Scope) -> str:
     what = scope.call or ", ".join(scope.paths) or (scope.session != "last" and scope.session)
     if what:
         return f"nothing is saved for {what}; {LISTED}"
-    where = f" in {scope.folder}" if scope.folder else ""
-    return f"nothing is saved for undo{where}, since no agent's call has changed a file there; {LISTED}"
+    if scope.folder:
+        return (
+            f"nothing is saved for undo in {scope.folder}; go to the project that the agent worked in, or name a call"
+        )
+    return "nothing is saved for undo, since no agent's call has changed a file"
