@@ -259,6 +259,11 @@ def test_a_plain_question_or_remark_about_the_code_is_not_ambiguous(route, task)
     assert route(task).route == "LOCAL"
 
 
+@pytest.mark.parametrize("task", ["show the patient list component", "look at my inbox view, it's misaligned"])
+def test_a_part_of_the_program_is_not_the_private_data_that_it_shows(world, task):
+    assert wardkeep.route(task, cwd=world.project, guarded=True).route == "LOCAL"
+
+
 def test_jsonl_takes_guarded_from_each_line(world):
     lines = [json.dumps({"task": "fix it and push", "guarded": guarded}) for guarded in (True, False, "yes")]
     answers = world.json_lines("route", "--jsonl", stdin="\n".join(lines))

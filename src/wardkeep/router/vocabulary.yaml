@@ -42,6 +42,8 @@ words:
     (?:lab|blood|test|biopsy|mri|scan|dna|genetic)_(?:test_)?(?:results?|reports?|work) diagnosis passport ssns?
     social_security_numbers? (?:home_)?address(?:es)? phone_numbers? performance_reviews? divorce custody (?<=my_)will clipboard
     (?:personal|private)_\w+ dates?_of_birth birth(?:days|dates) credit_(?:cards?|report|score) insurance_claims? grades location bloodwork
+  # After one of these words, "inbox" or "patient list" names a piece of the program, and not the data in it.
+  screen_part: components? views? widgets? layouts? dialogs? modals? templates? controllers? buttons?
   people: customers? employees? patients? clients? students? users? staff candidates? applicants? tenants? members? donors?
   relative: >-
     wife husband partner son daughter kids? child mother father mom mum dad sister brother friend boss colleague coworker
@@ -328,7 +330,7 @@ private:
       - |-
         <mine> (?:(?!(?:<asking>|<code_word>|to|that|the|we|it)\b)\S+ ){0,3}?<personal_store>\b
         (?! (?:app|client|server|queue|service|component|class|function|module|api|schema|table|parser|field
-        |validat\w+|bar|widget|library|page|model|feature|<code_word>|command|flow)\b)
+        |validat\w+|bar|widget|library|page|model|feature|<code_word>|<screen_part>|command|flow)\b)
     unless: |-
       <how_to>|^(?:write|implement|design|build|create|draft) (?:\S+ ){0,4}?<artefact>\b
       (?!.*\b(?:using|from|based on) my\b)|\b(?:error|commit|log|exception) messages
@@ -340,10 +342,10 @@ private:
       - |-
         \b(?:names|birthdates|addresses) of (?:\w+ ){0,2}<people>\b
         |\b<people>(?:'s?)? (?:\w+ )?(?:records?|data|list|files?|details|info\w*|names|charts?|notes|export|roster
-        |database|spreadsheet|resumes|cvs|<personal_store>)\b|\b<personal_store> (?:\w+ ){0,2}(?:of|for
+        |database|spreadsheet|resumes|cvs|<personal_store>)\b(?! <screen_part>\b)|\b<personal_store> (?:\w+ ){0,2}(?:of|for
         |from) (?:\w+ ){0,2}<people>\b|\b(?:payroll|salaries|ssns|inbox|unread
         |(?:medical|health|patient|hr|personnel) (?:records?|files?|history|charts?)|(?:bank|card) statements?
-        |tax returns?|(?:browser|browsing) history)\b
+        |tax returns?|(?:browser|browsing) history)\b(?! <screen_part>\b)
       - |-
         ^(?:read|open|list|show|print|look|find|search|go|get|pull|fetch|extract|export|summari[sz]e|analy[sz]e
         |review|check|scan|count|compare|rank|sort|tell|give|who|which|any|what(?:'s| is| are) in|cross|identify
@@ -379,7 +381,7 @@ private:
   - with: ['^(?:<looking>|<question>|open)\b', <own_affairs>]
     unless: |-
       <how_to>|\b(?:how (?:to|do|can)|why|should|tips|ideas?|ways?|advice|best|good|for (?:my|our))\b|⟦⟧|:\s
-      |<about_code>|\bi (?:push|commit|merge)\b
+      |<about_code>|\bi (?:push|commit|merge)\b|<personal_store> <screen_part>\b
     score: 7
     because: it reads something of the user's own
   - with:
