@@ -249,6 +249,30 @@ PRIVATE_FILES = {
 }
 
 
+RECORDS = {
+    "visits.yaml": "- name: Ana Ruiz\n  diagnosis: asthma\n",
+    "visits.json": '{"name": "Ana Ruiz", "medications": ["sertraline"]}',
+    "staff.xml": "<person><name>Ana Ruiz</name><salary>61000</salary></person>",
+    "staff.toml": "[[staff]]\nname = 'Ana Ruiz'\nsalary = 61000\n",
+    "form.md": "**Name:** Ana Ruiz\n**Salary:** $61,000\n",
+    "seed.py": "STAFF = [Employee(name='Ana Ruiz', salary=61000)]\n",
+    "staff.html": "<tr><th>Who</th><th>Salary</th></tr><tr><td>Ana Ruiz</td><td>61000</td></tr>",
+    "staff.ipynb": '{"text/html": ["<th>salary</th>\\n", "<td>Ana Ruiz</td>\\n"]}',
+    "staff.psv": "who|salary\nAna Ruiz|61000\n",
+    "staff.csv.bak": "who,salary\nAna Ruiz,61000\n",
+    "board.md": "Classification: Restricted\n\nAna Ruiz is to be let go.\n",
+    "vorstand.md": "VERTRAULICH\n\nAna Ruiz geht.\n",
+}
+
+
+def test_records_stay_here_whatever_their_format(desk, world):
+    world.commit(RECORDS)
+    done = desk.run(f"{HARD}, and explain how it would treat {', '.join(RECORDS)}", private="redacted")
+    assert set(done["plan"].clearance.withheld) == set(RECORDS)
+    assert "def greet" in desk.cloud.heard
+    assert "Ana Ruiz" not in desk.cloud.heard
+
+
 @pytest.mark.parametrize("path", PRIVATE_FILES)
 def test_a_private_file_stays_here_and_the_question_names_it(desk, world, path):
     world.commit({path: PRIVATE_FILES[path]})
@@ -264,11 +288,12 @@ def test_code_and_docs_that_only_speak_of_such_things_are_not_private(desk, worl
             "payroll.py": "class Employee:\n    salary: int\n    diagnosis: str\n",
             "schema.md": "| Column | Type |\n|---|---|\n| salary | int |\n\nWe keep each greeting confidential.\n",
             "schema.json": '{"properties": {"salary": {"type": "integer"}}}',
+            "bug.md": "Symptoms: no greeting\nDiagnosis: a race\n",
             "AUTHORS": "ana.ruiz@acme.io\nli.wu@acme.io\n",
         }
     )
     desk.cloud.answers = [edit()]
-    desk.run(f"{HARD}, going by payroll.py, schema.md and schema.json")
+    desk.run(f"{HARD}, going by payroll.py, bug.md, schema.md and schema.json")
     assert "class Employee" in desk.cloud.heard
 
 
@@ -451,6 +476,19 @@ def test_a_follow_up_stays_local_once_it_has_held_private_data(desk, world):
     assert "staff.csv" not in desk.cloud.heard
 
 
+@pytest.mark.parametrize("how", ["marking", "rule"])
+def test_a_follow_up_stays_local_if_an_earlier_file_has_since_become_private(desk, world, how):
+    world.commit({"plan.md": "We join Northwind.\n"})
+    desk.local.answers = ["You join Northwind."]
+    desk.run("What does plan.md say?")
+    if how == "marking":
+        world.write("plan.md", "CONFIDENTIAL\nWe join Northwind.\n")
+    else:
+        desk.configure(rest="rules: [{when: {path: plan.md}, then: deny}]")
+    assert desk.run(HARD, continues=True, private="without")["runner"] == "local_answer"
+    assert not desk.cloud.heard
+
+
 def test_a_local_model_that_is_slow_or_out_of_context_is_explained_and_the_cloud_hears_nothing(desk):
     desk.local.refusals = ["the request exceeds the available context size, try increasing it"]
     with pytest.raises(WardkeepError, match=r"less context than the 4096 tokens in router\.local\.context"):
@@ -479,6 +517,16 @@ def test_never_cloud_is_read_as_a_rule_reads_it_and_as_gitignore_does(desk, worl
     desk.run(HARD, private="redacted")
     assert "def greet" in desk.cloud.heard
     assert not any(text in desk.cloud.heard for text in ("Northwind", "greeting.plan"))
+
+
+@pytest.mark.parametrize("glob", ["plans/", "/plans", "plans/*.md"])
+def test_never_cloud_covers_the_files_behind_a_link_that_it_names(desk, world, glob):
+    world.commit({"store/2026/greeting.md": "The greeting service joins Northwind.\n"})
+    world.path("plans").symlink_to("store/2026")
+    desk.configure(never_cloud=[glob])
+    desk.run(HARD, private="without")
+    assert "def greet" in desk.cloud.heard
+    assert "Northwind" not in desk.cloud.heard
 
 
 def test_a_stored_conversation_of_version_1_opens_and_a_later_one_is_refused(desk, world):

@@ -130,7 +130,13 @@ class Pipeline:
         findings += [Finding("ambiguity", ASKS, because) for because in parsed.ambiguities]
         routing = decide(findings, self._settings.thresholds, scorer)
         planner = Planner(
-            self._home, self._settings, self._screen, self._earlier, self._choose, self._audience.accepts_local
+            self._home,
+            self._settings,
+            self._screen,
+            state["tree"],
+            self._earlier,
+            self._choose,
+            self._audience.accepts_local,
         )
         plan = planner.plan(task, routing, state["candidates"], local=self._options.local)
         unseen = [path for path in parsed.files if path not in plan.files and path not in plan.clearance.withheld]

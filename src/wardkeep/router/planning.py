@@ -14,9 +14,11 @@ from wardkeep.router.clearance import Choose, Clearance, clear
 from wardkeep.router.conversation import Conversation
 from wardkeep.router.disguise import Disguise
 from wardkeep.router.relevance import Candidate
+from wardkeep.router.repository import Tree
 from wardkeep.router.scores import PRIVATE, Routing
 from wardkeep.router.screening import Screen
 from wardkeep.router.task_calls import TaskCall, task_call
+from wardkeep.router.texts import text_of
 
 _EARLIER_SHARE = 5
 """Earlier turns get at most one part in this many of a model's context."""
@@ -51,6 +53,7 @@ class Planner(NamedTuple):
     home: Home
     settings: section.Router
     screen: Screen
+    tree: Tree
     earlier: Conversation
     choose: Choose
     accepts_local: Callable[[], bool]
@@ -71,8 +74,15 @@ class Planner(NamedTuple):
         return Plan(routing)
 
     def _follows_private_data(self) -> bool:
-        """The policy may have come to cover a file since an earlier answer drew on it."""
-        return self.earlier.is_private or any(any(self.screen.objections_to_path(path)) for path in self.earlier.files)
+        return self.earlier.is_private or any(map(self._has_become_private, self.earlier.files))
+
+    def _has_become_private(self, path: str) -> bool:
+        """A file may have been marked, or covered by the policy, since an earlier answer drew on it."""
+        if self.screen.forbids_reading(path):
+            return True
+        if path not in self.tree.stamps:
+            return any(self.screen.objections_to_path(path))
+        return any(self.screen.objections_to_file(path, text_of(self.tree, path).text))
 
     def _here(
         self, task: str, routing: Routing, candidates: Sequence[Candidate], clearance: Clearance | None = None

@@ -1,9 +1,12 @@
 """What may go to a cloud model: `router.never_cloud`, the policy's rules and data boundaries, and privacy scores."""
 
+import posixpath
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from wardkeep import globs
+from wardkeep.machine.disk import DISK
 from wardkeep.machine.workspace import real_folder
 from wardkeep.model import Call, Effect, Origin, Ruling
 from wardkeep.policy.constraints import Resolvers
@@ -36,8 +39,9 @@ class Screen:
         # Even on loopback, a cloud model's address leads off this machine.
         self._sending = self._subject("Task", Effect("net.send", host, host=host))
         home = real_folder(origin.home)
-        listed = (glob for source in policy.sources for glob in source.file.router.never_cloud)
-        paths = tuple(reading for glob in listed for reading in _readings_of(glob))
+        listed = [glob for source in policy.sources for glob in source.file.router.never_cloud]
+        listed += [_behind_links(glob, root) for glob in listed]
+        paths = tuple(dict.fromkeys(reading for glob in listed for reading in _readings_of(glob)))
         self._never_cloud = Selector(Match(path=paths), lambda glob: locate(glob, home, (root,))) if paths else None
 
     def forbids_reading(self, path: str) -> bool:
@@ -88,6 +92,17 @@ def _readings_of(glob: str) -> list[str]:
     if glob.startswith("/"):
         return [glob, f".{glob}"]
     return [glob, glob.removesuffix("/")]
+
+
+def _behind_links(glob: str, root: str) -> str:
+    """Files are listed under their real paths, so a glob that starts with a link in the repository would miss them."""
+    parts = glob.strip("/").split("/")
+    fixed = list(takewhile(lambda part: globs.literal_start(part) == part, parts))
+    written = posixpath.normpath(posixpath.join(root, *fixed))
+    real = DISK.real_path(written)
+    if real == written:
+        return glob
+    return posixpath.join(real, *parts[len(fixed) :])
 
 
 def _rulings(findings: Iterator[object]) -> list[Ruling]:
