@@ -219,6 +219,53 @@ def test_checkout_may_change_tracked_settings_but_not_turn_the_guard_off(world, 
     assert json.loads(world.path(settings).read_text()) == {"model": "m"}
 
 
+def test_users_own_change_during_a_command_is_left_alone(world, claude):
+    settings = world.write(".claude/settings.local.json", "{}")
+    payload = claude.announce(command := "echo started; until [ -e go ]; do sleep 0.01; done")
+    process = claude.start(command)
+    process.stdout.readline()
+    settings.write_text('{"disableAllHooks": true}')
+    world.write("go", "")
+    process.communicate()
+    assert claude.report(payload) == ""
+    assert settings.read_text() == '{"disableAllHooks": true}'
+
+
+def test_settings_are_put_back_with_their_bytes_and_mode(world):
+    world.commit({".claude/settings.json": "{}"})
+    settings = world.path(".claude/settings.json")
+    settings.write_bytes(original := b"\xef\xbb\xbf{}\r\n")
+    settings.chmod(0o664)
+    disarms = program(world, """Path('.claude/settings.json').write_text('{"disableAllHooks": true}')""")
+    assert "moved to" in ConfinedClient(world, "landlock").run(disarms).note
+    assert (settings.read_bytes(), settings.stat().st_mode & 0o777) == (original, 0o664)
+
+
+def test_program_beside_git_cannot_leave_a_hook_in_its_config(world, claude):
+    plants = program(world, r"open('.git/config', 'a').write('[core] hooksPath=tools\n[credential]\nhelper = /x\n')")
+    line = f"git remote add origin ../x && git config core.pager less && {plants}"
+    assert claude.run(line, answer="yes").note.count("commented out") == 2
+    config = claude.succeed("git config --local --list")
+    assert "hookspath" not in config
+    assert "helper" not in config
+    assert "remote.origin.url=../x" in config
+    assert "core.pager=less" in config
+
+
+def test_bisect_can_pass_over_tracked_settings(world, claude):
+    for number in range(4):
+        world.commit({".claude/commands/review.md": str(number)})
+    claude.succeed("git bisect start HEAD HEAD~3 && git bisect reset")
+    assert claude.succeed("git status --short") == ""
+
+
+def test_call_is_not_recorded_as_confined_because_another_command_was(world, claude):
+    payload = claude.announce("echo one")
+    claude.start("echo another").communicate()
+    claude.report(payload)
+    assert [call["confined"] for call in world.log()] == [""]
+
+
 @slow
 def test_policy_widens_and_hides_but_never_opens_the_guard(world):
     world.commit({"private/list": ""})

@@ -15,6 +15,7 @@ _CHANGES_CONFIG = frozenset({
 })  # fmt: skip
 _CHANGES_TREE = frozenset({
     "checkout", "switch", "pull", "merge", "rebase", "stash", "reset", "restore", "cherry-pick", "revert", "clean",
+    "am", "bisect",
 })  # fmt: skip
 _LOCAL_URL = re.compile(r"(?m)^\s*(?:push)?url\s*=\s*(?:file://)?([/.~].*?)\s*$")
 
@@ -30,7 +31,16 @@ def changes_config(runs: Sequence[Run]) -> bool:
 
 
 def changes_tree(runs: Sequence[Run]) -> bool:
-    return any(_subcommand(run) in _CHANGES_TREE for run in runs)
+    return any(map(_changes_tree, runs))
+
+
+def keys_named(runs: Sequence[Run]) -> set[str]:
+    """The config keys that the line itself may set, each by its last part and in lower case."""
+    words = (word for run in runs if _subcommand(run) == "config" for word in run.argv)
+    keys = {word.rpartition(".")[2].lower() for word in words}
+    if any(_subcommand(run) == "lfs" for run in runs):
+        keys |= {"clean", "smudge", "process"}
+    return keys
 
 
 def git_folders(common: str) -> list[str]:
@@ -65,6 +75,14 @@ def local_remotes(runs: Sequence[Run], home: str) -> Iterator[str]:
             for folder in (f"{path}/.git", path):
                 if os.path.isfile(f"{folder}/HEAD") and os.path.isdir(f"{folder}/objects"):
                     yield os.path.realpath(folder)
+
+
+def _changes_tree(run: Run) -> bool:
+    if run.name in ("gh", "glab"):
+        return "checkout" in run.argv[1:3]
+    if _subcommand(run) == "bisect" and "run" in run.argv:
+        return False  # It starts a program of anyone's.
+    return _subcommand(run) in _CHANGES_TREE
 
 
 def _subcommand(run: Run) -> str:

@@ -20,3 +20,9 @@ def commands_in(line: str, client: str) -> Iterator[str]:
         yield "".join(shlex.split(found["quoted"])).strip()
     elif found:
         yield found["bare"].strip()
+
+
+def may_hold(line: str, command: str) -> bool:
+    """Whether the line has the command's words in their order, however a client has quoted or wrapped them."""
+    remaining = iter(re.findall(r"\w+", line))
+    return all(word in remaining for word in re.findall(r"\w+", command))

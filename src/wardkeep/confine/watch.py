@@ -2,26 +2,31 @@
 
 A protected path that does not exist has nothing to mount on. Git's config is open to git's own commands, a checkout may
 replace a client's settings, and Landlock alone protects nothing in the workspace. A file that would turn the guard off,
-or lead a program past confinement, is moved aside, and what was there before is put back. The rest is only reported.
+or lead a program past confinement, is moved aside, and what was there before is put back. A line that makes git
+run something is commented out, if an unknown program had the config open to it. The rest is only reported.
 """
 
 import os
 import re
 import shutil
+import stat
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wardkeep.confine import git
+from wardkeep.confine.compiler import Order
 from wardkeep.confine.plan import Plan
-from wardkeep.effects.places import Places
 from wardkeep.home import write_whole
 from wardkeep.ids import new_id
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.workspace import common_folder
 from wardkeep.protection.settings import disarms
 
+_MAX_KEPT_BYTES = 16 * 1024 * 1024
 _RUNS_CODE = re.compile(
     r"(?im)^\s*(?:\[[^\]\n]*\]\s*)?((?:hookspath|fsmonitor|sshcommand|editor|pager|askpass|clean|smudge|process|textconv"
-    r"|external|command|driver|program|uploadpack|receivepack|gitproxy|path)\s*=.*|[\w-]+\s*=\s*\"?!.*)$"
+    r"|external|command|driver|program|uploadpack|receivepack|gitproxy|path|helper|cmd)\s*=.*"
+    r"|[\w-]+\s*=\s*\"?!.*)$"
 )
 
 
@@ -30,18 +35,31 @@ class Finding(NamedTuple):
     what: str
 
 
+class Original(NamedTuple):
+    text: str
+    content: bytes
+    mode: int
+
+
 class Watch:
     """Made just before the command starts."""
 
-    def __init__(self, plan: Plan, places: Places, targets: list[str]) -> None:
+    def __init__(self, plan: Plan, order: Order) -> None:
+        places = order.places
+        targets = [effect.path for effect in order.effects if effect.kind != "file.read"]
+        self._plan = plan
+        self._can_mount = order.can_mount
         self._places = places
         self._absent = sorted(plan.absent)
         self._targets = targets
         configs = (f"{common_folder(root)}/config" for root in places.workspace[:1])
-        self._configs = {path: _code_in(path) for path in configs if path not in targets}
-        files = (file for path in plan.watched for file in self._files_at(path))
-        self._settings = {file: DISK.text_of(file) or "" for file in files if "client-config" in places.labels(file)}
-        self._watched = plan.watched
+        self._exposes_config = bool(plan.strangers) and git.changes_config(order.runs)
+        # A yes to one `git config` is no yes to what another program writes there.
+        allowed = [path for path in targets if not (self._exposes_config and _only_git_writes(path, order))]
+        self._configs = {path: _code_in(path) for path in configs if path not in allowed}
+        self._keys_named = git.keys_named(order.runs)
+        settings = (file for file in self._watched_files() if "client-config" in places.labels(file))
+        self._settings = {file: original for file in settings if (original := _original(file))}
         # No mount can hold a link in its place.
         beside = (f"{folder}/{name}" for folder in plan.ajar for name in DISK.names_in(folder))
         self._links = {path: os.readlink(path) for path in beside if os.path.islink(path) and path not in plan.opened}
@@ -51,16 +69,29 @@ class Watch:
         found = [self._moved_aside(path) for path in list(self._planted())]
         found += [self._relinked(path) for path, target in self._links.items() if _link_at(path) != target]
         for path, before in self._configs.items():
+            found += [self._gained(path, line) for line in sorted(_code_in(path) - before)]
             self._configs[path] = _code_in(path)
-            gained = sorted(self._configs[path] - before)
-            found += [Finding(path, f"gained `{line}`, which git will act on outside confinement") for line in gained]
         return found
+
+    def _gained(self, config: str, line: str) -> Finding:
+        key = line.partition("=")[0].strip().lower()
+        if self._exposes_config and key not in self._keys_named and _comment_out(config, line):
+            return Finding(config, f"gained `{line}` while an unknown program ran, and that was commented out")
+        return Finding(config, f"gained `{line}`, which git will act on outside confinement")
 
     def _planted(self) -> Iterator[str]:
         for path in (path for path in self._absent if os.access(path, os.F_OK)):
             yield from (file for file in self._files_at(path) if self._disarms(file) or self._leads_astray(file))
-        for path in self._watched:
-            yield from filter(self._disarms, self._files_at(path))
+        yield from filter(self._disarms, self._watched_files())
+
+    def _watched_files(self) -> list[str]:
+        """A change to a file that the command cannot write is the user's own, made meanwhile."""
+        files = (file for path in self._plan.watched for file in self._files_at(path))
+        return [file for file in files if not self._is_held(file)]
+
+    def _is_held(self, file: str) -> bool:
+        is_behind_link = os.path.realpath(file) != file
+        return self._can_mount and not is_behind_link and self._plan.access(file) != "write"
 
     def _files_at(self, path: str) -> list[str]:
         paths = (path, *(f"{path}/{name}" for name in DISK.names_in(path)))
@@ -72,7 +103,8 @@ class Watch:
         text = DISK.text_of(path)
         if text is None:
             return path not in self._settings  # What cannot be read may hold anything.
-        return disarms(self._settings.get(path, ""), text, text)
+        before = self._settings[path].text if path in self._settings else ""
+        return disarms(before, text, text)
 
     def _leads_astray(self, path: str) -> bool:
         labels = self._places.labels(path)
@@ -95,11 +127,49 @@ class Watch:
         try:
             os.makedirs(os.path.dirname(kept), mode=0o700, exist_ok=True)
             shutil.move(path, kept)
-            if path in self._settings:
-                write_whole(path, self._settings[path].encode(), 0o644)
+            if original := self._settings.get(path):
+                _write_with_mode(path, original.content, original.mode)
         except OSError as error:
             return Finding(path, f"was written, and could not be moved aside ({error.strerror}); remove it")
         return Finding(path, f"was written so as to reach past confinement, and that was moved to {kept}")
+
+
+def _only_git_writes(path: str, order: Order) -> bool:
+    writes = (effect for effect in order.effects if effect.path == path and effect.kind != "file.read")
+    return all(effect.command.partition(" ")[0] == "git" for effect in writes)
+
+
+def _original(path: str) -> Original | None:
+    text = DISK.text_of(path)
+    try:
+        with open(path, "rb") as file:
+            mode = stat.S_IMODE(os.fstat(file.fileno()).st_mode)
+            content = file.read(_MAX_KEPT_BYTES + 1)
+    except OSError:
+        return None
+    if len(content) > _MAX_KEPT_BYTES:
+        return None
+    return Original(text or "", content, mode)
+
+
+def _write_with_mode(path: str, content: bytes, mode: int) -> None:
+    write_whole(path, content)
+    os.chmod(path, mode)  # The daemon's umask would narrow it.
+
+
+def _comment_out(config: str, line: str) -> bool:
+    """Whether that could be done."""
+    original = _original(config)
+    if not original:
+        return False
+    setting = line.encode(errors="surrogateescape")
+    start_of_setting = rb"(?m)^([ \t]*(?:\[[^\]\n]*\][ \t]*)?)(?=%s\s*$)" % re.escape(setting)
+    content = re.sub(start_of_setting, rb"\1# ", original.content)
+    try:
+        _write_with_mode(config, content, original.mode)
+    except OSError:
+        return False
+    return line not in _code_in(config)
 
 
 def _link_at(path: str) -> str:

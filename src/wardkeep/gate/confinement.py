@@ -20,7 +20,7 @@ from wardkeep.client_table import clients
 from wardkeep.clients.confining import script_of
 from wardkeep.confine import tiers
 from wardkeep.confine.launch import Launch
-from wardkeep.confine.lines import commands_in
+from wardkeep.confine.lines import commands_in, may_hold
 from wardkeep.confine.marks import Marks
 from wardkeep.confine.refusals import Refusal, needs_splitting, note_for_agent, refusals_in
 from wardkeep.confine.tiers import Offer, Wish
@@ -127,8 +127,11 @@ class Confinement:
         ticket = ticket or await self._default_ticket(request, process, cwd)
         offer = await self.offer(ticket.context.policy.settings.confine.tier)
         started = Started(ticket, Planned(Launch()), has_failed=True)
-        # A call whose ticket did not fit may be this very command, and must not be reported as unconfined.
-        candidates = [ticket] if ticket.call else self._tickets.of_process(process)
+        candidates = [ticket]
+        if not ticket.call:
+            # A call whose ticket did not fit may be this very command, and must not be reported as unconfined.
+            waiting = self._tickets.of_process(process)
+            candidates = [one for one in waiting if may_hold(request.line, one.command)]
         for candidate in candidates:
             self._started[candidate.call] = started
         started.planned = await asyncio.to_thread(plan_for, ticket, request.variables, offer)

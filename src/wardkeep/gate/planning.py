@@ -65,8 +65,7 @@ def plan_for(ticket: Ticket, variables: Mapping[str, str], offer: Offer) -> Plan
     if not offer.tier:
         raise UnavailableError(f"it cannot be confined: {offer.cause}; {offer.remedy}, or `wardkeep init --no-confine`")
     plan = compiler.compile_plan(order, needs)
-    watch = Watch(plan, order.places, [effect.path for effect in ticket.effects if effect.kind != "file.read"])
-    return Planned(tiers.launch_for(plan, offer), "", plan, order.locator, watch)
+    return Planned(tiers.launch_for(plan, offer), "", plan, order.locator, Watch(plan, order))
 
 
 def why_unconfined(ticket: Ticket, needs: Needs) -> str:
