@@ -17,6 +17,7 @@ READERS = {
     ".wardkeep/keys/enrolment.json": "status",
     ".wardkeep/keys/telegram.json": "telegram pair",
     ".wardkeep/undo/calls/later.json": "undo",
+    ".wardkeep/undo/history.db": "undo",
     ".wardkeep/wired.json": "uninstall --yes",
     ".wardkeep/configured.json": "configure --yes",
     "ledger/ledger.db": LEDGER,

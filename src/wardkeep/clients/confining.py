@@ -9,7 +9,7 @@ from wardkeep.client_table import Setting, Shell, clients
 from wardkeep.clients import launcher, nested
 from wardkeep.clients.config import Config
 from wardkeep.clients.nested import Data
-from wardkeep.clients.receipts import Receipts
+from wardkeep.clients.receipts import Receipts, path_in
 from wardkeep.clients.site import Site
 from wardkeep.home import Home, write_whole
 from wardkeep.protection.settings import is_our_shell
@@ -31,6 +31,12 @@ def shells() -> dict[str, Shell]:
 
 def script_of(home: Home, name: str) -> str:
     return home.file("launcher", "shell", name)
+
+
+def is_a_script(path: str) -> bool:
+    """Whether it is one that `init` has put in some state folder."""
+    home = Home(path.removesuffix(os.path.join("launcher", "shell", os.path.basename(path))))
+    return os.path.isfile(path_in(home)) and any(path == script_of(home, shell.script) for shell in shells().values())
 
 
 def install_scripts(home: Home) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from wardkeep.clients.confining import is_a_script
 from wardkeep.documents import bundled
 from wardkeep.effects.credentials import SERVICES
 from wardkeep.hosts import host_of, is_in_domain, reaches_this_machine
@@ -42,7 +43,8 @@ def read_settings(examiner: Examiner, occasion: Occasion, path: str, text: str, 
     """`is_own` says that the user chose these settings, and did not get them with a project."""
     found = examiner.found
     for key, value in _flattened(data):
-        if not (risk := _risk_of(key, value)):
+        risk = _risk_of(key, value)
+        if not risk or (is_own and is_a_script(value)):
             continue
         severity = min(risk.severity, "medium", key=RANK.__getitem__) if is_own else risk.severity
         place = found.place(path, line_of(text, key.rpartition(".")[2]))
