@@ -107,6 +107,7 @@ def test_like_questions_share_the_next_dialog_and_closing_one_answers_nothing(di
     assert [question.tool for question in person.open_questions()] == ["defrobnicate"]
 
 
+@pytest.mark.slow
 def test_dialog_outlasts_its_call_until_a_held_one_needs_the_screen(world, dialogs, proxy, person):
     world.policy("approval: {timeout: 2s}")
     assert proxy.call("frobnicate").refused

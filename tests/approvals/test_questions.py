@@ -164,6 +164,7 @@ def test_late_yes_to_a_burst_is_revoked_in_one_step(world, proxy, person, width)
 
 
 @pytest.mark.parametrize("late", [False, True])
+@pytest.mark.slow
 def test_always_lets_a_loss_that_cannot_be_counted_through_once(world, proxy, person, late):
     first = world.write("drafts/first.md")
     for number in range(MAX_ENTRIES):
@@ -281,6 +282,7 @@ def test_terminal_puts_a_burst_as_one_question(world, proxy, person):
         ("redis-cli flushall", "redis-cli -p 6379 flushdb", "redis-cli -p 7000 flushall"),
     ],
 )
+@pytest.mark.slow
 def test_always_binds_the_folder_the_port_and_the_depth_of_a_loss(world, person, granted, covered, more):
     world.policy("approval: {timeout: 0s}")
     assert world.submit("Bash", command=granted)["decision"] == "deny"

@@ -26,6 +26,7 @@ def problem(world):
     return world.request("status")["telegram"]["problem"]
 
 
+@pytest.mark.slow
 def test_pairing_takes_the_code_from_a_private_chat_and_keeps_the_token_with_the_keys(world, api, proxy):
     pairing = world.start("telegram", "pair", "--api", api.url, text=True)
     pairing.stdin.write(f"\ufeff {TOKEN}\r\n")
@@ -125,6 +126,7 @@ def test_late_press_after_a_restart_lets_the_retry_through(world, phone, proxy):
     assert len(phone.messages) == 1
 
 
+@pytest.mark.slow
 def test_waits_as_long_as_a_429_says_and_outlasts_an_outage(phone, proxy):
     phone.refusals["sendMessage"] = [
         RefusalError(429, "Too Many Requests: retry after 1", retry_after=1),

@@ -65,6 +65,7 @@ echo "${COMPREPLY[@]}"
         ("log --verdict a", "allow ask"),
     ],
 )
+@pytest.mark.slow
 def test_bash_completes_commands_flags_and_choices(world, typed, offered):
     env = world.env | {"PATH": f"{Path(sys.executable).parent}:{world.env['PATH']}"}
     done = subprocess.run(["bash", "-ec", COMPLETE, "-", *typed.split()], env=env, capture_output=True, check=True)

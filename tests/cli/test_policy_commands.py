@@ -90,6 +90,7 @@ def test_command_without_its_quotes_gets_the_remedy_and_no_verdict(world, words,
         ("opentimestamps", "stamp", "stamps: {folder: /mnt/stamps, calendars: 'http://127.0.0.1:9'}"),
     ],
 )
+@pytest.mark.slow
 def test_policy_check_gives_the_line_that_installs_a_missing_extra(world, package, extra, section):
     world.policy(f"evidence:\n  {section}")
     world.run("policy", "check")

@@ -68,6 +68,7 @@ def servers_of(world):
     return configured(str(world.home), str(world.project))[0]
 
 
+@pytest.mark.slow
 def test_one_command_wires_every_client_and_another_gives_all_back(world):
     every_client(world)
     world.env["PATH"] = "/usr/bin:/bin"
@@ -268,6 +269,7 @@ def test_uninstall_takes_out_hooks_that_were_added_by_hand(world, name, init):
 
 
 @pytest.mark.parametrize("folder", [".", "web"])
+@pytest.mark.slow
 def test_hooks_turned_off_where_the_client_starts_are_reported_even_if_the_project_is_left_alone(world, folder):
     world.commit({"web/index.html": ""})
     world.write(f"{folder}/.claude/settings.json", '{"disableAllHooks": true}')

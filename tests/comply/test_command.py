@@ -36,6 +36,7 @@ def gaps(world, monkeypatch, name="dora"):
 
 
 @pytest.mark.parametrize("name", OFFENCES)
+@pytest.mark.slow
 def test_the_fixed_policy_stops_the_offending_call_at_a_real_proxy(world, monkeypatch, name):
     (tool, arguments), rule = OFFENCES[name]
     policy = world.policy(POLICY)
@@ -54,6 +55,7 @@ def test_the_fixed_policy_stops_the_offending_call_at_a_real_proxy(world, monkey
     assert not proxy.call("get_length", text="ordinary work").refused
 
 
+@pytest.mark.slow
 def test_nothing_passes_while_no_client_is_guarded(world):
     def statuses(*options, status):
         report = json.loads(world.run("comply", "--framework", "hipaa", "--json", *options, status=status).stdout)
@@ -67,6 +69,7 @@ def test_nothing_passes_while_no_client_is_guarded(world):
     assert statuses(status=1) == {"gap", "outside"}
 
 
+@pytest.mark.slow
 def test_nothing_changes_without_consent_and_a_new_machine_passes_with_it(world):
     declined = world.run("comply", "--framework", "PCI DSS", "--fix", stdin="n\n", status=1)
     assert "+  - id: comply-hide-cards" in declined.stderr

@@ -54,6 +54,7 @@ def test_frameworks_are_known_by_their_usual_names():
 
 
 @pytest.mark.parametrize("name", frameworks())
+@pytest.mark.slow
 def test_the_fix_closes_the_gaps_of_a_policy_that_allows_everything(world, home, name):
     world.policy(WIDE_OPEN)
     after = fixed(home, name)

@@ -10,6 +10,7 @@ from wardkeep.confine.table import Locator
 slow = pytest.mark.slow
 
 
+@pytest.mark.slow
 def test_person_gets_one_question_that_opens_the_path_for_this_project(world, claude, person):
     world.write("~/.aws/credentials", "made up")
     reads = program(world, "print((home / '.aws/credentials').read_text())")

@@ -40,6 +40,7 @@ def test_snooze_that_is_over_does_not_come_back_with_the_clock(world, clock):
     ("elapsed", "moved", "expected"),
     [(HOUR, 0, True), (2 * DAY, 0, False), (2 * DAY, -1.5 * DAY, False), (0, -400 * DAY, False)],
 )
+@pytest.mark.slow
 def test_late_once_lasts_a_day_at_most(world, clock, person, elapsed, moved, expected):
     assert not passes(world)
     person.answer("once")
@@ -58,6 +59,7 @@ def test_limit_holds_when_the_clock_goes_back_and_frees_after_one_window(world, 
 
 
 @pytest.mark.parametrize("moved", [-400 * DAY, 400 * DAY])
+@pytest.mark.slow
 def test_waiting_question_can_still_be_answered(world, clock, person, moved):
     world.policy("version: 1")
     call = (proxy := Proxy(world)).start("frobnicate")
@@ -67,6 +69,7 @@ def test_waiting_question_can_still_be_answered(world, clock, person, moved):
     assert not proxy.reply(call).refused
 
 
+@pytest.mark.slow
 def test_lease_that_is_over_does_not_come_back_with_the_clock(world, clock):
     served = Served(world)
     world.run("ledger", "enrol", served.url, served.token())
@@ -79,6 +82,7 @@ def test_lease_that_is_over_does_not_come_back_with_the_clock(world, clock):
     assert world.submit("send_email", to="ana@example.com")["rule"] == "no-lease"
 
 
+@pytest.mark.slow
 def test_last_call_to_undo_is_the_latest_although_the_clock_went_back(world, clock):
     first, second, proxy = world.write("first", "old"), world.write("second", "old"), Proxy(world)
     for path in (first, second):

@@ -44,6 +44,7 @@ def test_stop_ends_it_and_the_next_call_starts_another(world, proxy):
     assert len({call["session"] for call in world.log()}) == 1
 
 
+@pytest.mark.slow
 def test_it_is_replaced_after_an_upgrade_under_a_waiting_call(world, person):
     installed = world.home / "site" / "wardkeep"
     shutil.copytree(Path(wardkeep.__file__).parent, installed)

@@ -29,6 +29,7 @@ def test_resource_read_is_judged(world, proxy):
     assert proxy.request("resources/read", uri=world.key.as_uri()).refused
 
 
+@pytest.mark.slow
 def test_long_replies_and_requests_are_relayed_whole(proxy):
     for size in (70_000, 20_000_000):
         assert proxy.call("get_big", size=size).text == "x" * size
@@ -104,6 +105,7 @@ def test_calls_piped_in_by_a_script_are_answered_before_it_ends(proxy):
 
 
 @pytest.mark.parametrize("how", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_no_process_is_left_behind(proxy, how):
     proxy.call("get_child")
     family = [child.pid for child in psutil.Process(proxy.process.pid).children(recursive=True)]
@@ -115,6 +117,7 @@ def test_no_process_is_left_behind(proxy, how):
     eventually(lambda: not any(map(is_alive, [proxy.process.pid, *family])))
 
 
+@pytest.mark.slow
 def test_proxy_ends_when_its_client_is_killed_though_stdin_stays_open(world):
     launch = "import subprocess, sys; subprocess.run(sys.argv[1:])"
     command = [sys.executable, "-c", launch, *WARDKEEP, "proxy", "--", *SERVER]
@@ -158,6 +161,7 @@ def test_missing_server_is_a_usage_error(world):
     assert "cannot start no-such-server" in world.run("proxy", "--", "no-such-server", status=2).stderr
 
 
+@pytest.mark.slow
 def test_frozen_daemon_refuses_by_the_deadline(world):
     world.request("status")
     proxy = Proxy(world, "--deadline", "2")

@@ -90,6 +90,7 @@ PIECES = [
 
 @settings(max_examples=500)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+@pytest.mark.slow
 def test_any_text_gets_a_verdict(projects, text):
     assert projects("clean").shell(text).effects
 

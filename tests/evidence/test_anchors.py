@@ -10,6 +10,7 @@ from wardkeep.home import Home
 from wardkeep.policy.source import Source
 
 
+@pytest.mark.slow
 def test_anchor_survives_the_loss_of_the_state_folder_and_exposes_a_fresh_start(world):
     kept = world.home.parent / "drive"
     kept.mkdir()

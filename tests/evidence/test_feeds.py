@@ -23,6 +23,7 @@ def caught_up(world):
     eventually(lambda: feeds(world) and not any(feed["backlog"] for feed in feeds(world)), 60)
 
 
+@pytest.mark.slow
 def test_files_follow_the_record_across_an_outage_a_restart_and_a_rotation(world):
     world.policy("""
         rules: [{id: watched, when: {tool: Write}, then: flag}]
@@ -94,6 +95,7 @@ def test_mistaken_address_is_named_with_its_line(feed):
 
 
 @pytest.mark.parametrize("change", ["body = '{'", "header = replace(header, 'Z', 'Y')", "signature = x''"])
+@pytest.mark.slow
 def test_damaged_event_is_reported_in_its_place_and_the_feed_goes_on(world, change):
     for _ in range(3):
         world.request("lock")

@@ -13,6 +13,7 @@ def test_what_undo_cannot_save_is_not_allowed_for_want_of_an_answer(world, proxy
     assert large.read_text() == "x" * 5000
 
 
+@pytest.mark.slow
 def test_nor_is_a_file_that_outgrew_undo_while_the_question_waited(world, person):
     world.policy(POLICY.format("2s"))
     proxy = Proxy(world)

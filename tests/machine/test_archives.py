@@ -41,6 +41,7 @@ def pack(world, name, *members):
         ("a.zip", "deep/util.py", "unzip -oj a.zip -d lib"),
     ],
 )
+@pytest.mark.slow
 def test_work_that_unpacking_replaces_comes_back(dirty, name, member, command):
     pack(dirty, name, member)
     assert dirty.submit("Bash", command=command)["decision"] == "allow"

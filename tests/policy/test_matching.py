@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -30,6 +31,7 @@ EFFECT = st.builds(
 
 @settings(max_examples=300, deadline=None)
 @given(st.lists(FIELDS, min_size=1, max_size=20), EFFECT, TEXT, TEXT)
+@pytest.mark.slow
 def test_index_finds_every_rule_that_trying_them_all_would(matches, effect, tool, server):
     rules = [Rule(id=str(number), when=Match(**fields), then="deny") for number, fields in enumerate(matches)]
     subject = Subject(Call(tool=tool, server=server, origin=Origin(cwd="/", home="/")), effect, None)

@@ -136,6 +136,7 @@ def test_kinds_can_be_chosen_by_name_or_class():
 
 
 @given(st.text(st.characters() | st.just("\ud83d")), st.text())
+@pytest.mark.slow
 def test_offsets_are_right_after_any_text(before, after):
     text = f"{before} ; ana@example.com ; {after}"
     assert ("email", len(before) + 3, len(before) + 18) in redact(text, "email").spans

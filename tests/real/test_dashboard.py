@@ -202,6 +202,7 @@ def test_one_press_allows_no_call_that_was_not_shown_and_each_can_be_answered_al
     expect(button(page, "Deny").first).to_be_enabled()
     page.keyboard.press("o")
     eventually(lambda: len(person.open_questions()) < 29)
+    world.request("status")  # It is served once the daemon has given the answer to them all.
     expect(lines).to_have_count(len(left := person.open_questions()))
     assert "production" in left[-1].reason
     expect(page.locator(".card .who")).to_contain_text("2 folders")

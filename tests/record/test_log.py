@@ -104,6 +104,7 @@ def test_sessions_are_listed_by_latest_call_in_pages(home):
     assert rest[0].asked == sum(bool(call.question) for call in own)
 
 
+@pytest.mark.slow
 def test_daemon_fills_the_index_and_pruning_empties_it_of_what_was_erased(world, home):
     chain = RecordWriter(home)
     for _ in range(2000):

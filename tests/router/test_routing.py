@@ -199,6 +199,7 @@ def test_eval_names_the_line_of_a_bad_label(world):
     assert "tasks.jsonl:2" in world.run("route", "--eval", file, status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_rules_still_hold_every_risky_task_that_they_were_tuned_on(world):
     [report] = world.json_lines("route", "--eval", TRAINING / "router_tasks.jsonl", "--json")
     assert report["accuracy"] > 0.98

@@ -194,6 +194,7 @@ def test_servers_are_started_only_with_connect(world):
     assert b"tools/call" not in (world.home / "heard").read_bytes()
 
 
+@pytest.mark.slow
 def test_silent_server_is_given_up_on_and_ended(world, monkeypatch):
     monkeypatch.setattr(live, "PATIENCE", 3)
     silent = {"command": "sh", "args": ["-c", f"echo $$ > {world.home}/pid; exec sleep 100"]}

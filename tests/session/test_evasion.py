@@ -92,6 +92,7 @@ def test_read_then_send_is_flagged_and_asked_about_only_after_untrusted_content(
         ("sensitivity: low, window: 5", "allow", False, ["evasion-reconnaissance"]),
     ],
 )
+@pytest.mark.slow
 def test_window_sensitivity_and_action_are_settings(world, settings, decision, asked, flags):
     world.policy(f"{UNATTENDED}evasion: {{{settings}}}")
     survey(chat := Conversation(world))

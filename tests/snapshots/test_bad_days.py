@@ -218,6 +218,7 @@ assert world.path("notes.md").read_text() + world.path("committed.md").read_text
 """
 
 
+@pytest.mark.slow
 def test_full_disk_loses_nothing_that_was_saved(world):
     private = ["unshare", "--map-root-user", "--mount"]
     if subprocess.run([*private, "true"], check=False, capture_output=True).returncode:

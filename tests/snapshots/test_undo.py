@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sqlite3
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -49,6 +50,7 @@ def build(path, shape):
 
 @settings(max_examples=20)
 @given(TREES)
+@pytest.mark.slow
 def test_predicted_copies_alone_restore_the_same_bytes_modes_and_links(tmp_path_factory, shape):
     world = World(tmp_path_factory.mktemp("undo").resolve())
     build(world.path("top"), {"kept": shape})

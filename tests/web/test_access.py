@@ -51,6 +51,7 @@ def test_every_request_needs_sign_in_the_own_origin_and_the_own_host(world, ui, 
 
 
 @pytest.mark.cold
+@pytest.mark.slow
 def test_link_works_once_and_reaches_the_browser_by_a_file_that_agents_cannot_read(world, proxy):
     browser = world.write("~/browser", f"#!{sys.executable}\nimport sys\nopen('opened', 'w').write(sys.argv[1])")
     browser.chmod(0o755)
