@@ -1,6 +1,6 @@
 """Joins a released shell call to its command's confinement.
 
-`issue` makes a ticket when the call is released, `claim` turns it into a launch when the command is about to start, and
+`issue` notes a pending command when the call is released, `claim` turns it into a launch when it is about to start, and
 `conclude` says afterwards what was refused. A call goes on record as confined only on the word of the door that did it.
 """
 
@@ -29,8 +29,8 @@ from wardkeep.errors import UnavailableError
 from wardkeep.gate import widening
 from wardkeep.gate.assessor import Assessor
 from wardkeep.gate.examination import Examination
+from wardkeep.gate.pending_commands import PendingCommand, PendingCommands
 from wardkeep.gate.planning import Planned, plan_for
-from wardkeep.gate.tickets import Ticket, Tickets
 from wardkeep.home import Home
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.processes import agent_process
@@ -62,7 +62,7 @@ class Request(Struct, frozen=True):
 
 @dataclass
 class Started:
-    ticket: Ticket
+    pending: PendingCommand
     planned: Planned
     has_failed: bool = False
     is_recorded: bool = False
@@ -79,11 +79,11 @@ class Confinement:
         self._contexts = assessor.contexts
         self._memory = assessor.memory
         self._questions = questions
-        self._tickets = Tickets()
+        self._pending = PendingCommands()
         self._started = BoundedDict[str, Started](_MAX_STARTED)
         self._offers: dict[Wish, tuple[Offer, float]] = {}
 
-    def ticket_for(self, examination: Examination) -> Ticket | None:
+    def pending_command_of(self, examination: Examination) -> PendingCommand | None:
         """None for a call that is not to be confined. Raises UnavailableError if it is, and cannot be."""
         call, context = examination.call, examination.context
         command = examination.arguments.get("command")
@@ -94,7 +94,7 @@ class Confinement:
         standing = grants.applying_to(examination.arrival.fingerprint, examination.session.id)
         granted = widening.granted_for(context.places, standing).values()
         grants.spend(grant for grant, _ in granted)
-        return Ticket(
+        return PendingCommand(
             origin=call.origin,
             context=context,
             cwd=DISK.real_path(os.path.join(call.origin.cwd, str(call.arguments.get("workdir") or ""))),
@@ -110,9 +110,9 @@ class Confinement:
             issued_at=time.monotonic(),
         )
 
-    def issue(self, ticket: Ticket) -> None:
+    def issue(self, pending: PendingCommand) -> None:
         """Only once the call is on record."""
-        self._tickets.add(ticket)
+        self._pending.add(pending)
 
     async def claim(self, request: Request) -> Started:
         """Raises WardkeepError if the command must not start."""
@@ -121,20 +121,20 @@ class Confinement:
         process = agent_process(origin.pid, origin.door, str(time.monotonic_ns()))
         cwd = DISK.real_path(origin.cwd)
         if request.call:
-            ticket = self._tickets.take(request.call)
+            pending = self._pending.take(request.call)
         else:
-            ticket = self._tickets.claim(process, cwd, commands_in(request.line, origin.client))
-        ticket = ticket or await self._default_ticket(request, process, cwd)
-        offer = await self.offer(ticket.context.policy.settings.confine.tier)
-        started = Started(ticket, Planned(Launch()), has_failed=True)
-        candidates = [ticket]
-        if not ticket.call:
-            # A call whose ticket did not fit may be this very command, and must not be reported as unconfined.
-            waiting = self._tickets.of_process(process)
+            pending = self._pending.claim(process, cwd, commands_in(request.line, origin.client))
+        pending = pending or await self._default_command(request, process, cwd)
+        offer = await self.offer(pending.context.policy.settings.confine.tier)
+        started = Started(pending, Planned(Launch()), has_failed=True)
+        candidates = [pending]
+        if not pending.call:
+            # A pending command that did not fit may be this very command, and must not be reported as unconfined.
+            waiting = self._pending.of_process(process)
             candidates = [one for one in waiting if may_hold(request.line, one.command)]
         for candidate in candidates:
             self._started[candidate.call] = started
-        started.planned = await asyncio.to_thread(plan_for, ticket, request.variables, offer)
+        started.planned = await asyncio.to_thread(plan_for, pending, request.variables, offer)
         started.has_failed = False
         return started
 
@@ -155,21 +155,21 @@ class Confinement:
         """The command has ended, or its client has reported on it. Either may come first, or not at all."""
         if started.has_failed:
             return
-        if started.ticket.call:
+        if started.pending.call:
             self._record_start(started)
         if not started.planned.watch:
             return
         for finding in started.planned.watch.findings():
-            self._record.note("planted", by=started.ticket.call, path=mask(finding.path), what=mask(finding.what))
+            self._record.note("planted", by=started.pending.call, path=mask(finding.path), what=mask(finding.what))
             started.findings.append(mask(visible(f"During a command, {finding.path} {finding.what}.")))
-            self._questions.tell(Notice(started.findings[-1], started.ticket.origin.pid))
+            self._questions.tell(Notice(started.findings[-1], started.pending.origin.pid))
 
     async def conclude(self, call: str, status: OutcomeStatus, result: Buffer) -> str:
         """What the agent should be told about the call's confinement, if anything."""
-        if not (self._tickets.get(call) or call in self._started):
+        if not (self._pending.get(call) or call in self._started):
             return ""
         await self._await_late_start(call)
-        unclaimed, started = self._tickets.take(call), self._started.pop(call, None)
+        unclaimed, started = self._pending.take(call), self._started.pop(call, None)
         if not started:
             if unclaimed and status == "ok":
                 self._record_start(Started(unclaimed, Planned(Launch(), "it did not claim its plan")))
@@ -178,17 +178,17 @@ class Confinement:
         if started.has_failed:
             return ""
         self.note_end(started)
-        ticket = unclaimed or started.ticket
+        pending = unclaimed or started.pending
         if unclaimed and status == "ok":
             self._record_start(Started(unclaimed, started.planned))
         refusals = await asyncio.to_thread(_refusals, started, result) if result else []
         notes = [f"Wardkeep: {finding} Tell the user." for finding in started.findings]
         if refusals:
-            notes.insert(0, self._explain(ticket, started, refusals))
+            notes.insert(0, self._explain(pending, started, refusals))
         return " ".join(notes)
 
     def end_turn(self, session: str) -> None:
-        self._tickets.end_turn(session)
+        self._pending.end_turn(session)
 
     def _require_way_in(self, examination: Examination) -> None:
         """Bash passes over a BASH_ENV that is missing, and a command's output cannot be redacted as it streams."""
@@ -201,40 +201,40 @@ class Confinement:
         if shell and not os.access(script := script_of(self._home, shell.script), os.X_OK):
             raise UnavailableError(f"It cannot be confined, since {script} is missing; run `wardkeep init`")
 
-    async def _default_ticket(self, request: Request, process: str, cwd: str) -> Ticket:
+    async def _default_command(self, request: Request, process: str, cwd: str) -> PendingCommand:
         """The workspace is the session's where that is known, since the agent chooses the folder."""
         origin = request.origin
         if request.folders:
             context = await self._contexts.of(origin, roots_for(origin))
             places = context.places._replace(workspace=tuple(map(DISK.real_path, request.folders)))
-            return Ticket(origin=origin, context=replace(context, places=places), cwd=cwd)
+            return PendingCommand(origin=origin, context=replace(context, places=places), cwd=cwd)
         session = self._memory.sessions.of_process(process)
         context = await self._contexts.of(origin, session.roots if session else roots_for(origin))
-        return Ticket(origin=origin, context=context, cwd=cwd)
+        return PendingCommand(origin=origin, context=context, cwd=cwd)
 
     async def _await_late_start(self, call: str) -> None:
         give_up = time.monotonic() + _LATE_START_SECONDS
-        while (ticket := self._tickets.get(call)) and ticket.starts_late and time.monotonic() < give_up:
+        while (pending := self._pending.get(call)) and pending.starts_late and time.monotonic() < give_up:
             await asyncio.sleep(_POLL_SECONDS)
 
     def _record_start(self, started: Started) -> None:
         if started.is_recorded:
             return
         started.is_recorded = True
-        planned, ticket = started.planned, started.ticket
-        client = ticket.origin.client
+        planned, pending = started.planned, started.pending
+        client = pending.origin.client
         details = {"door": "shell", "confined": planned.launch.tier, "why_unconfined": planned.why_not}
-        self._record.append("control", "started", details, call=ticket.call, session=ticket.session, client=client)
+        self._record.append("control", "started", details, call=pending.call, session=pending.session, client=client)
         if planned.launch.tier:
             self.marks.note_confined(client)
 
-    def _explain(self, ticket: Ticket, started: Started, refusals: list[Refusal]) -> str:
+    def _explain(self, pending: PendingCommand, started: Started, refusals: list[Refusal]) -> str:
         plan = started.planned.plan
         assert plan
         details = {"refused": [{"deed": refusal.deed, "path": mask(refusal.path)} for refusal in refusals]}
-        client = ticket.origin.client
-        self._record.append("control", "held", details, call=ticket.call, session=ticket.session, client=client)
-        question = None if needs_splitting(refusals, plan) else widening.question_after(ticket, refusals)
+        client = pending.origin.client
+        self._record.append("control", "held", details, call=pending.call, session=pending.session, client=client)
+        question = None if needs_splitting(refusals, plan) else widening.question_after(pending, refusals)
         return mask(note_for_agent(refusals, plan, self._questions.offer(question) if question else ""))
 
 
@@ -254,7 +254,7 @@ def _refusals(started: Started, result: Buffer) -> list[Refusal]:
         return []
     output = "\n".join(_texts_in(decode_json(result)))
     has_mounts = planned.launch.tier == "full"
-    return refusals_in(output, planned.plan, planned.locator, started.ticket.cwd, has_mounts=has_mounts)
+    return refusals_in(output, planned.plan, planned.locator, started.pending.cwd, has_mounts=has_mounts)
 
 
 def _texts_in(value: object) -> Iterator[str]:

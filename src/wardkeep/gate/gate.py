@@ -208,12 +208,12 @@ class Gate:
         verdict = assessment.verdict
         if assessment.needs_answer:
             verdict = replace(verdict, approver="client", answered_by="client")
-        ticket = self.confinement.ticket_for(examination)
+        pending = self.confinement.pending_command_of(examination)
         self.memory.note_release(examination, assessment, time.time())
         move = self._recorder.record_release(examination, verdict, question, passage.is_saved)
         self.open_calls.add(examination, assessment.asks, move, passage.is_saved, passage.is_observed)
-        if ticket:
-            self.confinement.issue(ticket)
+        if pending:
+            self.confinement.issue(pending)
         if not passage.is_observed:
             self.observer.prepare(examination)
         if verdict.approver:

@@ -16,8 +16,8 @@ from wardkeep.confine.lines import commands_in
 from wardkeep.errors import WardkeepError
 from wardkeep.gate.confinement import Request
 from wardkeep.gate.context import Contexts
+from wardkeep.gate.pending_commands import PendingCommand
 from wardkeep.gate.planning import plan_for
-from wardkeep.gate.tickets import Ticket
 from wardkeep.home import Home
 from wardkeep.machine.workspace import roots_for
 from wardkeep.policy_files.loading import PolicyFiles
@@ -29,8 +29,8 @@ def launch_for(home: Home, request: Request) -> Launch:
     contexts = Contexts(home, PolicyFiles(home, Store(home.state, write=False), forgiving=True))
     context = asyncio.run(contexts.of(origin, roots_for(origin)))
     *_, command = commands_in(request.line, origin.client)
-    ticket = Ticket(origin=origin, context=context, cwd=origin.cwd, command=command)
-    return plan_for(ticket, request.variables, tiers.probe(context.policy.settings.confine.tier)).launch
+    pending = PendingCommand(origin=origin, context=context, cwd=origin.cwd, command=command)
+    return plan_for(pending, request.variables, tiers.probe(context.policy.settings.confine.tier)).launch
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""From a ticket to a launch. It looks at the disk, and may run in a thread."""
+"""From a pending command to a launch. It looks at the disk, and may run in a thread."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -15,7 +15,7 @@ from wardkeep.confine.watch import Watch
 from wardkeep.effects.analyser import runs_of
 from wardkeep.effects.env import AnalysisEnv
 from wardkeep.errors import UnavailableError
-from wardkeep.gate.tickets import Ticket
+from wardkeep.gate.pending_commands import PendingCommand
 from wardkeep.machine import workspace
 from wardkeep.machine.disk import DISK
 
@@ -38,17 +38,17 @@ class Outlook(NamedTuple):
     """Empty if confinement is on for no client."""
 
 
-def outlook_for(ticket: Ticket) -> Outlook:
+def outlook_for(pending: PendingCommand) -> Outlook:
     """What `plan_for` would come to. Nothing is made."""
-    if not ticket.context.confined_clients:
+    if not pending.context.confined_clients:
         return Outlook()
-    offer = tiers.enclosing_offer() or _probe_once(ticket.context.policy.settings.confine.tier)
-    needs = compiler.needs_in(order_for(ticket, {}, offer))
-    if why_not := why_unconfined(ticket, needs):
+    offer = tiers.enclosing_offer() or _probe_once(pending.context.policy.settings.confine.tier)
+    needs = compiler.needs_in(order_for(pending, {}, offer))
+    if why_not := why_unconfined(pending, needs):
         return Outlook("", f"no, since {why_not}")
     if not offer.tier:
         return Outlook("", f"it would be refused, since {offer.cause}; {offer.remedy}")
-    sentences = [f"{offer.tier} tier, in {', '.join(sorted(ticket.context.confined_clients))}. Held: {offer.held}."]
+    sentences = [f"{offer.tier} tier, in {', '.join(sorted(pending.context.confined_clients))}. Held: {offer.held}."]
     if offer.not_held:
         sentences.append(f"Not held: {'; '.join(offer.not_held)}.")
     if needs.withheld:
@@ -56,11 +56,11 @@ def outlook_for(ticket: Ticket) -> Outlook:
     return Outlook(offer.tier, " ".join(sentences))
 
 
-def plan_for(ticket: Ticket, variables: Mapping[str, str], offer: Offer) -> Planned:
+def plan_for(pending: PendingCommand, variables: Mapping[str, str], offer: Offer) -> Planned:
     """Raises UnavailableError if the command is to be confined, and cannot be."""
-    order = order_for(ticket, variables, offer)
+    order = order_for(pending, variables, offer)
     needs = compiler.needs_in(order)
-    if why_not := why_unconfined(ticket, needs):
+    if why_not := why_unconfined(pending, needs):
         return Planned(Launch(), why_not)
     if not offer.tier:
         raise UnavailableError(f"it cannot be confined: {offer.cause}; {offer.remedy}, or `wardkeep init --no-confine`")
@@ -68,28 +68,28 @@ def plan_for(ticket: Ticket, variables: Mapping[str, str], offer: Offer) -> Plan
     return Planned(tiers.launch_for(plan, offer), "", plan, order.locator, Watch(plan, order))
 
 
-def why_unconfined(ticket: Ticket, needs: Needs) -> str:
-    return compiler.why_unconfined(ticket.effects, needs) if ticket.context.policy.is_enforced else OBSERVING
+def why_unconfined(pending: PendingCommand, needs: Needs) -> str:
+    return compiler.why_unconfined(pending.effects, needs) if pending.context.policy.is_enforced else OBSERVING
 
 
-def order_for(ticket: Ticket, variables: Mapping[str, str], offer: Offer) -> Order:
-    context = ticket.context
+def order_for(pending: PendingCommand, variables: Mapping[str, str], offer: Offer) -> Order:
+    context = pending.context
     env = AnalysisEnv(DISK, context.places, programs=context.tables.programs)
-    runs = runs_of(env, ticket.origin, ticket.cwd, ticket.command) if ticket.command else []
+    runs = runs_of(env, pending.origin, pending.cwd, pending.command) if pending.command else []
     locator = Locator(context.places.home, variables)
     can_mount = offer.tier != "landlock"
-    return Order(context.places, locator, ticket.cwd, ticket.effects, runs, _widening(ticket), can_mount)
+    return Order(context.places, locator, pending.cwd, pending.effects, runs, _widening(pending), can_mount)
 
 
-def _widening(ticket: Ticket) -> Widening:
-    settings, resolvers = ticket.context.policy.settings.confine, ticket.context.resolvers
+def _widening(pending: PendingCommand) -> Widening:
+    settings, resolvers = pending.context.policy.settings.confine, pending.context.resolvers
 
     def located(names: tuple[str, ...]) -> list[str]:
         patterns = (pattern for name in names for pattern in resolvers.real_folders(name))
         return [path for pattern in patterns for path in workspace.matching(pattern) if _is_real(path)]
 
     def granted(kind: str) -> list[str]:
-        effects = (ruling.effect for ruling in ticket.granted if ruling.effect)
+        effects = (ruling.effect for ruling in pending.granted if ruling.effect)
         return [effect.path for effect in effects if effect.kind == kind and _is_real(effect.path)]
 
     return Widening(

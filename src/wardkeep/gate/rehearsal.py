@@ -18,9 +18,9 @@ from wardkeep.gate.consent import NOT_ASKED
 from wardkeep.gate.described import recorded_call, recorded_effects, shell_call
 from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
+from wardkeep.gate.pending_commands import PendingCommand
 from wardkeep.gate.planning import Outlook, outlook_for
 from wardkeep.gate.results import awaited_result
-from wardkeep.gate.tickets import Ticket
 from wardkeep.home import Home
 from wardkeep.model import Call, Verdict
 from wardkeep.policy.evaluate import Policy
@@ -64,7 +64,9 @@ class Rehearsal:
             return Outlook()
         context = await self._assessor.contexts.of(call.origin, self.memory.sessions.of(call.origin).roots)
         return outlook_for(
-            Ticket(origin=call.origin, context=context, cwd=call.origin.cwd, command=command, effects=verdict.effects)
+            PendingCommand(
+                origin=call.origin, context=context, cwd=call.origin.cwd, command=command, effects=verdict.effects
+            )
         )
 
     async def play(self, call: Call, session: Session, result: object = None, now: float | None = None) -> Played:

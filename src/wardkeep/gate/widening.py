@@ -7,7 +7,7 @@ from wardkeep.approvals.grants import Grant
 from wardkeep.approvals.questions import WIDENING_RULE, Question
 from wardkeep.confine.refusals import Refusal
 from wardkeep.effects.places import Places
-from wardkeep.gate.tickets import Ticket
+from wardkeep.gate.pending_commands import PendingCommand
 from wardkeep.model import Call, Effect, Kind, Ruling, Trait
 from wardkeep.policy.matching import Subject
 from wardkeep.privacy.secrets import mask
@@ -32,11 +32,11 @@ def granted_for(places: Places, grants: Iterable[Grant]) -> dict[str, tuple[Gran
     return found
 
 
-def question_after(ticket: Ticket, refusals: list[Refusal]) -> Question | None:
+def question_after(pending: PendingCommand, refusals: list[Refusal]) -> Question | None:
     """About the first refused path that a person may open."""
-    places = ticket.context.places
+    places = pending.context.places
     effects = (_effect(refusal, places) for refusal in refusals if refusal.path)
-    effect = next((effect for effect in effects if _may_be_opened(effect, ticket)), None)
+    effect = next((effect for effect in effects if _may_be_opened(effect, pending)), None)
     if not effect:
         return None
     verb = "write to" if effect.kind == "file.write" else "read"
@@ -45,15 +45,15 @@ def question_after(ticket: Ticket, refusals: list[Refusal]) -> Question | None:
     because = f"What is written there runs later. {_BECAUSE}" if "startup" in effect.traits else _BECAUSE
     now = time.time()
     return Question(
-        call=ticket.call,
-        fingerprint=ticket.fingerprint,
-        session=ticket.session,
-        client=ticket.origin.client,
+        call=pending.call,
+        fingerprint=pending.fingerprint,
+        session=pending.session,
+        client=pending.origin.client,
         server="",
-        tool=ticket.tool,
-        arguments={"command": mask(ticket.command)},
-        cwd=ticket.cwd,
-        pid=ticket.origin.pid,
+        tool=pending.tool,
+        arguments={"command": mask(pending.command)},
+        cwd=pending.cwd,
+        pid=pending.origin.pid,
         rule=WIDENING_RULE,
         reason=f"{deed} {because}",
         because=because,
@@ -74,12 +74,12 @@ def _effect(refusal: Refusal, places: Places) -> Effect:
     return Effect(kind, refusal.path, refusal.path, traits=traits, source=_project(places))
 
 
-def _may_be_opened(effect: Effect, ticket: Ticket) -> bool:
+def _may_be_opened(effect: Effect, pending: PendingCommand) -> bool:
     """Never a part of the guard, a vital folder, or what one of the user's own rules denies."""
-    context, path = ticket.context, effect.path
+    context, path = pending.context, effect.path
     labels, protected = context.places.labels(path), context.places.protected
     if labels & {"guard", "client-config", "vital"} or protected.is_wired(path) or protected.is_under(path):
         return False
-    subject = Subject(Call(tool=ticket.tool, origin=ticket.origin), effect, context.resolvers)
+    subject = Subject(Call(tool=pending.tool, origin=pending.origin), effect, context.resolvers)
     rulings = (found for found in context.policy.rule_on(subject) if isinstance(found, Ruling))
     return not any(ruling.decision == "deny" and ruling.author == "rule" for ruling in rulings)

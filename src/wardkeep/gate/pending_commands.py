@@ -1,7 +1,7 @@
 """The released shell calls whose commands have yet to start.
 
-A ticket holds what a call's plan will be made from. It is used once, expires, and is bound to the client's process, the
-folder and the very command. Tickets are not stored: after a restart a command gets the default plan.
+Each holds what its plan will be made from. It is used once, expires, and is bound to the client's process, the
+folder and the very command. None is stored: after a restart a command gets the default plan.
 """
 
 import time
@@ -15,10 +15,10 @@ from wardkeep.model import Effect, Origin, Ruling
 
 LASTS_SECONDS = 1800
 """Long enough for a person to come back to their client's own prompt."""
-_MAX_TICKETS = 1000
+_MAX_PENDING = 1000
 
 
-class Ticket(Struct, frozen=True, kw_only=True):
+class PendingCommand(Struct, frozen=True, kw_only=True):
     """With no call, it is for the default plan."""
 
     origin: Origin
@@ -37,31 +37,31 @@ class Ticket(Struct, frozen=True, kw_only=True):
     issued_at: float = 0.0
 
 
-class Tickets:
+class PendingCommands:
     def __init__(self) -> None:
-        self._by_call = BoundedDict[str, Ticket](_MAX_TICKETS)
+        self._by_call = BoundedDict[str, PendingCommand](_MAX_PENDING)
 
-    def add(self, ticket: Ticket) -> None:
-        self._by_call[ticket.call] = ticket
+    def add(self, pending: PendingCommand) -> None:
+        self._by_call[pending.call] = pending
 
-    def get(self, call: str) -> Ticket | None:
+    def get(self, call: str) -> PendingCommand | None:
         return self._by_call.get(call)
 
-    def take(self, call: str) -> Ticket | None:
+    def take(self, call: str) -> PendingCommand | None:
         return self._by_call.pop(call, None)
 
-    def claim(self, process: str, cwd: str, commands: Iterable[str]) -> Ticket | None:
+    def claim(self, process: str, cwd: str, commands: Iterable[str]) -> PendingCommand | None:
         """The newest that fits: an older one like it is for a call that its client declined to make."""
         fresh = [one for one in reversed(self.of_process(process)) if time.monotonic() - one.issued_at < LASTS_SECONDS]
         for command in commands:
-            for ticket in fresh:
-                if (ticket.command.strip(), ticket.cwd) == (command, cwd):
-                    return self.take(ticket.call)
+            for pending in fresh:
+                if (pending.command.strip(), pending.cwd) == (command, cwd):
+                    return self.take(pending.call)
         return None
 
-    def of_process(self, process: str) -> list[Ticket]:
-        return [ticket for ticket in self._by_call.values() if process and ticket.process == process]
+    def of_process(self, process: str) -> list[PendingCommand]:
+        return [pending for pending in self._by_call.values() if process and pending.process == process]
 
     def end_turn(self, session: str) -> None:
-        for ticket in [ticket for ticket in self._by_call.values() if ticket.session == session]:
-            self.take(ticket.call)
+        for pending in [pending for pending in self._by_call.values() if pending.session == session]:
+            self.take(pending.call)
