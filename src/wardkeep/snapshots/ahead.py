@@ -63,7 +63,8 @@ class Ahead:
             return allowance.take(size)
 
         try:
-            for path, gap in self.save_all(call, self._unheld(wanted.needed, followed), allowance.take).items():
+            if unsaved := self.save_all(call, self._unheld(wanted.needed, followed), allowance.take):
+                path, gap = next(iter(unsaved.items()))
                 raise UnavailableError(_why_not(path, gap))
             outside = [path for path in wanted.written if not _is_in(path, followed)]
             spare = [*self._unheld(wanted.spare, followed), *outside]

@@ -93,8 +93,7 @@ class Collector:
         return {path for path in wanted if not is_covered(path)}
 
     def _look_at_some(self, folder: str, names: set[str], is_news: bool) -> None:
-        above = self._present.at(folder)
-        is_followed = above.kind == "folder" and not above.gap
+        is_followed = self._present.at(folder).is_followed_folder
         if not is_followed and f"{folder}/{min(names)}" != self._root:
             return  # The event comes from a folder that has been moved away.
         for name in list(names):
@@ -127,13 +126,13 @@ class Collector:
 
     def _list(self, found: _Found) -> tuple[dict[str, os.stat_result | None], Gap]:
         folder = found.path
-        is_followed = folder == self._root or (found.known.kind == "folder" and not found.known.gap)
+        is_followed = folder == self._root or found.known.is_followed_folder
         if folder != self._root and name_of(folder) in self._left_out:
             return {}, "cache"
         # A mark does not hide a folder that is followed already, or a program could plant one before it strikes.
         if not is_followed and any(os.path.lexists(f"{folder}/{mark}") for mark in bounds.names().marks):
             return {}, "cache"
-        room = bounds.MAX_FILES if found.known.kind == "folder" and not found.known.gap else self.files_left
+        room = bounds.MAX_FILES if found.known.is_followed_folder else self.files_left
         if room <= 0:
             return {}, "too-many"
         self._tools.watcher.watch(folder)
@@ -162,18 +161,24 @@ class Collector:
             if not status or (name.endswith(databases.SIDECARS) and databases.database_beside(path)):
                 self._note_gone(path, known_as, around)
                 continue
-            self.files_left -= known_as is ABSENT
+            if known_as is ABSENT:
+                self.files_left -= 1
             if stat.S_ISDIR(status.st_mode):
                 self._queue_folder(_Found(path, status, known_as, around), name)
                 continue
             stamp = stamp_with_logs(path, status) if name in with_logs else stamp_of(status)
             if stamp != UNSURE and stamp == known_as.stamp and known_as.gap not in _WORTH_ANOTHER_TRY:
                 continue
-            is_new = known_as is ABSENT and name not in with_logs and status.st_size <= self._max_file
-            if is_new and around.committed and (committed := around.committed.version_of(path, status, stamp)):
-                self._findings.note(path, ABSENT, committed, is_news=around.is_news)
-            else:
-                self._queue_or_copy(_Found(path, status, known_as, around))
+            self._take_in(_Found(path, status, known_as, around), stamp, has_logs=name in with_logs)
+
+    def _take_in(self, found: _Found, stamp: int, *, has_logs: bool) -> None:
+        """A new file that git holds already is only referred to."""
+        around = found.surroundings
+        is_new = found.known is ABSENT and not has_logs and found.status.st_size <= self._max_file
+        if is_new and around.committed and (committed := around.committed.version_of(found.path, found.status, stamp)):
+            self._findings.note(found.path, ABSENT, committed, is_news=around.is_news)
+        else:
+            self._queue_or_copy(found)
 
     def _queue_folder(self, found: _Found, name: str) -> None:
         if name in bounds.names().outputs and found.path != self._root:
@@ -225,7 +230,8 @@ class Collector:
     def _note_gone(self, path: str, known: Version, around: Surroundings) -> None:
         if known.kind == "folder":
             self._note_all_gone_below(path, around)
-        self.files_left += known is not ABSENT
+        if known is not ABSENT:
+            self.files_left += 1
         self._findings.note(path, known, ABSENT, is_news=around.is_news)
 
     def _note_all_gone_below(self, folder: str, around: Surroundings) -> None:

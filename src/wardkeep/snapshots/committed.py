@@ -8,12 +8,11 @@ from wardkeep.machine.git import LIST_FILTERS, without_filters
 from wardkeep.snapshots.git_folder import GitFolder
 from wardkeep.snapshots.git_objects import GitObjects
 from wardkeep.snapshots.store import named
-from wardkeep.snapshots.versions import UNSURE, Version
+from wardkeep.snapshots.versions import CLOCK_TICK_NS, UNSURE, Version
 
 # These can change a file's bytes and keep its size. Converted line ends always show in the size.
 _UNCONVERTED = ":(attr:!filter !ident !working-tree-encoding)"
 _STRICT = {"core.trustctime": "true", "core.checkStat": "default", "core.ignoreStat": "false"}
-_CLOCK_TICK_SECONDS = 0.02
 
 
 class CommittedFiles:
@@ -21,7 +20,7 @@ class CommittedFiles:
 
     def __init__(self, root: str, git_objects: GitObjects, room: int) -> None:
         self._root = root
-        self._as_of = time.time() - _CLOCK_TICK_SECONDS
+        self._as_of = time.time() - CLOCK_TICK_NS / 1e9
         repository = GitFolder.of(root)
         self._ids = _unchanged(repository)
         self._kept_in = ""

@@ -35,7 +35,7 @@ class Findings:
         if after == before:
             return
         self._versions.append((path, after))
-        if is_news and not {before.gap or before.kind, after.gap or after.kind} <= {"cache", "absent"}:
+        if is_news and not (_is_cache_or_absent(before) and _is_cache_or_absent(after)):
             now = time.time()
             self._changes.append(Change(path, before, after, min(when or now, now), self._maker(path)))
         if not after.in_git:
@@ -73,3 +73,8 @@ class Findings:
 
     def _maker(self, path: str) -> str:
         return self.restore if path in self.restored else ""
+
+
+def _is_cache_or_absent(version: Version) -> bool:
+    """A cache that comes or goes is no change to the work."""
+    return (version.gap or version.kind) in ("cache", "absent")

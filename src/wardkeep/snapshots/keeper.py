@@ -162,7 +162,8 @@ class Keeper:
         if not last:
             return call
         is_new_turn = last.prompt != call.prompt if last.prompt and call.prompt else last.ends_turn
-        return replace(call, turn=last.turn + is_new_turn, gets_outcomes=last.gets_outcomes or last.was_seen_to_end)
+        turn = last.turn + 1 if is_new_turn else last.turn
+        return replace(call, turn=turn, gets_outcomes=last.gets_outcomes or last.was_seen_to_end)
 
     def _close(self, call: ObservedCall) -> Observation:
         self.ahead.look_again(call.id, self.settings)
@@ -186,9 +187,8 @@ class Keeper:
         present = self.storage.present
         for folder in (folder for folder in folders if is_within(folder, root)):
             for path, version in ((folder, present.at(folder)), *present.gaps_below(folder)):
-                if version.gap in ("", "cache") or not bounds.is_output(
-                    f"{path}/" if version.kind == "folder" else path, root
-                ):
+                name = f"{path}/" if version.kind == "folder" else path
+                if version.gap in ("", "cache") or not bounds.is_output(name, root):
                     continue
                 if version.kind == "folder":
                     raise UnavailableError(f"{near_home(as_text(path))} was not looked into: {GAPS[version.gap]}")

@@ -25,7 +25,8 @@ GIT_STATE = "/.git//"
 
 UNSURE = 0
 _SECOND = 1_000_000_000
-_CLOCK_TICK = 20_000_000
+CLOCK_TICK_NS = 20_000_000
+"""File times are no finer than this."""
 
 
 class Version(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -50,6 +51,11 @@ class Version(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
         return self.kind != "absent"
 
     @property
+    def is_followed_folder(self) -> bool:
+        """Whether it is a folder whose contents are known."""
+        return self.kind == "folder" and not self.gap
+
+    @property
     def has_bytes(self) -> bool:
         return self.kind in ("file", "link", "index") and not self.gap
 
@@ -59,7 +65,7 @@ ABSENT = Version("absent")
 
 def stamp_of(status: os.stat_result) -> int:
     """File times are coarse, so a path that has only just changed could change again and look the same."""
-    tick = _CLOCK_TICK if status.st_ctime_ns % _SECOND else 2 * _SECOND
+    tick = CLOCK_TICK_NS if status.st_ctime_ns % _SECOND else 2 * _SECOND
     if abs(time.time_ns() - status.st_ctime_ns) < tick:
         return UNSURE
     return hash((status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
