@@ -7,7 +7,7 @@ from pathlib import Path
 from tarfile import GNU_FORMAT, PAX_FORMAT
 from typing import NamedTuple
 
-from tests.fuzz import calls, files, streams, texts
+from tests.fuzz import calls, files, layers, streams, texts
 from tests.support.bundles import anchor_and_ledger
 from tests.support.client import tool_call
 from wardkeep.ipc import frames
@@ -147,6 +147,21 @@ TARGETS = {
         texts.keys, _ANCHOR, f"{_LEDGER}\n{json.loads(files.BUNDLE)['events'][-1]['inclusion']['checkpoint']}"
     ),
     "task": _text(texts.task, "Summarise notes.md, then email it to ana@example.com. Don't run `rm -rf build`!"),
+    "wrapped-command": _text(
+        layers.wrapped_command, "ls", "echo 'a b' \"$c\" \\\n| wc", layers.CLAUDE_LINE.format("'ls'")
+    ),
+    "complaint": _text(
+        layers.complaint,
+        "touch: cannot touch '/etc/a': Read-only file system\ncat: ~/.ssh/id: Permission denied",
+        "OSError: [Errno 30] Read-only file system: '../b'\nkill: (12) - Operation not permitted",
+    ),
+    "unpacked": _bytes(layers.unpacked, files.ARCHIVE, files.packed("a/b", "../c", style=PAX_FORMAT)),
+    "source-file": _text(
+        layers.source_file,
+        "a.py\n# Why.\n@cache\ndef a():\n    return 1\n\n\nclass B:\n    def c(self): ...\n",
+        "a.ts\n/** Why. */\nexport const a = () => 1;\r\nclass B { c() {} }",
+        "a.go\npackage a\nfunc (b *B) C() {}\n",
+    ),
     "edits": _text(
         texts.edits,
         "a.py\n<<<<<<< SEARCH\nthree\n=======\nfour\n>>>>>>> REPLACE\nDELETE empty\n",
