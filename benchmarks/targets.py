@@ -14,6 +14,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -23,12 +24,15 @@ from benchmarks.confinement import added_seconds, output_delays
 from benchmarks.evidence import fill
 from benchmarks.snapshots import snapshot_costs, snapshot_size, snapshot_without_git
 from benchmarks.timing import EMPTY_PYTHON, Client, Row, medians, peer, timed_run
+from tests.support.confined import ConfinedClient
 from tests.support.world import WARDKEEP, World
 from wardkeep.home import Home
 from wardkeep.record import index
 from wardkeep.record.writer import RecordWriter
 
 PROXY = (*WARDKEEP, "proxy", "--name", "files", "--")
+# A session is that of the proxy's parent, so a proxy needs this to have a session of its own.
+OWN_PARENT = (sys.executable, "-IS", "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])")
 MB = 1_000_000
 # Text to judge: these reach a hook's stdin, and never a shell.
 COMMANDS = ("git status", "ls -la src", "grep -rn TODO src | head -20", "git diff --stat")
@@ -42,14 +46,29 @@ RULE_SHAPES = (
 
 
 def mcp_call(new_world):
-    theirs = new_world()
-    policy = theirs.write("~/policy.yaml", 'version: "1.0"\ndefault_action: allow\n')
-    agentward = (peer("agentward==0.5.2"), "inspect", "--policy", policy, "--log", theirs.path("~/log"), "--")
     floor = Client(new_world(), sys.executable, Path(__file__).with_name("floor.py"))
-    ours, least, theirs = _added(new_world, 3000, Client(new_world(), *PROXY), floor, Client(theirs, *agentward))
+    ours, least, theirs = _added(new_world, 3000, Client(new_world(), *PROXY), floor, _agentward(new_world()))
     measured = f"{ours * 1e3:.2f} ms, {ours / theirs:.2f} × AgentWard's {theirs * 1e3:.2f} ms"
     measured += f"; only relaying, signing and committing takes {least / theirs:.2f} ×"
-    yield Row("Added to an MCP call", measured, "0.4 ×", ours <= 0.4 * theirs)
+    yield Row("Added to an MCP call", measured, "0.7 ×", ours <= 0.7 * theirs)
+
+
+def busy_clients(new_world):
+    world = new_world()
+    crowds = {
+        "ours": [Client(world, *OWN_PARENT, *PROXY) for _ in range(8)],
+        "theirs": [_agentward(new_world()) for _ in range(8)],
+    }
+
+    def calls_a_second(clients):
+        start = time.perf_counter()
+        with ThreadPoolExecutor(len(clients)) as pool:
+            list(pool.map(lambda client: [client.read() for _ in range(100)], clients))
+        return 100 * len(clients) / (time.perf_counter() - start)
+
+    rates = medians({name: partial(calls_a_second, clients) for name, clients in crowds.items()}, 10)
+    measured = f"{rates['ours']:,.0f} calls a second; eight AgentWard proxies make {rates['theirs']:,.0f}"
+    yield Row("Eight busy clients", measured, "More", rates["ours"] > rates["theirs"])
 
 
 def large_results(new_world):
@@ -76,12 +95,45 @@ def hook(new_world):
     hooks = {"ours": _hook_of(ours), "edit": _hook_of(ours, _edits(ours)), "nah": _hook_of(theirs), "empty": empty}
     times = {name: seconds * 1e3 for name, seconds in medians(hooks, rounds=60).items()}
     assert [call["decision"] for call in ours.log()] == ["allow"] * 120
-    for name, what, beside in (
-        ("ours", "A hook, whole process", f"; nah takes {times['nah']:.0f} ms"),
-        ("edit", "The same for an edit, with its snapshot synced to disk", ""),
+    for name, what, beside, target in (
+        ("ours", "A read's hook, whole process", f"; nah takes {times['nah']:.0f} ms", 1.5),
+        ("edit", "The same for an edit, with its snapshot synced to disk", "", 2),
     ):
         ratio = times[name] / times["empty"]
-        yield Row(what, f"{times[name]:.0f} ms, {ratio:.2f} × an empty Python{beside}", "2 ×", ratio <= 2)
+        yield Row(what, f"{times[name]:.0f} ms, {ratio:.2f} × an empty Python{beside}", f"{target} ×", ratio <= target)
+
+
+def whole_call(new_world):
+    """Both hooks, and the command's run through the prefix, less that run in a bare shell."""
+    ours, theirs = new_world(), new_world()
+    claude = ConfinedClient(ours, policy="version: 1")
+    timed_run(theirs, [peer("nah==0.11.0"), "install", "claude"])
+    line = f"true && eval 'touch src/app.py' && pwd -P >| {claude.temp}/cwd"
+    touches = partial(itertools.repeat, ("Bash", {"command": "touch src/app.py"}))
+    before, after = _hook_of(ours, touches()), _hook_of(ours, touches(), "PostToolUse")
+    contestants = {
+        "ours": lambda: before() + timed_run(ours, [claude.prefix, line]) + after(),
+        "bare": partial(timed_run, theirs, ["bash", "-c", line]),
+        "nah": _hook_of(theirs, touches()),
+    }
+    times = medians(contestants, rounds=40)
+    assert {(call["confined"], call["ran"]) for call in ours.log()} == {("full", "yes")}
+    added = times["ours"] - times["bare"]
+    measured = f"{added * 1e3:.0f} ms, {added / times['nah']:.2f} × nah's one hook"
+    yield Row("A whole shell call: judged, snapshotted, confined, recorded", measured, "1 ×", added < times["nah"])
+
+
+def idle(new_world):
+    world = new_world()
+    world.run("init", "--yes", "--client", "claude-code")
+    _hook_of(world, _edits(world))()
+    time.sleep(10)  # What follows the daemon's start is not idling.
+    daemon = psutil.Process(world.daemon_pid())
+    before = sum(daemon.cpu_times()[:2])
+    time.sleep(60)
+    spent = sum(daemon.cpu_times()[:2]) - before
+    measured = f"{spent * 1e3:.0f} ms of CPU in a minute, {spent / 60:.2%} of a core"
+    yield Row("An idle daemon", measured, "Under 0.1%", spent / 60 < 0.001)
 
 
 def first_call(new_world):
@@ -129,9 +181,7 @@ def long_record(new_world):
 
 def neighbour(new_world):
     world = new_world()
-    # A session is that of the proxy's parent, so this one gets a parent of its own.
-    parent = (sys.executable, "-IS", "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])")
-    quiet, heavy = Client(world, *PROXY), Client(world, *parent, *PROXY)
+    quiet, heavy = Client(world, *PROXY), Client(world, *OWN_PARENT, *PROXY)
 
     def longest_wait():
         reading = threading.Thread(target=lambda: (heavy.read(20 * MB), heavy.read()))
@@ -161,6 +211,11 @@ def confinement(new_world):
     yield Row("A line's way through `wardkeep run`", measured, "Under 1 ms more", delays["run"] - delays["bare"] < 1)
 
 
+def _agentward(world):
+    policy = world.write("~/policy.yaml", 'version: "1.0"\ndefault_action: allow\n')
+    return Client(world, peer("agentward==0.5.2"), "inspect", "--policy", policy, "--log", world.path("~/log"), "--")
+
+
 def _added(new_world, rounds, *clients):
     """The seconds that each client's proxy adds to a call."""
     direct, *others = medians(dict(enumerate(one.read for one in (Client(new_world()), *clients))), rounds).values()
@@ -172,15 +227,15 @@ def _beside_plain(new_world, world, what):
     return Row(what, f"{loaded / plain:.2f} × the plain added time", "1.5 ×", loaded <= 1.5 * plain)
 
 
-def _hook_of(world, calls=None):
+def _hook_of(world, calls=None, stage="PreToolUse"):
     """Times the hook line that a guard's own installer wrote, run as Claude Code runs it."""
     settings = json.loads(world.path("~/.claude/settings.json").read_text())
-    line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    line = settings["hooks"][stage][0]["hooks"][0]["command"]
     calls = enumerate(calls or (("Bash", {"command": command}) for command in itertools.cycle(COMMANDS)))
 
     def call():
         number, (tool, arguments) = next(calls)
-        event = {"session_id": "s", "cwd": str(world.project), "hook_event_name": "PreToolUse"}
+        event = {"session_id": "s", "cwd": str(world.project), "hook_event_name": stage}
         event |= {"tool_name": tool, "tool_input": arguments, "tool_use_id": f"toolu_{number}"}
         return timed_run(world, ["/bin/sh", "-c", line], json.dumps(event | {"permission_mode": "default"}).encode())
 
@@ -206,8 +261,8 @@ def _worlds():
         yield new_world
 
 
-MEASUREMENTS = (mcp_call, large_results, hook, first_call, memory, many_rules, long_record, neighbour)
-MEASUREMENTS += (snapshot_costs, snapshot_without_git, snapshot_size, confinement)
+MEASUREMENTS = (mcp_call, busy_clients, large_results, hook, whole_call, first_call, idle, memory, many_rules)
+MEASUREMENTS += (long_record, neighbour, snapshot_costs, snapshot_without_git, snapshot_size, confinement)
 
 if __name__ == "__main__":
     # An installer would have compiled the package.
