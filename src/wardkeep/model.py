@@ -75,6 +75,8 @@ class Call(Struct, frozen=True, kw_only=True):
     """Whether the client's own prompt can be relied on when no channel reaches the person."""
     turn: str = ""
     """The client's id for the person's prompt that led to it."""
+    transcript: str = ""
+    """The file in which the client keeps the conversation."""
     resumes: str = ""
     """The call that this one continues, after the server asked for more input."""
     fault: str = ""
@@ -253,6 +255,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     of: Call | None = None
     """The call itself, from a door that cannot remember its id."""
     usage: ModelUsage = {}
+    in_background: bool = False
+    """Whether the call only started something, which goes on."""
 
 
 def split_tool_name(name: str) -> tuple[str, str]:

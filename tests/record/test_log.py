@@ -11,6 +11,7 @@ from wardkeep.record import index
 from wardkeep.record import writer as writer_module
 from wardkeep.record.events import CallBody, timestamp
 from wardkeep.record.log import Filter, Log
+from wardkeep.record.tally import Tally
 from wardkeep.record.writer import RecordWriter
 
 FILTERS = [
@@ -44,7 +45,8 @@ def fill(home, monkeypatch, seed=1):
             raw="",
         )
         session = f"s{number // 20 + choose([0, 1])}"
-        chain.append("intent", "released", body, call=f"c{number}", session=session, client="codex")
+        status = "refused" if body.decision == "deny" else "released"
+        chain.append("intent", status, body, call=f"c{number}", session=session, client="codex")
         chain.append("outcome", "ok", {}, call=f"c{number}", session=session)
     chain.close()
 
@@ -57,13 +59,13 @@ def home(world, monkeypatch):
 
 
 def answers(home):
-    with Log(home) as record:
+    with Log(home) as record, Tally(home) as tally:
         calls = [
             list(record.calls(wanted, newest_first=newest, limit=limit))
             for wanted in FILTERS
             for newest, limit in ((False, None), (True, 15))
         ]
-        return calls, record.sessions(3), record.sessions(50, before=record.sessions(3)[-1].seq)
+        return calls, tally.sessions(3), tally.sessions(50, before=tally.sessions(3)[-1].seq)
 
 
 def test_index_changes_no_answer(home):
@@ -100,7 +102,7 @@ def test_sessions_are_listed_by_latest_call_in_pages(home):
     assert [session.id for session in first + rest] == list(dict.fromkeys(call.session for call in calls))
     own = [call for call in calls if call.session == rest[0].id]
     assert (rest[0].client, rest[0].cwd, rest[0].calls, rest[0].ended) == ("codex", "/app", len(own), own[0].time)
-    assert rest[0].denied == sum(call.decision == "deny" for call in own)
+    assert rest[0].denied + rest[0].unanswered == sum(call.decision == "deny" for call in own)
     assert rest[0].asked == sum(bool(call.question) for call in own)
 
 
@@ -125,8 +127,8 @@ def test_daemon_fills_the_index_and_pruning_empties_it_of_what_was_erased(world,
 @pytest.mark.parametrize("newest_first", [False, True])
 def test_index_with_any_page_destroyed_changes_no_answer(world, home, newest_first):
     def asked():
-        with Log(home) as record:
-            return [list(record.calls(wanted, newest_first=newest_first)) for wanted in FILTERS], record.sessions()
+        with Log(home) as record, Tally(home) as tally:
+            return [list(record.calls(wanted, newest_first=newest_first)) for wanted in FILTERS], tally.sessions()
 
     scanned, path = asked(), world.state / "search.db"
     assert [index.extend(home) for _ in range(3)] == [100, 200, 300]

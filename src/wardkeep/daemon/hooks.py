@@ -19,6 +19,7 @@ from wardkeep.client_table import HookStage
 from wardkeep.clients.dialects import dialect_of
 from wardkeep.clients.dialects.base import TEST_CONVERSATION, Dialect, HookEvent, HookReply
 from wardkeep.clients.servers import is_wrapped, name_at
+from wardkeep.daemon.background_commands import goes_on_in_background
 from wardkeep.daemon.peer import NESTED, Incoming, WithPayload
 from wardkeep.daemon.upkeep import Upkeep
 from wardkeep.documents.lenient import decode_json
@@ -121,6 +122,7 @@ class Hooks:
             origin=origin,
             deadline=hooked.deadline,
             turn=event.turn,
+            transcript=event.transcript,
             client_can_ask=event.can_ask and await self._is_attended(),
             fault=fault,
         )
@@ -197,11 +199,13 @@ class Hooks:
     async def _after(self, dialect: Dialect, event: HookEvent, call: Call) -> HookReply:
         if call.fault or event.conversation == TEST_CONVERSATION:
             return dialect.conclude()
-        outcome = Outcome(status="error" if event.failed else "ok")
+        outcome = Outcome(status="error" if event.failed else "ok", in_background=goes_on_in_background(event))
         if call_id := self._released.get(_key_after(event, event.arguments)):
-            if not self._gate.open_calls.get(call_id):
+            if not (known := self._gate.open_calls.get(call_id)):
                 return dialect.conclude()  # A proxy, or the client's other hook, has seen its result.
             outcome = replace(outcome, call=call_id)
+            if event.failed and dialect.reports_declined_calls and known.state == "left_to_client":
+                outcome = replace(outcome, status="cancelled")  # The failure may be its user's no.
         else:
             # An earlier daemon released it, so it has to be known again by what it says.
             outcome = replace(outcome, of=call.with_arguments(event.arguments or {}))

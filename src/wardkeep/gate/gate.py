@@ -111,6 +111,7 @@ class Gate:
         call = await self._call_of(outcome)
         if call.left_to_client and outcome.status == "ok":
             self.memory.pins.accept(call.server, call.crossing.answered)  # It ran, so the client's prompt got a yes.
+        self.memory.deferred_uses.count(call.id, call.session.id, time.time())
         confinement_note = await self.confinement.conclude(call.id, outcome.status, result)
         self.open_calls.note_outcome(call.id, outcome.status)
         observing = self.observer.after(call, outcome.status)

@@ -6,6 +6,7 @@ from wardkeep.approvals.denials import Denials
 from wardkeep.approvals.grants import Grants
 from wardkeep.errors import WardkeepError
 from wardkeep.gate.consent import Assessment
+from wardkeep.gate.deferred_uses import DeferredUses
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.paid_resources import PaidResources
 from wardkeep.gate.pins import Pins
@@ -23,6 +24,7 @@ class Memory:
         self.grants = Grants(store)
         self.denials = Denials(store)
         self.usage = Usage(store.mapping("usage", list[Use]))
+        self.deferred_uses = DeferredUses(store, self.usage)
         self.pins = Pins(store)
         self.provenance = Provenance(store)
         self.paid_resources = PaidResources(store)
@@ -35,8 +37,13 @@ class Memory:
         self.pins.accept(call.server, assessment.granted)
         self.results.expect(call.id, examination.redaction.in_result)
         has_changed = _note_reads_and_writes(examination)
-        if not examination.arrival.first_crossing:
-            self.usage.count(examination.charges, session.id, now)
+        if examination.arrival.first_crossing:
+            self.deferred_uses.count(call.id, session.id, now)
+        else:
+            if assessment.needs_answer and call.client_can_ask:
+                self.deferred_uses.defer(call.id, examination.charges)
+            else:
+                self.usage.count(examination.charges, session.id, now)
             self.paid_resources.note(call.id, session.id, examination.effects)
             self.denials.follow_moves(examination.effects)
             made = self.provenance.note(examination.effects, session, examination.context.places)

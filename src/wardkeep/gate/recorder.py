@@ -4,10 +4,12 @@ import asyncio
 import hashlib
 import logging
 import os
+from functools import lru_cache
 
 import msgspec
 from msgspec.structs import replace
 
+from wardkeep.bounded import BoundedDict
 from wardkeep.gate.examination import Arrival, Examination
 from wardkeep.gate.masking import masked_arguments
 from wardkeep.gate.open_calls import OpenCall
@@ -30,6 +32,8 @@ from wardkeep.record.writer import SALT_BYTES, RecordWriter, salted
 from wardkeep.snapshots.keeper import Observation
 
 MAX_CHANGES_LISTED = 100
+_MAX_SESSIONS = 1000
+_MAX_NAME = 500
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +41,8 @@ log = logging.getLogger(__name__)
 class Recorder:
     def __init__(self, record: RecordWriter) -> None:
         self._record = record
+        self._with_transcript = BoundedDict[str, None](_MAX_SESSIONS)
+        """The sessions whose transcript has been named on the record."""
 
     def record_question(self, examination: Examination, verdict: Verdict, question: str) -> None:
         arrival = examination.arrival
@@ -79,7 +85,8 @@ class Recorder:
             body["changes"] = _as_recorded_changes(seen, salt)
         if outcome.usage:
             body["usage"] = outcome.usage
-        status, session, client = outcome.status, call.session.id, call.origin.client
+        status = "started" if outcome.in_background and outcome.status == "ok" else outcome.status
+        session, client = call.session.id, call.origin.client
         self._record.append("outcome", status, body, call=call.id, session=session, client=client, private_salt=salt)
 
     def record_changes(self, seen: Observation) -> None:
@@ -91,6 +98,9 @@ class Recorder:
         )
 
     def _append(self, kind: EventKind, status: str, arrival: Arrival, body: CallBody, *, durable: bool = False) -> None:
+        if kind == "intent" and arrival.call.transcript and arrival.session.id not in self._with_transcript:
+            self._with_transcript[arrival.session.id] = None
+            body = replace(body, transcript=_as_recorded_name(arrival.call.transcript))
         salt = os.urandom(SALT_BYTES)
         self._record.append(
             kind,
@@ -121,6 +131,7 @@ def _body(
         door=call.origin.door,
         cwd=call.origin.cwd,
         workspace=tuple(arrival.session.roots),
+        conversation=_as_recorded_name(call.origin.conversation),
         effects=tuple(map(_as_recorded, verdict.effects)),
         more_effects=max(0, effects - len(verdict.effects)),
         decision=verdict.decision,
@@ -137,11 +148,17 @@ def _body(
     )
 
 
+@lru_cache(maxsize=_MAX_SESSIONS)
+def _as_recorded_name(name: str) -> str:
+    """A client chooses it, and an app may name its sessions by anything."""
+    return mask(name)[:_MAX_NAME]
+
+
 def _as_recorded_changes(seen: Observation, salt: bytes) -> RecordedChanges:
     every = [(as_text(net.path), net.word) for net in seen.changes]
     listed = [RecordedChange(mask(path), word) for path, word in every[:MAX_CHANGES_LISTED]]
     all_of_them = salted(hashlib.sha256(canonical(every)).hexdigest(), salt)
-    return RecordedChanges(listed, len(every), all_of_them, seen.is_whole)
+    return RecordedChanges(listed, len(every), all_of_them, seen.is_whole, mask(seen.surprise))
 
 
 def _as_recorded(effect: Effect) -> RecordedEffect:

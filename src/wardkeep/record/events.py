@@ -73,6 +73,11 @@ class CallBody(Struct, frozen=True, omit_defaults=True, kw_only=True):
     door: str
     cwd: str
     workspace: tuple[str, ...] = ()
+    """Its first folder is the call's project."""
+    conversation: str = ""
+    """The client's own id for the session."""
+    transcript: str = ""
+    """Where the client keeps its transcript. Only a session's first call says it."""
     effects: tuple[RecordedEffect, ...] = ()
     more_effects: int = 0
     decision: str
@@ -95,7 +100,7 @@ class RecordedChange(Struct, frozen=True):
     change: str
 
 
-class RecordedChanges(Struct, frozen=True):
+class RecordedChanges(Struct, frozen=True, omit_defaults=True):
     """What changed in the workspace during a call. It is a part of the call's outcome."""
 
     listed: list[RecordedChange]
@@ -104,6 +109,8 @@ class RecordedChanges(Struct, frozen=True):
     """Salted hash of the whole list, unmasked."""
     whole: bool
     """False if a part of the workspace could not be looked at, or there is no workspace."""
+    surprise: str = ""
+    """A harm that was not expected of the call."""
 
 
 class RefusedAccess(Struct, frozen=True):

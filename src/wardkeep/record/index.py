@@ -1,6 +1,7 @@
 """A cache beside the record that makes searches quick, filled in the background so that appends pay nothing.
 
-It only proposes candidates: the reader checks each against the record, and scans what is not indexed yet.
+For a search it only proposes candidates: the reader checks each against the record, and scans what is not indexed yet.
+It also keeps the sums that `tally` adds up.
 """
 
 import contextlib
@@ -10,9 +11,10 @@ from typing import NamedTuple
 
 from wardkeep.database import database_errors, database_uri, open_database
 from wardkeep.home import Home
+from wardkeep.record import marks
 
-FORMAT_VERSION = 1
-STEP = 2000
+FORMAT_VERSION = 2
+STEP = 20 * marks.BLOCK
 """Events indexed at a time. Fewer than this are quick to scan."""
 _MAX_TRIGRAMS = 40
 
@@ -26,24 +28,18 @@ VERDICTS = f"""({_BIT.format("json_extract(e.body, '$.decision')")}
     | 2 * (json_extract(e.body, '$.question') IS NOT NULL) | 8 * (json_extract(e.body, '$.flags') IS NOT NULL))"""
 
 _CALL_EVENTS = "FROM events e WHERE e.seq >= :start AND e.seq < :stop AND e.kind IN ('question', 'intent')"
-SESSION_SUMS = f"""
-SELECT e.session AS id, min(e.seq) AS first, max(e.seq) AS last, sum(e.kind = 'intent') AS calls,
-    sum(e.kind = 'intent' AND {VERDICTS} & 2 != 0) AS asked, sum({VERDICTS} & 4 != 0) AS denied
-{_CALL_EVENTS} AND e.session != '' GROUP BY e.session"""
-
-_SESSIONS = "sessions (id TEXT PRIMARY KEY, first INTEGER, last INTEGER, calls INTEGER, asked INTEGER, denied INTEGER)"
 _SCHEMA = f"""
 CREATE TABLE reach (seq INTEGER PRIMARY KEY, signature BLOB);
-CREATE TABLE calls (seq INTEGER PRIMARY KEY, tool TEXT, verdicts INTEGER);
+CREATE TABLE calls (seq INTEGER PRIMARY KEY, tool TEXT, verdicts INTEGER, project TEXT);
 CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize='trigram case_sensitive 1');
-CREATE TABLE {_SESSIONS};
-CREATE INDEX sessions_by_last ON sessions (last)
+CREATE TABLE tallies ({marks.TABLES["tallies"]});
+CREATE INDEX tallies_by_block ON tallies (block);
+CREATE TABLE changes ({marks.TABLES["changes"]});
+CREATE INDEX changes_by_block ON changes (block)
 """
 _FILL = (
-    f"INSERT INTO calls SELECT e.seq, {TOOL}, {VERDICTS} {_CALL_EVENTS}",
+    f"INSERT INTO calls SELECT e.seq, {TOOL}, {VERDICTS}, {marks.PROJECT} {_CALL_EVENTS}",
     f"INSERT INTO words (rowid, text) SELECT e.seq, {TEXT} {_CALL_EVENTS}",
-    f"""INSERT INTO sessions {SESSION_SUMS} ON CONFLICT (id) DO UPDATE SET last = excluded.last,
-        calls = calls + excluded.calls, asked = asked + excluded.asked, denied = denied + excluded.denied""",
     "DELETE FROM reach",
     "INSERT INTO reach SELECT seq, signature FROM events WHERE seq = :stop - 1",
 )
@@ -63,8 +59,10 @@ SCAN = Way("events e", "e.seq")
 _WORDS_MATCH = " AND words MATCH :trigrams AND c.seq = words.rowid"
 
 
-def way_for(tool: str, verdict: str, text: str) -> Way:
+def way_for(tool: str, verdict: str, text: str, project: str) -> Way:
     conditions = ""
+    if project:
+        conditions += " AND c.project = :project"
     if tool:
         conditions += " AND c.tool GLOB lower(:tool)"
     if verdict:
@@ -92,7 +90,9 @@ def attach(record: sqlite3.Connection, home: Home) -> int:
                 return int(reach[0])
     with contextlib.suppress(sqlite3.Error):
         record.execute("DETACH search")
-    record.executescript(f"ATTACH ':memory:' AS search; CREATE TABLE search.{_SESSIONS}")
+    record.execute("ATTACH ':memory:' AS search")
+    for table, columns in marks.TABLES.items():
+        record.execute(f"CREATE TABLE search.{table} ({columns})")
     return 0
 
 
@@ -100,16 +100,18 @@ def extend(home: Home) -> int:
     """Indexes the next `STEP` events, if there are so many, and returns the last event covered."""
     path = path_of(home)
     with database_errors(path), contextlib.closing(_open(home)) as database:
-        if database.execute("SELECT 1 FROM reach").fetchone() and not database.execute(_REACH).fetchone():
+        if _is_useless(database):
             database.close()
             discard(home)
             return 0
         reach = int((database.execute(_REACH).fetchone() or [0])[0])
         if not database.execute("SELECT 1 FROM events WHERE seq = ?", (reach + STEP,)).fetchone():
             return reach
+        events = range(reach + 1, reach + STEP + 1)
         database.execute("BEGIN")
+        _sum_up(database, events)
         for statement in _FILL:
-            database.execute(statement, {"start": reach + 1, "stop": reach + STEP + 1})
+            database.execute(statement, marks.bounds(events))
         database.execute("COMMIT")
         return reach + STEP
 
@@ -118,6 +120,21 @@ def discard(home: Home) -> None:
     for suffix in ("", "-wal", "-shm"):
         with contextlib.suppress(OSError):
             os.unlink(path_of(home) + suffix)
+
+
+def _is_useless(database: sqlite3.Connection) -> bool:
+    """Whether an earlier release made it, or it was made from another record."""
+    if database.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
+        return True
+    return bool(database.execute("SELECT 1 FROM reach").fetchone()) and not database.execute(_REACH).fetchone()
+
+
+def _sum_up(database: sqlite3.Connection, events: range) -> None:
+    outdated = database.execute(marks.OUTDATED_BLOCKS, marks.bounds(events)).fetchall()
+    stretches = [*(marks.events_of(block) for (block,) in outdated), events]
+    for table, rows in marks.ROWS.items():
+        database.executemany(f"DELETE FROM {table} WHERE block = ?", outdated)
+        database.executemany(f"INSERT INTO {table} {rows}", map(marks.bounds, stretches))
 
 
 def _open(home: Home) -> sqlite3.Connection:

@@ -12,7 +12,8 @@ state survives a restart, cannot disagree with the record, and can be read from 
 A state says only what was seen. `released` means that Wardkeep had no objection, and `left_to_client` that the client
 was told to ask its user. Neither means that the call ran. It is `running` once it is seen to go on: it reached a proxy
 or its confinement after its hook, or its server said that the result will come later. It has `ended` once its door has
-given an outcome, which says how, and which may be that the call was cancelled or lost.
+given an outcome, which says how, and which may be that the call was cancelled or lost. A command that was sent to the
+background stays `running`, since nothing says when it ends.
 
 A call can go back to an earlier state. One that meets a hook and then a proxy is judged at both, and a door sends a
 waiting call again, under the same id, if the daemon is replaced.
@@ -23,6 +24,8 @@ from typing import Literal
 
 State = Literal["new", "asked", "refused", "left_to_client", "released", "running", "ended", "undone"]
 Move = Literal["ask", "refuse", "leave_to_client", "release", "start", "end", "undo"]
+
+Ran = Literal["yes", "no", "unknown"]
 
 _JUDGED: dict[Move, State] = {
     "ask": "asked",
@@ -45,6 +48,9 @@ TRANSITIONS: dict[State, dict[Move, State]] = {
 OPEN: frozenset[State] = frozenset({"left_to_client", "released", "running"})
 """The states in which an outcome is still to come."""
 
+SIGNS_OF_RUNNING = frozenset({"started", "paused", "ok", "error"})
+"""The statuses of the events that show that a call ran."""
+
 # By an event's kind and status.
 _MOVES: dict[tuple[str, str], Move] = {
     ("question", "asked"): "ask",
@@ -53,6 +59,7 @@ _MOVES: dict[tuple[str, str], Move] = {
     ("intent", "released"): "release",
     ("control", "started"): "start",
     ("outcome", "paused"): "start",
+    ("outcome", "started"): "start",
     ("outcome", "ok"): "end",
     ("outcome", "error"): "end",
     ("outcome", "cancelled"): "end",
@@ -64,6 +71,13 @@ def move_of(kind: str, status: str, *, asks_client: bool = False) -> Move | None
     """`asks_client` is true of an intent whose enforced decision is `ask`."""
     move = _MOVES.get((kind, status))
     return "leave_to_client" if move == "release" and asks_client else move
+
+
+def ran(state: State, statuses: Iterable[str]) -> Ran:
+    """`statuses` are those of the call's events. A call that was cancelled or lost may or may not have run."""
+    if not SIGNS_OF_RUNNING.isdisjoint(statuses):
+        return "yes"
+    return "no" if state in ("asked", "refused") else "unknown"
 
 
 def after(state: State, move: Move | None) -> State:

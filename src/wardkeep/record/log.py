@@ -1,4 +1,4 @@
-"""The record as people read it: calls and sessions, put together from events, and searched."""
+"""The record as people read it: calls, put together from events, and searched."""
 
 import contextlib
 from collections.abc import Iterator
@@ -11,10 +11,11 @@ from msgspec import Struct
 
 from wardkeep.errors import DamagedError, InputError
 from wardkeep.model import DEFAULT_RULE
-from wardkeep.record import index
+from wardkeep.record import index, marks
 from wardkeep.record.events import Digest, Header, RecordedChanges, RecordedEffect, RefusedAccess, UndoneBody, decoded
-from wardkeep.record.life import OPEN, State, after, move_of, state_after
+from wardkeep.record.life import OPEN, Ran, State, after, move_of, ran, state_after
 from wardkeep.record.reader import Reader
+from wardkeep.record.tally import Tally
 
 
 class LoggedCall(Struct, kw_only=True):
@@ -28,6 +29,12 @@ class LoggedCall(Struct, kw_only=True):
     status: str
     outcome: str = ""
     state: State = "new"
+    ran: Ran = "unknown"
+    project: str = ""
+    """Empty if it had no workspace."""
+    conversation: str = ""
+    """The client's own id for the session."""
+    transcript: str = ""
     tool: str = ""
     server: str = ""
     arguments: Any = None
@@ -41,6 +48,8 @@ class LoggedCall(Struct, kw_only=True):
     flags: tuple[str, ...] = ()
     question: str = ""
     approver: str = ""
+    late_answer: str = ""
+    """The choice, if its question was answered after the call had been refused for want of an answer."""
     enforced: bool = True
     saved: bool = False
     changes: RecordedChanges | None = None
@@ -58,6 +67,11 @@ class LoggedCall(Struct, kw_only=True):
     def first_decision(self) -> str:
         """What the policy said, before any person, grant or snooze answered."""
         return "ask" if self.question or self.approver else self.decision
+
+    @property
+    def is_unanswered(self) -> bool:
+        """Whether it was refused only because nobody answered in time."""
+        return self.status == "refused" and bool(self.question) and not self.approver
 
     @property
     def named_rule(self) -> str:
@@ -95,6 +109,7 @@ class Filter(NamedTuple):
     """`after` and `before` are sequence numbers."""
     server: str = ""
     unfinished: bool = False
+    project: str = ""
 
 
 class _Stretch(NamedTuple):
@@ -105,24 +120,21 @@ class _Stretch(NamedTuple):
     stop: int
 
 
-class LoggedSession(Struct, kw_only=True):
-    id: str
-    client: str
-    cwd: str
-    started: str
-    ended: str
-    """The time of its latest call."""
+class Control(Struct, kw_only=True):
+    """Something that the person did to the guard, or that happened to it."""
+
     seq: int
-    """That call's number: give it as `before` for the next page."""
-    calls: int
-    asked: int
-    denied: int
+    time: str
+    control: str
+    """The event's status, such as `snoozed`."""
+    details: dict[str, Any]
 
 
 _CONDITIONS = {
     "since": "e.time >= :since",
     "until": "e.time <= :until",
     "session": "e.session = :session",
+    "project": f"{marks.PROJECT} = :project",
     "call": "e.call = :call",
     "tool": f"{index.TOOL} GLOB lower(:tool)",
     "server": "lower(json_extract(e.body, '$.server')) GLOB lower(:server)",
@@ -150,24 +162,11 @@ WHERE {seq} >= :start AND {seq} < :stop AND e.kind != 'outcome' AND e.kind IN ('
     AND NOT EXISTS (SELECT 1 FROM events l WHERE l.call = e.call AND l.seq > e.seq AND l.kind IN ('question', 'intent'))
 ORDER BY {seq} {order}
 """
-_SESSIONS = f"""
-WITH tail AS ({index.SESSION_SUMS.replace(":start", "(SELECT ifnull(max(last) + 1, :start) FROM search.sessions)")}),
-parts AS (
-    SELECT * FROM tail
-    UNION ALL SELECT * FROM search.sessions WHERE id IN (SELECT id FROM tail)
-    UNION ALL SELECT * FROM (SELECT * FROM search.sessions WHERE last < :before AND id NOT IN (SELECT id FROM tail)
-                             ORDER BY last DESC LIMIT :limit)),
-page AS (
-    SELECT id, min(first) AS first, max(last) AS last, sum(calls) AS calls, sum(asked) AS asked, sum(denied) AS denied
-    FROM parts GROUP BY id HAVING max(last) < :before ORDER BY max(last) DESC LIMIT :limit)
-SELECT id, json_extract(a.header, '$.client'), ifnull(json_extract(a.body, '$.cwd'), ''), a.time, z.time, last,
-    calls, asked, denied
-FROM page JOIN events a ON a.seq = first JOIN events z ON z.seq = last ORDER BY last DESC
-"""
-# Control events have no call, and few events but those have none.
-_UNDOS = """
-SELECT body FROM events
-WHERE call = '' AND kind = 'control' AND json_extract(header, '$.status') = 'undone' AND body IS NOT NULL ORDER BY seq
+# Few events but these have no call.
+_CONTROLS = """
+SELECT seq, time, json_extract(header, '$.status'), body FROM events INDEXED BY events_by_call
+WHERE call = '' AND seq > :after AND seq < :before AND kind = 'control' AND time >= :since AND time <= :until
+    AND :status IN ('', json_extract(header, '$.status')) ORDER BY seq
 """
 _END = 2**62
 
@@ -187,23 +186,25 @@ class Log(Reader):
             if call.state in OPEN:
                 yield from (Unfinished(call, raw, salt) for raw, salt in self._rows(query, (call.seq,)) if salt)
 
-    def sessions(self, limit: int = 50, before: int = 0) -> list[LoggedSession]:
-        """The most recently active first."""
-        bounds = {"stop": _END, "before": before or _END, "limit": limit}
-        try:
-            rows = list(self._rows(_SESSIONS, bounds | {"start": self._indexed + 1}))
-        except DamagedError:
-            self._drop_index()
-            rows = list(self._rows(_SESSIONS, bounds | {"start": self._indexed + 1}))
-        return [LoggedSession(**dict(zip(LoggedSession.__struct_fields__, row, strict=True))) for row in rows]
+    def controls(self, wanted: Filter, status: str = "") -> Iterator[Control]:
+        """Oldest first. Only the filter's times and sequence numbers count."""
+        start = min((span.start for span in self.spans(wanted.since) if span), default=_END)
+        bounds = {"after": max(wanted.after, start - 1), "before": wanted.before or _END}
+        parameters = bounds | {"since": wanted.since, "until": wanted.until or "~", "status": status}
+        for seq, time, control, body in self._rows(_CONTROLS, parameters):
+            with contextlib.suppress(msgspec.DecodeError):  # Damage is for `verify` to name.
+                yield Control(seq=seq, time=time, control=control, details=decoded(body))
 
-    def session_named(self, name: str) -> str:
-        """The session with this id, or with an id that ends or begins so; `last` is the newest."""
-        found = self._sessions_named(name)
-        if len(found) != 1:
-            problem = "several sessions match" if found else "no session"
-            raise InputError(f'{problem} "{name}"; `wardkeep log` shows them')
-        return found[0]
+    def call_at(self, seq: int) -> LoggedCall | None:
+        """The call for which this event stands."""
+        return next(self.calls(Filter(after=seq - 1, before=seq + 1)), None)
+
+    def session_named(self, name: str, project: str | None = None) -> str:
+        """See `Tally.session_named`."""
+        if name and self._column("SELECT session FROM events WHERE kind != 'outcome' AND session = ? LIMIT 1", name):
+            return name
+        with Tally(self._home) as tally:
+            return tally.session_named(name, project)
 
     def call_named(self, name: str) -> LoggedCall | None:
         """The call with this id, or with an id that ends or begins so."""
@@ -213,19 +214,11 @@ class Log(Reader):
             raise InputError(f'several calls match "{name}"; `wardkeep log` shows them')
         return next(self.calls(Filter(call=found[0])), None) if found else None
 
-    def _sessions_named(self, name: str) -> list[str]:
-        if name == "last":
-            return self._column("SELECT session FROM events WHERE session != '' ORDER BY seq DESC LIMIT 1")
-        if name and self._column("SELECT session FROM events WHERE kind != 'outcome' AND session = ? LIMIT 1", name):
-            return [name]
-        every = self._column("SELECT DISTINCT session FROM events WHERE kind != 'outcome' AND session != ''")
-        return [session for session in every if session.endswith(name) or session.startswith(name)]
-
     def _column(self, query: str, *parameters: object) -> list[str]:
         return [value for (value,) in self._rows(query, parameters)]
 
     @cached_property
-    def _undone(self) -> set[str]:
+    def undone(self) -> set[str]:
         """The calls whose losses were all restored, by an undo that was not itself undone."""
         undone: set[str] = set()
         taken_back_by: dict[str, list[str]] = {}
@@ -239,14 +232,26 @@ class Log(Reader):
                 else:
                     undone.discard(call)
 
-        for body in self._column(_UNDOS):
-            with contextlib.suppress(msgspec.DecodeError):  # Damage is for `verify` to name.
-                undo = msgspec.json.decode(body, type=UndoneBody)
+        for control in self.controls(Filter(), "undone"):
+            with contextlib.suppress(msgspec.ValidationError):  # Its body is erased.
+                undo = msgspec.convert(control.details, UndoneBody)
                 if not undo.failed:
                     mark(undo.calls, is_undone=True)
                     if undo.reverse not in undo.calls:
                         taken_back_by[undo.reverse] = undo.calls
         return undone
+
+    @cached_property
+    def _answers(self) -> dict[str, list[Control]]:
+        """By the question's number. Numbers start again if the daemon's state is lost."""
+        answers: dict[str, list[Control]] = {}
+        for control in self.controls(Filter(), "answered"):
+            answers.setdefault(str(control.details.get("question")), []).append(control)
+        return answers
+
+    def _late_answer(self, call: LoggedCall) -> str:
+        later = (answer for answer in self._answers.get(call.question, ()) if answer.seq > call.seq)
+        return next((str(answer.details.get("choice", "")) for answer in later), "")
 
     @cached_property
     def _indexed(self) -> int:
@@ -282,7 +287,7 @@ class Log(Reader):
         """Oldest first."""
         way = index.SCAN
         if not (wanted.call or wanted.session):
-            way = index.way_for(wanted.tool, wanted.verdict, wanted.text)
+            way = index.way_for(wanted.tool, wanted.verdict, wanted.text, wanted.project)
         first_unindexed = 0 if way is index.SCAN else self._indexed + 1
         spans = self.spans(wanted.since, wanted.until) if wanted.since or wanted.until else [range(_END)]
         for span in spans:
@@ -311,6 +316,10 @@ class Log(Reader):
         outcomes = [happening.status for happening in happenings if happening.kind == "outcome"]
         call.outcome = outcomes[-1] if outcomes else ""
         call.state = state_after(move_of(one.kind, one.status, asks_client=bool(one.asks_client)) for one in happenings)
-        if call.id in self._undone:
+        call.ran = ran(call.state, (happening.status for happening in happenings))
+        call.project = call.workspace[0] if call.workspace else ""
+        if call.is_unanswered:
+            call.late_answer = self._late_answer(call)
+        if call.id in self.undone:
             call.state = after(call.state, "undo")
         return call

@@ -12,6 +12,7 @@ from wardkeep.quantities import Duration, seconds
 from wardkeep.record.events import timestamp
 from wardkeep.record.index import trigrams
 from wardkeep.record.log import Filter, Log, LoggedCall
+from wardkeep.record.tally import Tally
 from wardkeep.visible import shortened
 from wardkeep.web.changes import name_of
 from wardkeep.web.shown import fields
@@ -38,8 +39,8 @@ class Page(Struct):
 
 
 def sessions(home: Home, page: Page) -> dict[str, Any]:
-    with Log(home) as record:
-        found = record.sessions(_PAGE + 1, page.before)
+    with Tally(home) as tally:
+        found = tally.sessions(_PAGE + 1, before=page.before)
     listed = [msgspec.structs.replace(session, cwd=near_home(session.cwd)) for session in found[:_PAGE]]
     return {"sessions": listed, "more": len(found) > _PAGE}
 

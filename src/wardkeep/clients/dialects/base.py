@@ -87,6 +87,9 @@ def as_text(value: Any) -> str:
 class Dialect:
     """What most clients have in common: Claude Code's field names, and exit 2 to block."""
 
+    reports_declined_calls = False
+    """Whether a call that the client's own prompt refused comes back as one that failed."""
+
     def __init__(self, client: str) -> None:
         self.client = client
 

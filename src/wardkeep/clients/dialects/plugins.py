@@ -35,6 +35,8 @@ class OpenCode(Dialect):
 
 
 class OpenClaw(OpenCode):
+    reports_declined_calls = True
+
     def read(self, payload: Payload) -> HookEvent:
         return replace(super().read(payload), can_ask=True)
 
