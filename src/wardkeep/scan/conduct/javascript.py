@@ -49,21 +49,21 @@ class JavaScriptModule(Module, JavaScriptEvaluator):
 
     def _import_statement(self, node: Node) -> None:
         super()._import_statement(node)
-        self._import(text_of(node.child_by_field_name("source")))
+        self._follow_import(text_of(node.child_by_field_name("source")))
 
     def _export_statement(self, node: Node) -> None:
-        self._import(text_of(node.child_by_field_name("source")))
+        self._follow_import(text_of(node.child_by_field_name("source")))
         for child in node.named_children:
             self.value(child)
 
-    def _import(self, quoted: str) -> None:
+    def _follow_import(self, quoted: str) -> None:
         name = quoted.strip("()'\"`")
         self.import_own(name, name.replace("/", "."))
 
     def _variable_declarator(self, node: Node) -> None:
         name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
         if imported := re.match(r"(?:await +)?(?:require|import)(\([^)]*\))", text_of(value)[:300]):
-            self._import(imported[1])
+            self._follow_import(imported[1])
         if name and name.type == "object_pattern" and not imported:
             whole = self.value(value)
             for member in name.named_children:
@@ -74,7 +74,7 @@ class JavaScriptModule(Module, JavaScriptEvaluator):
     def _call_expression(self, node: Node) -> Value:
         function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
         if text_of(function) in ("require", "import"):
-            self._import(text_of(node.child_by_field_name("arguments")))
+            self._follow_import(text_of(node.child_by_field_name("arguments")))
         name = self.dotted(function)
         if (value := self.call_own(node, name)) is not None:
             return value

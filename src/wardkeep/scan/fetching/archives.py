@@ -95,6 +95,6 @@ def _members_of(archive: str) -> Iterator[_Member]:
         return
     with zipfile.ZipFile(archive) as zipped:
         for info in zipped.infolist():
-            if not info.is_dir():
+            if not info.filename.endswith("/"):  # `is_dir` fails on an empty name.
                 is_link = stat.S_ISLNK(info.external_attr >> 16)
                 yield _Member(info.filename, info.file_size, None if is_link else partial(zipped.open, info))
