@@ -21,7 +21,7 @@ settings.load_profile("seeded")
 
 _LOCATING = (
     "WARDKEEP_", "XDG_", "GIT_", "CLAUDE", "CODEX", "GEMINI", "OPENC", "PG", "DATABASE_", "DISPLAY", "WAYLAND",
-    "APPDATA",
+    "APPDATA", "COPILOT",
 )  # fmt: skip
 
 

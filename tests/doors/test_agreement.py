@@ -94,6 +94,10 @@ def claude(server, tool, arguments):
     return {"permission_mode": "default", "tool_name": name, "tool_input": arguments}
 
 
+def copilot(server, tool, arguments):
+    return {"tool_name": f"{server}-{tool}" if server else tool, "tool_input": arguments}
+
+
 def cursor(server, tool, arguments):
     if not server:
         return {"hook_event_name": "preToolUse", "tool_name": "Shell", "tool_input": arguments}
@@ -131,6 +135,7 @@ SPELLINGS = {
     "claude": claude,
     "codex": claude,
     "plain": claude,
+    "copilot": copilot,
     "cursor": cursor,
     "gemini": gemini,
     "openclaw": openclaw,

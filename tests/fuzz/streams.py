@@ -126,5 +126,5 @@ def hook_payload(content):
     except ValueError:
         return
     for client in clients() if isinstance(payload, dict) else ():
-        event = dialect_of(client, payload).read(payload)
+        event = dialect_of(client, payload, {}).read(payload)
         msgspec.json.decode(msgspec.json.encode(event), type=HookEvent)

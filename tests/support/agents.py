@@ -22,8 +22,8 @@ class Recipe(NamedTuple):
     package: str
     program: str
     arguments: str
-    shell: tuple[str, str]
-    """Its shell tool, and that tool's argument."""
+    shell: tuple[str, ...]
+    """Its shell tool, that tool's argument for the command, and any other that it needs."""
     file: str
     settings: object
     env: dict
@@ -48,6 +48,21 @@ RECIPES = {
         'model = "mock"\nmodel_provider = "mock"\n\n[model_providers.mock]\nname = "mock"\n'
         f'base_url = "{URL}/v1"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n',
         {"MOCK_KEY": "made-up"},
+    ),
+    "copilot": Recipe(
+        "@github/copilot@1.0.102",
+        f"@github/copilot-linux-{_CPU}/copilot",
+        "-p go --allow-all-tools --trust-folder",
+        ("bash", "command", "description"),
+        "~/.copilot/settings.json",
+        {},
+        {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": URL,
+            "COPILOT_PROVIDER_API_KEY": "made-up",
+            "COPILOT_PROVIDER_WIRE_API": "responses",
+            "COPILOT_MODEL": "gpt-5.4",
+        },
     ),
     "gemini": Recipe(
         "@google/gemini-cli@0.72.0",
@@ -105,7 +120,8 @@ class Agent:
 
     def shell(self, command):
         """A step of a script. This command really runs, unless it is stopped."""
-        return self.recipe.shell[0], {self.recipe.shell[1]: command}
+        tool, argument, *also_needed = self.recipe.shell
+        return tool, {argument: command} | dict.fromkeys(also_needed, "A step")
 
     def run(self, *script, arguments=None):
         """What the model was told of each call."""
@@ -114,6 +130,10 @@ class Agent:
         results = results_in(json.loads(self.isolated(self.program, *words, script=script)))
         assert len(results) == len(script)
         return [json.dumps(result) for result in results]
+
+    def first_request(self):
+        """What the client sends its model, with the tools that it offers."""
+        return json.loads(self.isolated(self.program, *self.recipe.arguments.format(run="tools").split()))
 
     def wardkeep(self, *arguments):
         """`init` starts Codex, to have its hooks trusted."""

@@ -50,8 +50,11 @@ def openai(call, number):
     if call:
         namespace, _, name = call[0].rpartition("__")
         item = {"type": "function_call", "call_id": f"call_{number}", "name": name, "arguments": json.dumps(call[1])}
+        if isinstance(call[1], str):
+            item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": name, "input": call[1]}
         item |= {"namespace": namespace} if namespace else {}
-    response = {"id": f"resp_{number}", "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
+    usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+    response = {"id": f"resp_{number}", "usage": usage, "output": [item]}
     return [
         {"type": "response.created", "response": response},
         {"type": "response.output_item.done", "item": item},
@@ -67,9 +70,8 @@ def google(call, _number):
 
 def results_in(value):
     """The tool results in a request, in any of the three APIs."""
-    if isinstance(value, dict) and (
-        value.get("type") in ("tool_result", "function_call_output") or "functionResponse" in value
-    ):
+    kinds = ("tool_result", "function_call_output", "custom_tool_call_output")
+    if isinstance(value, dict) and (value.get("type") in kinds or "functionResponse" in value):
         return [value]
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return [result for item in items for result in results_in(item)]

@@ -9,8 +9,12 @@ from wardkeep.documents import bundled
 from wardkeep.errors import InputError
 
 HookStage = Literal["before", "after", "start", "end", "prompt"]
-OffWhen = Literal["is-on", "is-off", "is-not-ours", "names-wardkeep", "leaves-out-wardkeep"]
-DialectName = Literal["plain", "claude", "codex", "cursor", "gemini", "openclaw", "opencode", "vscode", "windsurf"]
+OffWhen = Literal[
+    "is-on", "is-off", "is-not-ours", "names-wardkeep", "leaves-out-wardkeep", "drops-our-folder", "covers-hooks",
+]  # fmt: skip
+DialectName = Literal[
+    "plain", "claude", "codex", "copilot", "cursor", "gemini", "openclaw", "opencode", "vscode", "windsurf",
+]  # fmt: skip
 
 
 class _Entry(Struct, frozen=True, forbid_unknown_fields=True):
@@ -78,6 +82,8 @@ class Globs(_Entry, frozen=True):
     """The client's files under their usual names, as `effects/places.yaml` writes them."""
 
     settings: tuple[str, ...] = ()
+    switches: tuple[str, ...] = ()
+    """Files of everyday settings, in which only a setting that turns the hooks off is of concern."""
     credentials: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """Its plans, memory and to-do lists."""
@@ -126,6 +132,21 @@ class Shell(_Entry, frozen=True):
     own_sandbox: OwnSandbox | None = None
 
 
+class Managed(_Entry, frozen=True):
+    """What an administrator sets for every user. Wardkeep reads it, and never writes it."""
+
+    folders: tuple[str, ...]
+    """One for each system."""
+    settings: tuple[str, ...]
+    """Files in that folder."""
+    fetched: tuple[str, ...] = ()
+    """Where the client keeps such settings that it got from its maker's service."""
+    servers: str = ""
+    """A file in that folder, whose servers take the place of the user's."""
+    server_rules: tuple[str, ...] = ()
+    """Settings that admit or bar a server by its command or URL, which wrapping would change. `*` is any key."""
+
+
 class Client(_Entry, frozen=True):
     title: str
     servers: tuple[ServerFile, ...]
@@ -133,7 +154,10 @@ class Client(_Entry, frozen=True):
     dialect: DialectName = "plain"
     signs: tuple[str, ...] = ()
     """Other files that show it to be installed."""
+    borrows_servers: dict[str, str] = {}
+    """Other clients' files from which it also starts servers, each with that client."""
     remote: Remote = Remote()
+    managed: Managed | None = None
     hooks: Hooks | None = None
     plugin: Plugin | None = None
     globs: Globs = Globs()
@@ -141,6 +165,8 @@ class Client(_Entry, frozen=True):
     shell: Shell | None = None
     switches: tuple[str, ...] = ()
     """Files in which a setting can turn the hooks off."""
+    borrows_switches: tuple[str, ...] = ()
+    """The same, in other clients' files."""
     off: dict[str, OffWhen] = {}
     """Those settings, by the end of their dotted name, with the value that does it."""
     off_in_text: str = ""
@@ -164,6 +190,11 @@ def client_named(name: str) -> str | None:
         if name == known or name in client.aliases:
             return known
     return None
+
+
+def may_start_servers_of(client: str, owner: str) -> bool:
+    """Whether a proxy that was wired for `owner` may be serving `client`. Both are the table's names."""
+    return client == owner or owner in clients()[client].borrows_servers.values()
 
 
 def clients_named(given: list[str]) -> list[str]:

@@ -8,6 +8,16 @@ claude-code:
   servers:
     - {path: "${CLAUDE_CONFIG_DIR:-~}/.claude.json", keys: [mcpServers, projects.*.mcpServers]}
     - {path: ./.mcp.json}
+  managed:
+    folders: [/etc/claude-code, /Library/Application Support/ClaudeCode, "${PROGRAMFILES:-}/ClaudeCode"]
+    settings: [managed-settings.json, managed-settings.d/*.json]
+    fetched: ["${CLAUDE_CONFIG_DIR:-~/.claude}/remote-settings.json"]
+    servers: managed-mcp.json
+    server_rules: &server_rules
+      - allowedMcpServers.*.serverCommand
+      - allowedMcpServers.*.serverUrl
+      - deniedMcpServers.*.serverCommand
+      - deniedMcpServers.*.serverUrl
   hooks:
     path: "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json"
     prompt: UserPromptSubmit
@@ -24,6 +34,7 @@ claude-code:
   off:
     disableAllHooks: is-on
     allowManagedHooksOnly: is-on
+    strictPluginOnlyCustomization: covers-hooks
     env.CLAUDE_CODE_SIMPLE: is-on
     env.CLAUDE_CODE_SAFE_MODE: is-on
     env.CLAUDE_CODE_SHELL_PREFIX: is-not-ours
@@ -44,7 +55,8 @@ claude-code:
     overridden_in: [./.claude/settings.json, ./.claude/settings.local.json]
     own_sandbox: {key: sandbox.enabled, off: [false], by_default: false, then: "a command gets the default plan, and is on record as unconfined"}
   globs:
-    settings: ["**/.claude/settings{,.local}.json", "**/{.claude.json,.mcp.json,managed-settings.json}"]
+    settings: ["**/.claude/settings{,.local}.json", "**/{.claude.json,.mcp.json,managed-settings.json}",
+               "**/{.claude/remote-settings.json,managed-settings.d/*.json,managed-mcp.json}"]
     credentials: [~/.claude/.credentials.json]
     notes: ["~/.claude/{plans,todos,tasks,agent-memory,projects/*/memory}/**"]
     folders: [.claude]
@@ -68,6 +80,10 @@ codex:
     - {path: ./.codex/config.toml, keys: [mcp_servers]}
   signs: ["${CODEX_HOME:-~/.codex}/auth.json"]
   remote: {headers: http_headers}
+  managed:
+    folders: [/etc/codex]
+    settings: [requirements.toml, managed_config.toml]
+    server_rules: [mcp_servers.*.identity]
   hooks:
     path: "${CODEX_HOME:-~/.codex}/hooks.json"
     prompt: UserPromptSubmit
@@ -105,6 +121,45 @@ codex:
   transcripts: "${CODEX_HOME:-~/.codex}/sessions"
   never_hooked: [update_plan, request_user_input, tool_search]
   blind: [Input typed into a process that is already running, Hosted web search]
+
+copilot:
+  title: Copilot CLI
+  aliases: [copilot-cli, github-copilot]
+  dialect: copilot
+  servers: [{path: "${COPILOT_HOME:-~/.copilot}/mcp-config.json"}, {path: ./.github/mcp.json}]
+  borrows_servers: {./.mcp.json: claude-code}
+  signs: ["${COPILOT_HOME:-~/.copilot}/config.json", "${COPILOT_HOME:-~/.copilot}/settings.json"]
+  managed:
+    folders: [/etc/github-copilot]
+    settings: [managed-settings.json]
+    server_rules: *server_rules
+  hooks:
+    path: "${COPILOT_HOME:-~/.copilot}/hooks/wardkeep-copilot.json"
+    top: {version: 1}
+    prompt: UserPromptSubmit
+    events: {PreToolUse: before, PostToolUse: after, PostToolUseFailure: after, Stop: end}
+    handler: {type: command, timeout: 300, timeoutSec: 300}
+    command_keys: [command, bash, powershell]
+    plain_json: true
+    deadline: 290
+  switches:
+    - "${COPILOT_HOME:-~/.copilot}/settings.json"
+    - ./.github/copilot/settings.json
+    - ./.github/copilot/settings.local.json
+  borrows_switches: [./.claude/settings.json, ./.claude/settings.local.json]
+  off: {disableAllHooks: is-on, allowManagedHooksOnly: is-on, disabledHooks: is-on}
+  off_in_text: disabledHooks
+  launch: {program: copilot, values: --model --config-dir -p --prompt, unguarded: [--config-dir], variables: [COPILOT_HOME]}
+  globs:
+    settings:
+      - "**/.copilot/{config,settings,mcp-config}.json"
+      - "**/.github/{mcp,copilot/settings,copilot/settings.local}.json"
+      - "**/.{copilot,github}/hooks/**"
+    credentials: [~/.copilot/mcp-oauth-config/**]
+    notes: [~/.copilot/session-state/**]
+    folders: [.copilot, hooks]
+  skills: ["${COPILOT_HOME:-~/.copilot}/skills", ./.github/skills]
+  blind: [Files mentioned with @]
 
 cursor:
   title: Cursor
@@ -145,6 +200,9 @@ gemini:
   aliases: [gemini-cli]
   dialect: gemini
   servers: [{path: "${GEMINI_CLI_HOME:-~}/.gemini/settings.json"}, {path: ./.gemini/settings.json}]
+  managed:
+    folders: [/etc/gemini-cli, /Library/Application Support/GeminiCli, "${PROGRAMDATA:-}/gemini-cli"]
+    settings: [settings.json]
   hooks:
     path: "${GEMINI_CLI_HOME:-~}/.gemini/settings.json"
     prompt: BeforeAgent
@@ -240,8 +298,8 @@ vscode:
   servers:
     - {path: $APPS/Code/User/mcp.json, keys: [servers]}
     - {path: $APPS/Code/User/profiles/*/mcp.json, keys: [servers]}
-    - {path: ~/.copilot/mcp-config.json}
     - {path: ./.vscode/mcp.json, keys: [servers]}
+  borrows_servers: {~/.copilot/mcp-config.json: copilot, ./.mcp.json: claude-code}
   signs: [$APPS/Code/User/settings.json]
   hooks:
     path: ~/.copilot/hooks/wardkeep.json
@@ -251,15 +309,19 @@ vscode:
     handler: {type: command, timeout: 30, timeoutSec: 30}
     command_keys: [command, bash, powershell]
     deadline: 25
-  switches: [$APPS/Code/User/settings.json, ./.vscode/settings.json]
-  off: {chat.useHooks: is-off}
-  off_in_text: 'useHooks\W{0,3}[=:]\s*false'
+  switches:
+    - $APPS/Code/User/settings.json
+    - $APPS/Code/User/profiles/*/settings.json
+    - ./.vscode/settings.json
+    - ./*.code-workspace
+  # One of its two agents is Copilot CLI's.
+  borrows_switches: [./.github/copilot/settings.json, ./.github/copilot/settings.local.json]
+  off: {chat.useHooks: is-off, chat.hookFilesLocations: drops-our-folder, disableAllHooks: is-on}
+  off_in_text: 'useHooks\W{0,3}[=:]\s*false|\.copilot/hooks[\w/.-]*\W{0,3}[=:]\s*false'
   globs:
-    settings:
-      - "**/{.vscode,Code/User,Code/User/profiles/*}/mcp.json"
-      - "**/.{copilot,github}/hooks/**"
-      - "**/.copilot/mcp-config.json"
-    folders: [.vscode, .copilot, hooks]
+    settings: ["**/{.vscode,Code/User,Code/User/profiles/*}/mcp.json"]
+    switches: ["**/{.vscode,Code*/User,Code*/User/profiles/*}/settings.json", "**/*.code-workspace"]
+    folders: [.vscode]
 
 windsurf:
   title: Windsurf

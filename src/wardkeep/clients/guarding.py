@@ -1,7 +1,7 @@
 """Whether a client's calls really pass the gate. Only then may the router leave its risky prompts to the gate."""
 
 from wardkeep.client_table import clients
-from wardkeep.clients import codex, entries, nested
+from wardkeep.clients import codex, entries, managed, nested
 from wardkeep.clients.config import Config
 from wardkeep.clients.nested import Data
 from wardkeep.clients.prompt_hook import is_wired, plugin_files
@@ -14,8 +14,8 @@ from wardkeep.protection.settings import switches_off
 def files_behind(site: Site, name: str) -> list[str]:
     """Those that `prompt_hook.is_wired` and `guards_calls` read."""
     client = clients()[name]
-    templates = [*client.switches, *([client.hooks.path] if client.hooks else [])]
-    return [*filter(None, map(site.path, templates)), *plugin_files(site, name)]
+    templates = [*client.switches, *client.borrows_switches, *([client.hooks.path] if client.hooks else [])]
+    return [*filter(None, map(site.path, templates)), *managed.settings_files(site, name), *plugin_files(site, name)]
 
 
 def guards_calls(home: Home, site: Site, name: str) -> bool:
@@ -25,12 +25,13 @@ def guards_calls(home: Home, site: Site, name: str) -> bool:
         return is_wired(site, name)  # The plugin that brings prompts brings calls too.
     try:
         data = Config.read(site.path(client.hooks.path)).data
-        settings = [Config.read(path).data for template in client.switches for path in site.existing(template)]
+        files = [path for template in (*client.switches, *client.borrows_switches) for path in site.existing(template)]
+        settings = [Config.read(path).data for path in (*files, *managed.settings_files(site, name))]
         if name == "codex" and not codex.is_trusted(site):
             return False
     except InputError:
         return False
-    if any(any(switches_off(some)) for some in settings):
+    if any(any(switches_off(some, name)) for some in settings):
         return False
     # Only the very entry that `init` writes counts. One with a matcher, say, would let other tools by.
     wanted = entries.hook_item(home, name, client.hooks, "before")

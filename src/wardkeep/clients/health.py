@@ -14,6 +14,7 @@ from wardkeep.clients import (
     confining,
     entries,
     launcher,
+    managed,
     nested,
     prompt_hook,
     proof,
@@ -28,6 +29,8 @@ from wardkeep.documents.syntax import Place
 from wardkeep.errors import InputError
 from wardkeep.home import Home
 from wardkeep.protection.settings import switches_off
+
+_SPARE_MANAGED_HOOKS = ("allowManagedHooksOnly", "strictPluginOnlyCustomization")
 
 
 class Health(Struct, kw_only=True):
@@ -46,7 +49,8 @@ class Health(Struct, kw_only=True):
 
     def fault(self, what: str, fix: str) -> None:
         self.unguarded.append(what)
-        self.fixes += [fix] * (fix not in self.fixes)
+        if fix not in self.fixes:
+            self.fixes.append(fix)
 
 
 def report(home: Home, user_home: str, project: str | None = None) -> list[Health]:
@@ -72,9 +76,12 @@ def health_of(wiring: Wiring, name: str, offer: Offer | None = None) -> Health:
             health.fault(f"Built-in tools: {obstacle[0]}", obstacle[1])
     if hooked:
         _add_confinement(health, wiring, offer)
+    targets += [
+        Target(name, path, ("mcpServers",), is_managed=True) for path in managed.server_files(wiring.site, name)
+    ]
     for target in targets:
         try:
-            _add_servers(health, wiring.home, target, hooked, init)
+            _add_servers(health, wiring, target, hooked, init)
         except InputError as error:
             health.fault(f"The servers in {target.path}, which does not parse", str(error))
     if health.guarded and (problem := launcher.problem(wiring.home)):
@@ -101,6 +108,7 @@ def _add_confinement(health: Health, wiring: Wiring, offer: Offer | None) -> Non
 def _obstacles(wiring: Wiring, name: str, targets: list[Target], init: str) -> Iterator[tuple[str, str]]:
     """What keeps a client's hooks from running, each with its fix."""
     client = clients()[name]
+    yield from _managed_obstacles(wiring, name)
     for target in targets:
         if wiring.wiring(target._replace(keys=())).deeds:
             yield f"the {'plugin is' if client.plugin else 'hooks are'} missing or out of date", init
@@ -110,16 +118,29 @@ def _obstacles(wiring: Wiring, name: str, targets: list[Target], init: str) -> I
             except json.JSONDecodeError as error:
                 fix = f"remove the comment or stray comma at {target.path}:{error.lineno}"
                 yield f"{client.title} ignores settings that are not plain JSON", fix
-    for path in wiring.settings_files(name):
-        yield from _switches(path)
+    for path in (*wiring.settings_files(name), *wiring.borrowed_settings_files(name)):
+        yield from _switches(path, name)
     if name == "codex" and not codex.is_trusted(wiring.site):
         yield "Codex does not trust the hooks yet", f"{init}, or {codex.BY_HAND}"
 
 
-def _switches(path: str, under: Place = (), within: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+def _managed_obstacles(wiring: Wiring, name: str) -> Iterator[tuple[str, str]]:
+    for path in managed.settings_files(wiring.site, name):
+        config = Config.read(path)
+        for place in switches_off(config.data, name):
+            setting = ".".join(map(str, place))
+            fix = f'ask your administrator to remove "{setting}" from {path}:{config.line(place)}'
+            if setting in _SPARE_MANAGED_HOOKS:
+                if managed.holds_our_hooks(wiring.site, name):
+                    continue
+                fix += ", or to copy Wardkeep's hooks into that file"
+            yield f'your administrator\'s "{setting}" turns the hooks off', fix
+
+
+def _switches(path: str, client: str, under: Place = (), within: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
     """In one file, whose settings stand `under` some keys, and in those that it includes, as OpenClaw's can."""
     config = Config.read(path)
-    for place in switches_off(reduce(lambda inner, key: {str(key): inner}, reversed(under), config.data)):
+    for place in switches_off(reduce(lambda inner, key: {str(key): inner}, reversed(under), config.data), client):
         setting, where = ".".join(map(str, place)), f"{path}:{config.line(place[len(under) :])}"
         fix = f'add "{entries.PLUGIN_ID}" to "{setting}" in' if place[-1] == "allow" else f'remove "{setting}" from'
         yield f'"{setting}" turns the hooks off', f"{fix} {where}"
@@ -128,15 +149,18 @@ def _switches(path: str, under: Place = (), within: tuple[str, ...] = ()) -> Ite
         names = nested.at(config.data, (*place, "$include")) or []
         for name in names if isinstance(names, list) else [names]:
             if (included := os.path.realpath(os.path.join(os.path.dirname(path), str(name)))) not in within:
-                yield from _switches(included, (*under, *place), (*within, included))
+                yield from _switches(included, client, (*under, *place), (*within, included))
 
 
-def _add_servers(health: Health, home: Home, target: Target, hooked: bool, init: str) -> None:
-    ours = os.path.realpath(launcher.path_in(home))
+def _add_servers(health: Health, wiring: Wiring, target: Target, hooked: bool, init: str) -> None:
+    ours = os.path.realpath(launcher.path_in(wiring.home))
     for place, entry in servers_under(Config.read(target.path).data, target.keys) if target.keys else ():
         server, why = f'MCP server "{place[-1]}"', wrapping.why_unwrapped(entry, clients()[target.client].remote)
-        words = words_of(entry)
-        if words and launcher.is_launcher(words[0]) and os.path.realpath(words[0]) != ours:
+        words, barred = words_of(entry), wiring.why_servers_stay_unwrapped(target.client)
+        why = "your administrator set it up" if target.is_managed else barred or why
+        if barred and proxied(words) and not target.is_managed:
+            health.fault(f"{server}: it is wrapped, and {barred}", init)
+        elif words and launcher.is_launcher(words[0]) and os.path.realpath(words[0]) != ours:
             health.fault(f"{server}: it starts through {words[0]}, which is not your launcher", init)
         elif proxied(words):
             health.guarded.append(f"{server}, by proxy")

@@ -23,7 +23,7 @@ def failure(home: Home, site: Site, name: str) -> str:
         found = entries.our_handlers(Config.read(site.path(hooks.path)).data, next(iter(hooks.events)))
         if command not in (handler["command"] for _, _, handler in found):
             return "its hook is missing or was changed"
-    payload = dialect_of(name, {}).spell("Write", {"file_path": home.policy}, TEST_CONVERSATION)
+    payload = dialect_of(name, {}, {}).spell("Write", {"file_path": home.policy}, TEST_CONVERSATION)
     try:
         done = subprocess.run(
             command,

@@ -1,5 +1,6 @@
 """Lists the MCP servers in clients' files. Nothing in them is started."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -7,7 +8,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from wardkeep.client_table import clients
+from wardkeep.client_table import ServerFile, clients
 from wardkeep.clients.config import Config
 from wardkeep.clients.site import Site
 from wardkeep.documents.syntax import Place
@@ -38,13 +39,11 @@ class Server(Struct, frozen=True, kw_only=True):
     enabled: bool = True
 
 
-def configured(user_home: str, project: str | None = None, only: str = "") -> tuple[list[Server], list[str]]:
-    """Every client's servers, or `only` one's, and a message for each file that could not be read."""
+def configured(user_home: str, project: str | None = None) -> tuple[list[Server], list[str]]:
+    """Every client's servers, and a message for each file that could not be read."""
     servers: list[Server] = []
     problems = []
     for name, client in clients().items():
-        if only not in ("", name):
-            continue
         for path, file in Site(user_home, project).server_files(client).items():
             try:
                 servers += servers_in(Config.read(path), name, file.keys)
@@ -68,8 +67,22 @@ def name_at(address: str, origin: Origin) -> str:
     return (urlsplit(address).hostname if re.match("https?://", address) else "") or name_of(address.split())
 
 
+def names_in_reach(origin: Origin) -> list[str]:
+    return [server.name for server in _in_reach(origin)]
+
+
 def _in_reach(origin: Origin) -> list[Server]:
-    return configured(origin.home, project_root(origin.cwd), origin.client)[0]
+    """The servers that the calling client may have started. It starts none from a file that does not parse."""
+    client = clients().get(origin.client)
+    if not client:
+        return []
+    site = Site(origin.home, project_root(origin.cwd), variables=origin.env)
+    borrowed = {path: ServerFile(path) for template in client.borrows_servers for path in site.existing(template)}
+    servers = []
+    for path, file in (site.server_files(client) | borrowed).items():
+        with contextlib.suppress(InputError):
+            servers += servers_in(Config.read(path), origin.client, file.keys)
+    return servers
 
 
 def in_file(path: str) -> list[Server]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from wardkeep.client_table import clients
-from wardkeep.clients import confining, entries, launcher, nested, prompt_hook, wrapping
+from wardkeep.clients import confining, entries, launcher, managed, nested, prompt_hook, wrapping
 from wardkeep.clients.config import Config, read_bytes
 from wardkeep.clients.confining import Placed
 from wardkeep.clients.nested import Data
@@ -30,6 +30,8 @@ class Target(NamedTuple):
     path: str
     keys: tuple[str, ...] = ()
     personal: bool = True
+    is_managed: bool = False
+    """An administrator's file, which is only read."""
     hooks: bool = False
     plugin_folder: str = ""
     """To be listed in it."""
@@ -62,7 +64,16 @@ class Wiring:
 
     def settings_files(self, name: str) -> list[str]:
         """Those in which a hook can be added, or turned off."""
-        templates = clients()[name].switches
+        return self._existing(clients()[name].switches)
+
+    def borrowed_settings_files(self, name: str) -> list[str]:
+        """Other clients' files, in which this one's hooks can be turned off too."""
+        return self._existing(clients()[name].borrows_switches)
+
+    def why_servers_stay_unwrapped(self, name: str) -> str:
+        return managed.why_servers_stay_unwrapped(self.site, name, self.settings_files(name))
+
+    def _existing(self, templates: tuple[str, ...]) -> list[str]:
         return list(dict.fromkeys(path for site in self._sites for one in templates for path in site.existing(one)))
 
     def targets(self, name: str, confine: bool | None = None) -> list[Target]:
@@ -104,7 +115,7 @@ class Wiring:
     def wiring(self, target: Target) -> Edit:
         if target.content is not None:
             before = read_bytes(target.path)
-            return Edit(target, before, target.content, ["install the plugin"] * (before != target.content))
+            return Edit(target, before, target.content, [] if before == target.content else ["install the plugin"])
         config, client = Config.read(target.path), clients()[target.client]
         data, deeds = copy.deepcopy(config.data), []
         try:
@@ -113,12 +124,11 @@ class Wiring:
             if target.plugin_folder:
                 entries.list_plugin(data, target.plugin_folder)
                 prompt_hook.allow_in_openclaw(data, self._has_prompts(target.client))
-            deeds += ["add the hooks" if target.hooks else "enable the plugin"] * (data != config.data)
+            if data != config.data:
+                deeds.append("add the hooks" if target.hooks else "enable the plugin")
             if target.hooks and client.hooks:
                 deeds += prompt_hook.set_in(data, self.home, target.client, client.hooks, self.prompts)
-            for place, entry in servers_under(data, target.keys):
-                wrapping.wrap(entry, self.home, target.client, str(place[-1]), client.remote)
-                deeds += [f'wrap "{place[-1]}"'] * (entry != nested.at(config.data, place))
+            deeds += self._wrap_servers(target, data)
             deeds += self._set_confinement(target, data)
         except nested.ShapeError as error:
             raise InputError(f"{target.path}:{config.line(error.place)}: {error}") from error
@@ -172,6 +182,21 @@ class Wiring:
 
     def _has_prompts(self, name: str) -> bool:
         return prompt_hook.is_wired(self.site, name) if self.prompts is None else self.prompts
+
+    def _wrap_servers(self, target: Target, data: Data) -> list[str]:
+        servers, remote = list(servers_under(data, target.keys)), clients()[target.client].remote
+        stay_unwrapped = bool(servers and self.why_servers_stay_unwrapped(target.client))
+        deeds = []
+        for place, entry in servers:
+            before, name = copy.deepcopy(entry), str(place[-1])
+            if stay_unwrapped:
+                original = Config(target.path, self.receipts.original(self._receipt(target))).data
+                wrapping.unwrap(entry, nested.at(original, place) or {}, remote)
+            else:
+                wrapping.wrap(entry, self.home, target.client, name, remote)
+            if entry != before:
+                deeds.append(f'unwrap "{name}"' if stay_unwrapped else f'wrap "{name}"')
+        return deeds
 
     def _set_confinement(self, target: Target, data: Data) -> list[str]:
         deeds, receipt = [], self._receipt(target)

@@ -50,8 +50,8 @@ not_stores: [~/.pki]
 
 in_workspace:
   - .wardkeep.yaml
-  - .{claude,codex,gemini,cursor,devin,windsurf,opencode,github/hooks}
-  - "{.mcp.json,opencode.json,opencode.jsonc,.vscode/mcp.json}"
+  - .{claude,codex,gemini,cursor,devin,windsurf,opencode,github/hooks,github/copilot}
+  - "{.mcp.json,opencode.json,opencode.jsonc,.vscode/mcp.json,.github/mcp.json}"
 
 start_up: ["~/.{bashrc,bash_profile,bash_login,bash_logout,bash_aliases,profile,zshrc,zshenv,zprofile,zlogin,gitconfig}"]
 

@@ -4,7 +4,7 @@ import re
 
 from wardkeep.clients.dialects.base import HookEvent
 
-_ASKED_FOR_BY = ("run_in_background", "is_background", "background")
+_ASKED_FOR_BY = ("run_in_background", "is_background", "isBackground", "background", "detach")
 _QUOTED = re.compile(r"""\\.|'[^']*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _LONE_AMPERSAND = re.compile(r"(?<![&<>|;])&(?![&>])")
 _MOST_READ = 8192
@@ -13,7 +13,9 @@ _MOST_READ = 8192
 def goes_on_in_background(event: HookEvent) -> bool:
     if event.server or not isinstance(event.arguments, dict):
         return False
-    if event.tool == "Monitor" or any(event.arguments.get(name) is True for name in _ASKED_FOR_BY):
+    if event.tool == "Monitor" or event.arguments.get("mode") == "async":
+        return True
+    if any(event.arguments.get(name) is True for name in _ASKED_FOR_BY):
         return True
     # Claude Code moves a command there by itself when it takes too long.
     if isinstance(event.result, dict) and event.result.get("backgroundTaskId"):

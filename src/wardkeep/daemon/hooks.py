@@ -18,7 +18,7 @@ from wardkeep.bounded import BoundedDict
 from wardkeep.client_table import HookStage
 from wardkeep.clients.dialects import dialect_of
 from wardkeep.clients.dialects.base import TEST_CONVERSATION, Dialect, HookEvent, HookReply
-from wardkeep.clients.servers import is_wrapped, name_at
+from wardkeep.clients.servers import is_wrapped, name_at, names_in_reach
 from wardkeep.daemon.background_commands import goes_on_in_background
 from wardkeep.daemon.peer import NESTED, Incoming, WithPayload
 from wardkeep.daemon.upkeep import Upkeep
@@ -86,9 +86,12 @@ class Hooks:
         hooked.origin = incoming.peer.vouched(hooked.origin)
         wired_as = hooked.origin.client
         payload, fault = await _read(incoming.payload)
-        dialect = dialect_of(wired_as, payload)
+        dialect = dialect_of(wired_as, payload, hooked.origin.env)
         event = dialect.read(payload)
-        call = await self._call(hooked, dialect, event, fault)
+        origin = self._origin(replace(hooked.origin, client=dialect.client), event)
+        if event.names_server_in_tool:
+            event = dialect.split_name(event, await asyncio.to_thread(names_in_reach, origin))
+        call = await self._call(hooked, origin, event, fault)
         reply = HookReply()
         if hooked.stage == "before":
             reply = await self._before(dialect, event, call, wired_as)
@@ -112,8 +115,7 @@ class Hooks:
         if event.transcript:
             await self._upkeep.record_turn(origin, event.transcript)
 
-    async def _call(self, hooked: Hooked, dialect: Dialect, event: HookEvent, fault: str) -> Call:
-        origin = self._origin(replace(hooked.origin, client=dialect.client), event)
+    async def _call(self, hooked: Hooked, origin: Origin, event: HookEvent, fault: str) -> Call:
         if not (fault or event.tool):
             fault = "The client named no tool."
         return Call(
@@ -162,13 +164,15 @@ class Hooks:
             return dialect.halt(answer.refusal) if answer.ends_session else dialect.refuse(answer.refusal)
         arguments = event.arguments if answer.arguments is None else answer.arguments
         self._released[_key_after(event, arguments)] = answer.call
+        if answer.arguments is not None and (heard := self._heard.get(_key_before(event, event.arguments))):
+            self._heard[_key_before(event, arguments)] = heard  # The client's next hook may be given the new ones.
         return dialect.release(answer.arguments, answer.question, answer.notice)
 
     def _answer_once(self, event: HookEvent, call: Call, wired_as: str) -> asyncio.Future[_Answer]:
-        """A client that also runs Claude Code's hooks brings each call twice, and must not be asked about it twice."""
-        key = _key(event, event.arguments)
+        """A client that also runs another's hooks brings each call twice, and must not be asked about it twice."""
+        key = _key_before(event, event.arguments)
         heard = self._heard.get(key)
-        if heard and event.use_id and wired_as not in heard.through and not heard.answer.cancelled():
+        if heard and (event.use_id or event.stamp) and wired_as not in heard.through and not heard.answer.cancelled():
             heard = _Heard(heard.through | {wired_as}, heard.answer)
         else:
             heard = _Heard(frozenset({wired_as}), asyncio.ensure_future(self._judge(event, call)))
@@ -242,6 +246,10 @@ def _key(event: HookEvent, arguments: Any) -> str:
     return hashlib.sha256(canonical((event.conversation, event.use_id, event.tool, arguments))).hexdigest()
 
 
+def _key_before(event: HookEvent, arguments: Any) -> str:
+    return _key(event, arguments) + event.stamp
+
+
 def _key_after(event: HookEvent, arguments: Any) -> str:
     """Clients may adjust a call's arguments on the way, so its id is the better guide, where it has one."""
-    return _key(event, None if event.use_id else arguments)
+    return _key(event, None if event.use_id else arguments or {})

@@ -103,7 +103,7 @@ def _place_traits(env: AnalysisEnv, real: str, labels: set[Label], change: Chang
     traits.update(trait for trait in _LABELS_THAT_ARE_TRAITS if trait in labels)
     if "client-config" in labels:
         traits.add("guard" if _disarms(env, real, change) else "startup")
-    elif env.places.protected.is_wired(real):
+    elif env.places.protected.is_wired(real) or ("client-switches" in labels and _disarms(env, real, change)):
         traits.add("guard")
     return traits
 

@@ -11,7 +11,7 @@ from wardkeep.protection.files import Protected
 
 Label = Literal[
     "credential-store", "secret", "perhaps-secret", "public", "startup",
-    "client-config", "guard", "agent-notes", "vital", "sink",
+    "client-config", "client-switches", "guard", "agent-notes", "vital", "sink",
 ]  # fmt: skip
 Region = Literal["workspace", "temp", "outside"]
 
@@ -24,6 +24,7 @@ def place_globs() -> dict[Label, list[str]]:
     globs = bundled(__file__, "places.yaml", dict[Label, list[str]])
     for client in clients().values():
         globs.setdefault("client-config", []).extend(client.globs.settings)
+        globs.setdefault("client-switches", []).extend(client.globs.switches)
         globs.setdefault("agent-notes", []).extend(client.globs.notes)
         globs["credential-store"].extend(client.globs.credentials)
         globs.setdefault("guard", []).extend(client.globs.guard)

@@ -8,7 +8,7 @@ import time
 
 from msgspec.structs import replace
 
-from wardkeep.client_table import client_named
+from wardkeep.client_table import client_named, may_start_servers_of
 from wardkeep.globs import is_within
 from wardkeep.ids import new_id
 from wardkeep.machine.processes import agent_process
@@ -103,9 +103,9 @@ def is_same_run(session: Session, hook: Origin, proxy: Origin) -> bool:
     if process and processes and process not in processes:
         return False
     hook_client, proxy_client = client_named(hook.client), client_named(proxy.client)
-    if hook_client and proxy_client and hook_client != proxy_client:
-        return False
     same_client = (hook_client or hook.client) == (proxy_client or proxy.client)
+    if hook_client and proxy_client and not may_start_servers_of(hook_client, proxy_client):
+        return False
     same_folder = any(_overlap(root, other) for root in session.roots for other in roots_for(proxy))
     return sum((process in processes, same_client, same_folder)) >= 2
 

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 HEADER_PREFIX = "WARDKEEP_HEADER_"
 """A wrapped remote server's headers are in its environment: other users can read a command line."""
 
-# Variables that say where things are. None of them holds a secret.
+# Variables that say where things are, or which client runs a hook. None of them holds a secret.
 _LOCATING = frozenset({
-    "TMPDIR", "TEMP", "TMP", "USER", "PGHOST", "MYSQL_HOST", "DOCKER_HOST",
+    "TMPDIR", "TEMP", "TMP", "USER", "PGHOST", "MYSQL_HOST", "DOCKER_HOST", "COPILOT_CLI",
     "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "WINDIR", "PROGRAMFILES",
 })  # fmt: skip
 _FOR_LAUNCH = ("PATH", "WARDKEEP_CONFINED")

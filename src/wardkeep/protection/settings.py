@@ -28,7 +28,8 @@ def disarms(before: str, after: str | None, written: str) -> bool:
     if before.startswith(_OUR_PLUGIN):
         return True
     if after is None:
-        return _count_switches(written) > 0 or _holds_entries(before)
+        # An edit that cannot be worked out, such as `sed -i`, may flip a switch that is already there.
+        return _count_switches(written) > 0 or _holds_entries(before) or any(_switches_in(_parsed(before)))
     new = _parsed(after)
     if new is None:
         return _count_switches(after) > _count_switches(before) or _holds_entries(before)
@@ -60,24 +61,36 @@ def _carrying_keys() -> frozenset[str]:
     return frozenset({*wired, *(key for shell in shells for key in shell.also_guarded)})
 
 
-def switches_off(settings: Any) -> Iterator[Place]:
-    """Where settings turn Wardkeep's entries off."""
-    switches = {f".{name}": _IS_OFF[when] for client in clients().values() for name, when in client.off.items()}
+def switches_off(settings: Any, only: str = "") -> Iterator[Place]:
+    """Where settings turn Wardkeep's entries off, in any client or in `only` one."""
+    return (place for place, is_off in _switches_in(settings, only) if is_off)
+
+
+def _switches_in(settings: Any, only: str = "") -> Iterator[tuple[Place, bool]]:
+    """Each switch that is set, and whether it turns the entries off."""
+    rows = [clients()[only]] if only else clients().values()
+    switches = {f".{name}": _IS_OFF[when] for client in rows for name, when in client.off.items()}
     last_words = {name.rpartition(".")[2] for name in switches}
     for place, value in _walk(settings):
         if not place or str(place[-1]).rpartition(".")[2] not in last_words:
             continue
         dotted = "".join(f".{key}" for key in place)
-        if any(dotted.endswith(name) and is_off(value) for name, is_off in switches.items()):
-            yield place
+        yield from ((place, is_off(value)) for name, is_off in switches.items() if dotted.endswith(name))
 
 
 def _is_on(value: Any) -> bool:
-    return value not in (None, False, "", "0", "false")
+    return value not in (None, False, "", "0", "false", [])
 
 
 def _names_wardkeep(value: Any) -> bool:
     return "wardkeep" in str(value).lower()
+
+
+def _drops_our_folder(folders: Any) -> bool:
+    """VS Code lists the folders from which it loads hooks, each with true or false."""
+    if not isinstance(folders, dict):
+        return False
+    return any(".copilot/hooks" in folder and not _is_on(is_used) for folder, is_used in folders.items())
 
 
 _IS_OFF: dict[OffWhen, Callable[[Any], bool]] = {
@@ -86,6 +99,8 @@ _IS_OFF: dict[OffWhen, Callable[[Any], bool]] = {
     "is-not-ours": lambda value: _is_on(value) and not is_our_shell(value),
     "names-wardkeep": _names_wardkeep,
     "leaves-out-wardkeep": lambda allowed: bool(allowed) and not _names_wardkeep(allowed),
+    "drops-our-folder": _drops_our_folder,
+    "covers-hooks": lambda locked: locked is True or (isinstance(locked, list) and "hooks" in locked),
 }
 
 

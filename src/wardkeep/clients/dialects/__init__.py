@@ -2,29 +2,31 @@
 
 from wardkeep.client_table import DialectName, clients
 from wardkeep.clients.dialects.base import Dialect, Payload
-from wardkeep.clients.dialects.editors import Cursor, VsCode, Windsurf
+from wardkeep.clients.dialects.copilot import Copilot, VsCode, is_from_copilot
+from wardkeep.clients.dialects.editors import Cursor, Windsurf
 from wardkeep.clients.dialects.plugins import OpenClaw, OpenCode
 from wardkeep.clients.dialects.terminals import Claude, Codex, Gemini
 
 _DIALECTS: dict[DialectName, type[Dialect]] = {
     "plain": Dialect,
-    "claude": Claude,
     "codex": Codex,
     "cursor": Cursor,
     "gemini": Gemini,
     "openclaw": OpenClaw,
     "opencode": OpenCode,
-    "vscode": VsCode,
     "windsurf": Windsurf,
 }
 
 
-def dialect_of(wired_as: str, payload: Payload) -> Dialect:
+def dialect_of(wired_as: str, payload: Payload, variables: dict[str, str]) -> Dialect:
+    """`variables` are those of the hook's process."""
     row = clients().get(wired_as)
     if not row:
         return Dialect(wired_as)
     if row.dialect == "claude":
         return _behind_claudes_hook(wired_as, payload)
+    if row.dialect in ("copilot", "vscode"):
+        return Copilot("copilot") if is_from_copilot(wired_as, payload, variables) else VsCode("vscode")
     return _DIALECTS[row.dialect](wired_as)
 
 

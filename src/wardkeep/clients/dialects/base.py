@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wardkeep.documents.lenient import decode_json
 from wardkeep.model import split_tool_name
@@ -19,10 +20,14 @@ class HookEvent(Struct, frozen=True, kw_only=True):
     server: str = ""
     address: str = ""
     """The server's URL or command line, from a client that does not give its name."""
+    names_server_in_tool: bool = False
+    """Whether `tool` starts with its server's name, which only the client's settings can tell from the rest."""
     arguments: Any = None
     conversation: str = ""
     turn: str = ""
     use_id: str = ""
+    stamp: str = ""
+    """From a client that gives no id: when it sent the call, which is the same for each hook that it runs."""
     cwd: str = ""
     folder: str = ""
     """Where the session lives, if the agent can choose `cwd`."""
@@ -84,6 +89,20 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
+def with_server(event: HookEvent, servers: dict[str, str]) -> HookEvent:
+    """`servers` are by what their tools' names start with. The longest that fits wins."""
+    for prefix in sorted(servers, key=len, reverse=True):
+        if event.tool.startswith(prefix):
+            return replace(event, server=servers[prefix], tool=event.tool.removeprefix(prefix))
+    return event
+
+
+def _has_failed(payload: Payload) -> bool:
+    if table_in(payload, "tool_response").get("success") is False:
+        return True
+    return bool(payload.get("error")) or text_in(payload, "hook_event_name").endswith("Failure")
+
+
 class Dialect:
     """What most clients have in common: Claude Code's field names, and exit 2 to block."""
 
@@ -105,8 +124,12 @@ class Dialect:
             cwd=text_in(payload, "cwd"),
             transcript=text_in(payload, "transcript_path"),
             result=payload.get("tool_response", payload.get("tool_result", payload.get("error"))),
-            failed=bool(payload.get("error")) or text_in(payload, "hook_event_name").endswith("Failure"),
+            failed=_has_failed(payload),
         )
+
+    def split_name(self, event: HookEvent, servers: list[str]) -> HookEvent:
+        """For an event that `names_server_in_tool`, given the servers in the client's settings."""
+        return event
 
     def spell(self, tool: str, arguments: Payload, conversation: str) -> Payload:
         """A call as the client would send it."""

@@ -1,4 +1,4 @@
-"""The hooks of Cursor, Windsurf and VS Code."""
+"""The hooks of Cursor and Windsurf."""
 
 import re
 from typing import Any
@@ -15,7 +15,6 @@ from wardkeep.clients.dialects.base import (
     text_in,
     unpacked,
 )
-from wardkeep.clients.dialects.terminals import Claude
 
 
 class Cursor(Dialect):
@@ -25,18 +24,22 @@ class Cursor(Dialect):
         folder = roots[0] if roots else ""
         result = unpacked(payload.get("tool_output", payload.get("error_message")))
         event = replace(event, folder=folder, roots=roots, cwd=event.cwd or folder, result=result)
+        if isinstance(result, dict) and result.get("isError") is True:
+            event = replace(event, failed=True)
+        # The hooks before and after an MCP call do not share an id, so they are joined by the tool and its arguments.
         if name == "beforeMCPExecution":
             address = text_in(payload, "url") or text_in(payload, "command")
             wrapped = re.search(r" proxy --name (.+?) --client ", address)
             server = text_in(payload, "mcp_server_name") or (wrapped[1] if wrapped else "")
-            return replace(event, server=server or "mcp", address="" if server else address)
+            return replace(event, server=server or "mcp", address="" if server else address, use_id="")
         if event.tool.startswith("MCP:"):  # Only `beforeMCPExecution` says whose tool it is.
             return replace(event, tool=event.tool.removeprefix("MCP:"), use_id="", left_to_other_hook=True)
         if name == "beforeShellExecution":
             return replace(event, tool="Shell", arguments={"command": payload.get("command")})
         if name == "beforeReadFile":
             return replace(event, tool="Read", arguments={"file_path": payload.get("file_path")})
-        return replace(event, can_rewrite=True)
+        # From a new input for `Write`, Cursor takes only the path.
+        return replace(event, can_rewrite=event.tool != "Write")
 
     def refuse(self, message: str) -> HookReply:
         return said(permission="deny", user_message=message, agent_message=message)
@@ -72,18 +75,3 @@ class Windsurf(Dialect):
 
     def spell(self, tool: str, arguments: Payload, conversation: str) -> Payload:
         return {"agent_action_name": f"pre_{tool.lower()}_code", "tool_info": arguments, "trajectory_id": conversation}
-
-
-class VsCode(Dialect):
-    def read(self, payload: Payload) -> HookEvent:
-        event = super().read(payload)
-        if named := re.fullmatch(r"mcp_([^_]+)_(.+)", event.tool):
-            event = replace(event, server=named[1], tool=named[2])
-        # Of its two engines, only the local one sends an id, and only that one is known to prompt.
-        return replace(event, can_ask=bool(event.use_id))
-
-    def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
-        return Claude(self.client).release(question=question)
-
-    def conclude(self, result: Any = None, note: str | None = None) -> HookReply:
-        return Claude(self.client).conclude(note=note)

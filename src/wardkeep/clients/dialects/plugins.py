@@ -11,6 +11,7 @@ from wardkeep.clients.dialects.base import (
     HookReply,
     Payload,
     said,
+    with_server,
 )
 
 
@@ -26,12 +27,11 @@ class OpenCode(Dialect):
         return said(result=result, note=note)
 
     def _with_server(self, event: HookEvent, payload: Payload) -> HookEvent:
-        """A tool's name starts with its server's. The plugin sends those names, and the longest that fits wins."""
-        for server in sorted(map(str, payload.get("servers") or ()), key=len, reverse=True):
-            prefix = re.sub(r"[^\w-]", "_", server) + "_"
-            if not event.server and event.tool.startswith(prefix):
-                return replace(event, server=server, tool=event.tool.removeprefix(prefix))
-        return event
+        """A tool's name starts with its server's. The plugin sends those names."""
+        if event.server:
+            return event
+        servers = map(str, payload.get("servers") or ())
+        return with_server(event, {re.sub(r"[^\w-]", "_", server) + "_": server for server in servers})
 
 
 class OpenClaw(OpenCode):

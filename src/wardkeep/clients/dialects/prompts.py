@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from wardkeep.clients.dialects.base import Dialect, HookReply, Payload, said, table_in
+from wardkeep.clients.dialects.copilot import Copilot
 from wardkeep.clients.dialects.editors import Cursor
 
 _TRANSCRIPT_BYTES = 4 * 1024 * 1024
@@ -39,4 +40,7 @@ def passing(dialect: Dialect) -> HookReply:
 def holding(dialect: Dialect, message: str) -> HookReply:
     if isinstance(dialect, Cursor):
         return said(**{"continue": False, "user_message": message})
+    if isinstance(dialect, Copilot):
+        # It sends the prompt on after exit 2. The last two are for VS Code's own agent, which may be taken for it.
+        return said(decision="block", reason=message, stopReason=message, **{"continue": False})
     return HookReply(2, message.encode())

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from wardkeep import slashpath
-from wardkeep.effects import files, network
+from wardkeep.effects import files, network, search_filters
 from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.tools import builtin
 from wardkeep.effects.tools.actions import READS, ToolGroup, purpose_of
 from wardkeep.effects.tools.arguments import Arguments
 from wardkeep.effects.tools.choices import ON_FILES, chosen
@@ -43,10 +44,13 @@ class ToolCall:
     def __init__(self, call: Call, definition: ToolDefinition | None = None, own: Iterable[ToolGroup] = ()) -> None:
         self.call = call
         self.arguments = Arguments(call.arguments, definition)
-        self.purpose = chosen(call, purpose_of(call.server, call.tool, definition, own), self.arguments)
+        groups = (*own, *builtin.groups_for(call))
+        self.purpose = chosen(call, purpose_of(call.server, call.tool, definition, groups), self.arguments)
 
     def effects(self, env: AnalysisEnv) -> list[Effect]:
         """Never empty, so that a rule on a tool or a server always has something to match."""
+        if line := builtin.command_behind(self.call, env):
+            return command_effects(self.call, line, env, self.call.origin.cwd)
         if self.purpose.action == "nothing" and self.purpose.known:
             return [self._remote(env)]
         if self.purpose.known or not (command := as_command(self.call)):
@@ -116,11 +120,19 @@ class ToolCall:
                 paths += [path.replace("*", "") for path in paths if "*" in path]
             for path in (*paths, *sources):
                 yield self._reading(env, path)
+            yield from self._picked_by_filter(env, paths)
         for path in self._located(env, "output"):
             yield files.writing(env, path, ["overwrite"])
         for path in () if self.purpose.known else self._located(env, "loose_path"):
             if (effect := files.reading(env, path)).kind == "secret.read":
                 yield effect
+
+    def _picked_by_filter(self, env: AnalysisEnv, paths: list[str]) -> Iterator[Effect]:
+        if self.purpose.action != "search" or not (filters := search_filters.filters_in(self.call.arguments)):
+            return
+        # OpenCode's filter is also taken for a path, and then stands where the folder would.
+        for folder in [path for path in paths if env.exists(path)] or [self._cwd(env)]:
+            yield from (files.reading(env, path) for path in search_filters.secrets_picked(env, folder, filters))
 
     def _located(self, env: AnalysisEnv, role: Role) -> list[str]:
         """Where on this disk the arguments of one role may lead."""
