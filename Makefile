@@ -4,7 +4,7 @@ READY := .venv/ready
 # More workers than two cores, since many tests mostly wait for a process or a deadline.
 PARALLEL := -n 4 --dist worksteal
 
-.PHONY: demo test test-real lint bench faults fuzz constraints
+.PHONY: demo test test-real lint docs bench faults fuzz constraints
 
 demo: $(READY)
 	@$(BIN)/python examples/demo.py
@@ -12,7 +12,7 @@ demo: $(READY)
 test: lint
 	$(BIN)/pytest -q $(PARALLEL) -m 'not slow'
 
-test-real: $(READY)
+test-real: docs
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/pytest -q $(PARALLEL) --cold
 	$(BIN)/pytest -q tests/real
@@ -22,6 +22,11 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# Builds the manual into site/, and fails on a broken link or anchor. `.venv/bin/mkdocs serve` then shows it.
+docs: $(READY)
+	$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --group docs
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
 
 bench: $(READY)
 	@$(BIN)/python -m benchmarks.targets
@@ -38,7 +43,7 @@ fuzz: $(READY)
 
 # Pins the development versions again, after a change to pyproject.toml.
 constraints:
-	$(BIN)/uv pip compile -q pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --group dev --group docs --universal --python-version 3.11 \
 		--no-header --no-annotate -o constraints.txt
 
 $(READY): pyproject.toml constraints.txt

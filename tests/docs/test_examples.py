@@ -8,14 +8,15 @@ import sys
 import pytest
 import yaml
 
+from tests.docs.reader import Reader
 from tests.docs.scenes import ONLY_PARSED, SCENES
-from tests.support.commands import invocations, parse, pieces
+from tests.support.commands import invocations, parse
 from tests.support.pages import blocks
 from tests.support.programs import ROOT
 
 SHELL = blocks("sh", "console")
-# Its scripts belong together, so tests/clients/test_headless.py runs them.
-RUN_WHOLE = "docs/headless.md"
+# Their blocks belong together, so tests/clients/test_headless.py and test_tutorial.py run them.
+RUN_WHOLE = ("docs/headless.md", "docs/tutorial.md")
 
 
 def runs(line):
@@ -30,35 +31,6 @@ def set_scene(world, block):
     return SCENES.get(block.page, lambda _: None)(world) or {}
 
 
-def follow(world, line, stand_ins):
-    """What the line prints. `echo`, `head`, `|` and `>` are played here."""
-    text = ""
-    for operator, (program, *arguments) in pieces(line):
-        if operator == ">":
-            world.write(program, text)
-        elif program == "echo":
-            text = " ".join(arguments) + "\n"
-        elif program == "head":
-            text = "".join(text.splitlines(keepends=True)[: -int(arguments[0])])
-        else:
-            assert program == "wardkeep"
-            words = [world.path(word) if word.startswith("~/") else stand_ins.get(word, word) for word in arguments]
-            text = answer_to(world, words, text if operator == "|" else None)
-    return text
-
-
-def answer_to(world, arguments, piped):
-    process = world.start(*arguments, text=True)
-    if arguments[0] == "ui":  # It runs until it is ended.
-        link = process.stdout.readline()
-        assert link.startswith("http://127.0.0.1:")
-        return link
-    # The reader agrees to a change, and takes the defaults of `init`.
-    out, err = process.communicate(piped or ("\n" * 3 if arguments[0] == "init" else "y\n"))
-    assert process.returncode in (0, 1) and not re.search(r"(?m)^(wardkeep:|Traceback|.*Aborted)", err), out + err
-    return out
-
-
 @each(SHELL)
 def test_command_lines_parse_and_name_what_exists(block):
     for line, _ in block.steps():
@@ -71,13 +43,13 @@ def test_command_lines_parse_and_name_what_exists(block):
         assert not re.search(r"install \"?wardkeep(?!.* @ )", line), "it is not on PyPI"
 
 
-@each([one for one in SHELL if one.page != RUN_WHOLE and any(runs(line) for line, _ in one.steps())])
+@each([one for one in SHELL if one.page not in RUN_WHOLE and any(runs(line) for line, _ in one.steps())])
 @pytest.mark.slow
 def test_commands_run_and_begin_with_the_output_shown(world, block):
-    stand_ins = set_scene(world, block)
+    reader = Reader(world, set_scene(world, block))
     for line, shown in block.steps():
         if runs(line):
-            printed = [one.rstrip() for one in follow(world, line, stand_ins).splitlines()]
+            printed = [one.rstrip() for one in reader.type(line).splitlines()]
             assert printed[: len(shown)] == shown, line
 
 
@@ -95,6 +67,11 @@ def test_policies_tables_and_probes_load_and_hold(world, block):
             set_scene(world, block)
         world.policy(block.text)
         assert world.json_lines("policy", "check", "--json")[0]["findings"] == []
+
+
+@each(blocks("yaml", pages=["docs/recipes.md"]))
+def test_every_rule_of_a_recipe_has_examples(block):
+    assert all(rule["examples"] for rule in yaml.safe_load(block.text)["rules"])
 
 
 @each(blocks("python", "pycon"))

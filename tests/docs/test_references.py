@@ -35,3 +35,11 @@ def test_commands_flags_and_files_in_running_text_exist(page):
 
 def test_readme_leads_to_every_page():
     assert {page for page in PAGES if page.startswith("docs/")} <= set(links("README.md"))
+
+
+def test_messages_that_troubleshooting_quotes_are_in_the_source():
+    files = (path for path in (ROOT / "src/wardkeep").rglob("*") if path.suffix in (".py", ".yaml", ".sh"))
+    source = "".join(path.read_text(encoding="utf-8") for path in files)
+    quoted = re.findall(r'"([^"]+)"', (ROOT / "docs/troubleshooting.md").read_text(encoding="utf-8"))
+    assert quoted
+    assert [message for message in quoted if message not in source] == []
