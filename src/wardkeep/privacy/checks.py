@@ -9,9 +9,18 @@ _NETWORKS = re.compile(
     r"|(?:2131|1800)\d{11}"
 )
 _MADE_UP = re.compile(
-    r"(?i)x{5}|\*{3}|\.{3}|your|[_-]here|placeholder|change[_-]?(?:me|this)|replace|redacted|masked|dummy|^\$[{(a-z_]"
-    r"|^[<{\[].*[>}\]]$|%[s(]|\{\w*\}|\{\{|^(?:pass(?:w(?:or)?d)?|pwd|secret|token|none|null|true|false|string|test)$"
+    r"(?i)x{5}|\*{3}|\.{3}|your|[_-]here|placeholder|change[_-]?(?:me|this)|replace|redacted|masked|dummy|^\$[{(]"
+    r"|^[<{\[][\w .:-]*[>}\]]$|\{\{|^(?:pass(?:w(?:or)?d)?|pwd|secret|token|none|null|true|false|string|test)$"
 )
+# A real password may hold one of these by chance.
+_FILLED_IN_LATER = re.compile(r"^\$[A-Za-z_]|^[<{\[].*[>}\]]$|%[s(]|\{\w*\}|^%\w+%$")
+_NUMBER_IN_A_NAME = re.compile(r"(?:8|16|32|64|128|256|384|512|509)(?!\d)|(?<=[Mm][Dd])5|(?<=[Aa]uth)[02]")
+_EXPRESSION = re.compile(
+    r"""[$@%&*!(\[{]*[A-Za-z_]\w*(?:[?!]?(?:\.|->|::|\|\||&&|\?\?)\$?\w+|(?:->)?(?:\(.*\)|\[.*\]|\{.*\})|<.*>)*"""
+    r"""(?:[(\[{<][$\w.'"(\[{]*)?[?!]?[;,:.)\]}`'*]*"""
+)
+_NEXT_SETTING = re.compile(r"[;,&|] ?[A-Za-z_][\w.-]{2,}[=:]|&[a-z]+=|&&|\|\||</")
+_PATH_AFTER_HOST = re.compile(r"^\d{1,5}[/?#]|://|@(?:[\w-]+[.:][\w.:-]+|localhost|\$[\w{}]+)[/?]|[/?][^@]*\?\w+=|/$")
 _NAME_IN_CODE = re.compile(
     r"[A-Za-z_]\w*(?:(?:\.|->|::)[A-Za-z_]\w*)+!?|[A-Za-z]*(?:_[A-Za-z]+\d{0,3})+|[a-z]+(?:8|16|32|64)"
 )
@@ -106,7 +115,42 @@ def is_street(value: str) -> bool:
 
 
 def is_real(value: str) -> bool:
-    return not _MADE_UP.search(value)
+    if _MADE_UP.search(value):
+        return False
+    return not _FILLED_IN_LATER.search(value) or _is_scrambled(value)
+
+
+def _is_scrambled(value: str) -> bool:
+    """Digits stand among letters of both cases in two places, as in no name that a programmer would choose."""
+    places = re.findall(r"[A-Za-z]\d", _NUMBER_IN_A_NAME.sub("", value))
+    is_name = "_" in value and _NAME_IN_CODE.fullmatch(value.strip("$%{}"))
+    return len(places) >= 2 and value not in (value.lower(), value.upper()) and not is_name
+
+
+def is_password_to_line_end(value: str) -> bool:
+    """For all that follows the name on a line of a settings file, punctuation included."""
+    if len(value) < 8 or _NEXT_SETTING.search(value) or "://" in value or not is_real(value):
+        return False
+    if _EXPRESSION.fullmatch(value):
+        return _is_scrambled(value) and value[-1] not in ";,:" and not re.search(r"\.[a-z]{2}|[a-z]{5}.*\(", value)
+    has_both_cases = value not in (value.lower(), value.upper())
+    is_mixed = re.search(r"[A-Za-z]\d|\d[A-Za-z]", value) or (has_both_cases and re.search(r"[\w)][#^~;@!]\w", value))
+    return bool(is_mixed) and not re.match(r"[.~]?/|[bfru]?['\"]|\w*[(\[{]['\"]", value) and value[-1] not in ";,"
+
+
+def is_password_within_line(value: str) -> bool:
+    """More may follow on the line, so more of what is there could be code."""
+    return _is_scrambled(value) and is_password_to_line_end(value)
+
+
+def is_password_in_url(value: str) -> bool:
+    """It holds a character that should have been escaped. `host:3000/@vite` is a port and a path."""
+    return not _PATH_AFTER_HOST.search(value) and is_real(value)
+
+
+def is_default_password(value: str) -> bool:
+    """`${DB_PASSWORD:-postgres}` names a default that everyone knows."""
+    return is_bare_password(value) or is_password_to_line_end(value)
 
 
 def is_issued_key(value: str) -> bool:

@@ -5,7 +5,9 @@ from itertools import chain, repeat
 from typing import Any
 
 _ROWS = frozenset({"rows", "data", "values"})
-_NAMING = ("name", "Name", "key", "Key")
+_NAMING = ("name", "Name", "key", "Key", "ParameterKey", "OptionName")
+_HOLDING = ("value", "Value", "ParameterValue")
+_SECRETS_DATA = "data of a Secret"
 
 
 def rewrite(value: Any, change: Callable[[str, str], str], label: str = "") -> Any:
@@ -19,7 +21,9 @@ def rewrite(value: Any, change: Callable[[str, str], str], label: str = "") -> A
             if key in _ROWS and (rows := _labelled_rows(value, item)):
                 record[name] = [[rewrite(cell, change, heading) for heading, cell in row] for row in rows]
             else:
-                record[name] = item if key in _binary_keys(value) else rewrite(item, change, _label(label, key, value))
+                record[name] = (
+                    item if key in _binary_keys(value) else rewrite(item, change, label_of(key, value, label))
+                )
         return record
     if isinstance(value, list):
         return [rewrite(item, change, label) for item in value]
@@ -44,7 +48,7 @@ def texts_in(value: Any, *, labelled: bool = True, everything: bool = False) -> 
                 if key in _ROWS and (rows := _labelled_rows(item, item[key])):
                     pending += reversed([cell for row in rows for cell in row])
                 elif key not in skipped:
-                    pending.append((_label(label, key, item), item[key]))
+                    pending.append((label_of(key, item, label), item[key]))
             fields += [key for key in item if not key.isidentifier() or len(key) > 15]
         elif isinstance(item, list):
             pending += [(label, member) for member in reversed(item)]
@@ -69,9 +73,13 @@ def _labelled_rows(table: dict[str, Any], rows: Any) -> list[list[tuple[str, Any
     return [list(zip(chain(names, repeat("")), row, strict=False)) for row in rows]
 
 
-def _label(outer: str, key: str, record: dict[str, Any]) -> str:
-    """Some keys say nothing alone: `passport.number`, or the `value` of a named field."""
-    if key in ("value", "Value"):
+def label_of(key: str, record: dict[str, Any], outer: str = "") -> str:
+    """Some keys say nothing alone: `passport.number`, the `value` of a named field, or any in a Kubernetes Secret."""
+    if outer == _SECRETS_DATA:
+        return f"{key}.password"
+    if key in ("data", "stringData") and record.get("kind") == "Secret":
+        return _SECRETS_DATA
+    if key in _HOLDING:
         for naming in _NAMING:
             if isinstance(name := record.get(naming), str):
                 return name

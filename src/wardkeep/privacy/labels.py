@@ -61,4 +61,8 @@ def after_label(category: Category, words: int) -> str:
     return rf"{label_pattern(category)}{passed}(?:{_BETWEEN}+?(?:\r?\n *)??|\r?\n *|\b)"
 
 
-ANY_LABEL = "|".join([*map(label_pattern, LABELS), "(?i:password|secret|token|key|card)"])
+ANY_LABEL = "|".join([*map(label_pattern, LABELS), "(?i:passw|passphrase|pwd|secret|token|key|card)"])
+QUANTITY = (
+    r"(?i:amount|\bamt\b|total|price|cost|\bfees?\b|\btax\b|\bsum\b|balance|charge|paid|discount|\bqty\b|quantity"
+    r"|\bcount\b|points|betrag|preis|summe|montant|prix|import[eo]|precio|valor|bedrag|[$%])"
+)

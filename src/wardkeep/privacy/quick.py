@@ -27,7 +27,7 @@ class QuickScanner(Scanner):
 def _family(rule: Rule) -> object:
     """The states of rules that share an automaton multiply, so those that advance on the same text are kept apart."""
     if CLASS_OF[rule.category] == "secret":
-        return "secret"
+        return "secret", rule.is_loose
     return (CLASS_OF[rule.category] == "personal", "labelled") if rule.lead else rule.category == "postal_address"
 
 

@@ -42,8 +42,10 @@ class Rule(NamedTuple):
     not_before: str = ""
     context: int = 28
     """How far back `not_after` looks."""
-    tail: int = 0
-    """How many characters at the end of the match are no part of the value."""
+    trail: str = ""
+    """What must come just after the value, in a rule that has a `lead`. It stays in the text."""
+    is_loose: bool = False
+    """Ordinary code has the same shape, so the check is made even where others are left out."""
 
 
 class Span(NamedTuple):

@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from wardkeep.privacy.columns import labelled_cells
+from wardkeep.privacy.columns import cells_under, wordings
 from wardkeep.privacy.folding import fold, fold_pattern
-from wardkeep.privacy.labels import ANY_LABEL
-from wardkeep.privacy.rule import Rule, Span
+from wardkeep.privacy.labels import ANY_LABEL, QUANTITY
+from wardkeep.privacy.manifests import secret_values
+from wardkeep.privacy.rule import Category, Rule, Span
 
 _WINDOW = 32 * 1024
 _REACH = 4 * 1024
 """How far a window looks into the next. A longer value is followed to its end once it has been recognised."""
 _HEADING = fold_pattern(ANY_LABEL)
+_QUANTITY = fold_pattern(QUANTITY)
+_KNOWN_BY_PLACE: tuple[Category, ...] = ("card_expiry", "cvv")
+"""Any number that follows a card's number may be taken for one of these."""
 _CHECKED = 200
 """A check sees no more of a value than this, so it need not be linear itself."""
 
@@ -29,7 +33,9 @@ class Scanner:
         self._rules = rules
         self._checked = checked
         self._engine = cache(self.compile)
-        self._patterns = [fold_pattern(f"(?:{rule.lead})({rule.value})" if rule.lead else rule.value) for rule in rules]
+        self._patterns = [fold_pattern(_whole_pattern(rule)) for rule in rules]
+        passwords = [rank for rank, rule in enumerate(rules) if rule.category == "password"]
+        self._password_rank = passwords[-1] if passwords else None
 
     def compile(self, pattern: bytes) -> Any:
         return re.compile(pattern)
@@ -41,17 +47,28 @@ class Scanner:
     def find(self, text: str, label: str = "") -> list[Span]:
         """In order, and never overlapping. `label` is the name of the field that holds the text."""
         data = fold(text)
-        if len(data) < _WINDOW and not (label or "\n" in text or self.candidates(data)):
+        if len(data) < _WINDOW and not (label or "\n" in text or "Secret" in text or self.candidates(data)):
             return []  # By far the most common case, and on every call's way.
         hits = list(self._labelled(fold(label[-40:]), data, 0) if label else self._scan(data))
         if self._checked and "\n" in text:
-            for heading, start, end in labelled_cells(data, self._is_label):
-                hits += self._labelled(heading, data[start:end], start)
+            hits = [*self._outside_quantities(hits, data), *self._in_columns(data)]
+        if self._password_rank is not None:
+            hits += [(start, end, self._password_rank) for start, end in secret_values(data)]
         hits.sort(key=lambda hit: (hit[0], -hit[1], hit[2]))
         return merged(Span(self._rules[rank].category, start, end) for start, end, rank in hits)
 
-    def _is_label(self, heading: bytes) -> object:
-        return self._engine(_HEADING).search(heading)
+    def _in_columns(self, data: bytes) -> Iterator[_Hit]:
+        for heading, start, end in cells_under(data, _HEADING, self._engine):
+            for label in wordings(heading):
+                yield from self._labelled(label, data[start:end], start)
+
+    def _outside_quantities(self, hits: list[_Hit], data: bytes) -> list[_Hit]:
+        """Under a heading such as "Amount", a number is that, whatever column comes before it."""
+        doubtful = {hit for hit in hits if self._rules[hit[2]].category in _KNOWN_BY_PLACE}
+        if not doubtful:
+            return hits
+        quantities = {start for _, start, _ in cells_under(data, _QUANTITY, self._engine)}
+        return [hit for hit in hits if not (hit in doubtful and hit[0] in quantities)]
 
     def _labelled(self, label: bytes, data: bytes, offset: int) -> Iterator[_Hit]:
         lead = len(label) + 3
@@ -67,14 +84,19 @@ class Scanner:
             stop = min(start + _WINDOW + _REACH, len(data))
             for rank in self.candidates(data[start:stop]):
                 rule, pattern = self._rules[rank], self._engine(self._patterns[rank])
-                accepts, group = self._checked and _acceptor(rule), 1 if rule.lead else 0
+                accepts = _acceptor(rule) if self._checked or rule.is_loose else None
+                group = 1 if rule.lead else 0
                 for match in pattern.finditer(data, min(max(start, resume.get(rank, 0)), stop), stop):
                     left, right = match.span(group)
                     if right == stop < len(data):
                         left, right = (pattern.match(data, match.start()) or match).span(group)
                     resume[rank] = right
-                    if not accepts or accepts(data, left, right - rule.tail):
-                        yield left, right - rule.tail, rank
+                    if not accepts or accepts(data, left, right):
+                        yield left, right, rank
+
+
+def _whole_pattern(rule: Rule) -> str:
+    return f"(?:{rule.lead})({rule.value})(?:{rule.trail})" if rule.lead else rule.value
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

@@ -1,16 +1,22 @@
 """The rules for keys, tokens and passwords. Where two find the same text, the earlier names it."""
 
+from collections.abc import Callable
+
 from wardkeep.privacy.checks import (
     is_bare_password,
+    is_default_password,
     is_env_password,
     is_issued_key,
     is_key,
+    is_password_in_url,
+    is_password_to_line_end,
+    is_password_within_line,
     is_quoted_password,
     is_random,
     is_real,
     is_strong_password,
 )
-from wardkeep.privacy.rule import Rule
+from wardkeep.privacy.rule import Category, Rule
 
 _KEY = r"(?:secret|(?:api|access|private|secret|account|auth|app|signing|encryption|master|subscription)[ _-]?key)"
 _KEY_ABROAD = r"(?:api[ _-]?schlussel|(?:cle|clave|chave|chiave) (?:d'|de |da )?api|api ?(?:密钥|キー))"
@@ -18,9 +24,12 @@ _TOKEN = r"(?:token|credentials?)"
 _PASSWORD = r"(?:passw(?:or)?[dt]|passphrase|[_.]pass|(?:\b|_)pwd)"
 SECRET_NAME = rf"(?:{_KEY}|{_TOKEN}|{_PASSWORD})(?:_?key)?"
 
-_IS = r"""(?:_?key(?:_base)?)?["']{0,2}\]?[ \t]*(?::=|=>|[=:])[ \t]*"""
-# A name and its value as two arguments, after a type, or in a Kubernetes `env` list.
-_APART = r"""(?:["']{1,2}, ?|: (?:str|string) = |\r?\n +value: )"""
+_IS = r"""(?:_?key(?:_base)?)?["']{0,2}\]?[ \t]*(?::=|=>|\?=|\|\|=|\?\?=|[=:])[ \t]*"""
+# A name and its value as two arguments, or after a type.
+_APART = r"""(?:["']{1,2}, ?|: (?:str|string) = )"""
+_QUOTE = r"""["'`]{1,2}"""
+_LINE_END = r"""(?:[ \t]*(?:\r?\n|$)|[ \t]+[#;]|")"""
+_UNQUOTED = r"""[^\s"'`=](?:[^\s"]|"[A-Za-z\d])*"""
 _BARE = r"""[^\s"'`$&;,(){}<>\[\]=-][^\s"'`&;,(){}<>]*"""
 _IN_XML = r"""(?:>|["']{1,2} value=["']{1,2})"""
 _IN_CODE = r"[(<]"
@@ -74,10 +83,49 @@ def _assigned(name: str, rule: Rule) -> list[Rule]:
     return [*_quoted(lead, quoted), rule._replace(lead=lead, value=_BARE, not_before=_IN_CODE)]
 
 
+# The value to use when a variable is not set, in a shell, Compose or Spring, and then in code and templates.
+_OR_IN_BRACES = rf"(?:\$\{{[\w.-]*{{name}}|{{name}}{_IS}[\"']*\$\{{[\w.]+)(?::?[=-]|:)"
+_OR_IN_CODE = (
+    r"""(?:\|\||\?\?|\?:|\bor\b|\bdefault\b ?[=:(]?|\.(?:unwrap_or|orElse|getOrElse)\(|_or_else\(\|_?\||["']\) ?\{)"""
+)
+_SETTER = r"(?:\b(?:ENV|ARG|[Ss]et[Ee]nv|setx|fastcgi_param|set(?: -\w+)?)|#define) +"
+# One field of a record names a setting, and another holds it.
+_VALUE_FIELD = r"""(?i:\b(?:parameter|option|secret)?_?(?:value|secretstring))["']{0,2} ?(?:=>|[:=> ]) *["']{0,2}"""
+_NAME_FIELD = r"""(?i:(?:name|key))["']{0,2} ?(?:=>|[:=> ]) *["']{0,2}[\w./:-]*"""
+_TO_NEXT_FIELD = r"""["']{0,2}(?:</\w+>)?[,;\s][\s"'<]*(?:--)?|</\w+><"""
+_OTHER_FIELDS = r"""(?:\w+["']{0,2} ?[:=] *["']{0,2}[\w.:/+-]*["']{0,2}[,\s][\s"']*){0,3}"""
+
+
+def _away_from_name(name: str, category: Category, check: Callable[[str], bool]) -> list[Rule]:
+    """The rules for a value that does not follow its name at once. Code has these shapes too, so all are checked."""
+    name = rf"(?i:{name}(?:_?key(?:_base)?)?)"
+    in_quotes, bare = r"""[^\s"'`]+""", r"""[^\s"'`]*[^\s"'`,;)}\]]"""
+    between_fields = rf"(?:{_TO_NEXT_FIELD}){_OTHER_FIELDS}"
+    rule = Rule(category, "", check=check, not_after=rf"{_CURSOR}.*", context=60, is_loose=True)
+    return [
+        rule._replace(lead=_OR_IN_BRACES.replace("{name}", name) + "[\"']*", value=r"""[^\s"'}?+-][^\s"'}]*"""),
+        rule._replace(lead=rf"{name}\b[^\n;]{{0,60}}?{_OR_IN_CODE}\s*{_QUOTE}", value=in_quotes, trail=_QUOTE),
+        rule._replace(lead=rf'variable "+\w*{name}"+ \{{[^{{}}]*?default *= *"+', value=in_quotes),
+        rule._replace(lead=rf"""{_SETTER}["']*[\w.:-]*{name}["']*[ \t]+["']{{0,2}}""", value=bare),
+        rule._replace(lead=f"{name}{between_fields}{_VALUE_FIELD}", value=r"""[^\s"'`<]*[^\s"'`<,;)}\]]"""),
+        rule._replace(lead=_VALUE_FIELD, value=bare, trail=rf"{between_fields}{_NAME_FIELD}{name}\b"),
+    ]
+
+
+def _with_punctuation(name: str, category: Category) -> list[Rule]:
+    """The rules for an unquoted value that holds what would end it in code, as a generated password does."""
+    rule = Rule(category, _UNQUOTED, f"(?i:{name}{_IS})", is_loose=True, not_after=r"\b(?:OLD)?PWD=|\$\{[\w.]*:?=?")
+    return [
+        rule._replace(check=is_password_to_line_end, trail=_LINE_END),
+        rule._replace(check=is_password_within_line),
+        rule._replace(lead=f'{rule.lead}"{{1,2}}', value=r'\$[^\s"]+', check=is_password_within_line),
+    ]
+
+
 _AS_PASSWORD = (
     r"(?:(?i:identified by +|with password +)|sshpass -p *|curl [^\n|;]*(?:-u|--user) *[^\s:]+:"
     r"|(?:mysql|mysqldump|mariadb) (?:[^\n|;]* )?-p|(?:docker|podman) login (?:[^\n|;&]* )?-p +"
-    r"|redis-cli (?:[^\n|;&]* )?-a +|\blogin \S+\s+password +)"
+    r"|redis-cli (?:[^\n|;&]* )?-a +|\blogin \S+\s+password +|\b(?:requirepass|masterauth) +)"
 )
 
 SECRET_RULES = [
@@ -94,11 +142,13 @@ SECRET_RULES = [
     Rule("token", r"[\w/:-]{16,}", r"hooks\.slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot", is_key),
     Rule("token", r"[\w.~+/=-]{8,}", r"(?i:authorization\W{1,6}(?:basic|token) |\bbearer )", is_key),
     Rule("token", r"[A-Za-z0-9+/]{8,}={0,2}", r"(?i:authorization\W{1,6}basic )", is_real),
-    Rule("token", r"[\w%.~+/=-]{16,}", r"[?&](?i:key|sig|signature|x-amz-signature|auth)=", is_key),
+    Rule("token", r"[\w%.~+/=-]{16,}", r"(?:[?&]|&amp;|u0026)(?i:key|sig|(?:x-\w+-)?signature|auth)=", is_key),
     Rule("token", r"[\w%.~+/=-]{16,}", r"(?i:\bcookie: (?:[^\n;]*; )*[\w.-]*(?:sess|sid|auth)[\w.-]*=)", is_key),
     Rule("token", r"[A-Za-z\d+/]{16,}={0,2}", r'"auth"{1,2}: ?"{1,2}', is_key),
-    Rule("token", r"[\w-]{20,}@", r"https?://", is_key, tail=1),
-    Rule("password", r"[^\s/$][^\s/]*@", r"://[^\s/:@]*:", is_real, tail=1),
+    Rule("token", r"[\w-]{20,}", r"https?://", is_key, trail="@"),
+    Rule("password", r"[^\s/$][^\s/]*", r"://[^\s/:@]*:", is_real, trail="@"),
+    Rule("password", r"""[^\s"]+""", r"://[\w.%+-]*:", is_password_in_url, trail=r"@[\w\[$]", is_loose=True),
+    Rule("password", r"""[^\s"'$]+""", r"\w:", is_default_password, trail=r"@tcp\(", is_loose=True),
     *_assigned(_KEY, Rule("api_key", "", check=is_key)),
     Rule("api_key", r"[\w+/=-]{16,}", rf"""(?i:{_KEY_ABROAD}) ?[:=] ?["']?""", is_key),
     Rule("api_key", r"[A-Za-z\d]{20,}\b", r"""[A-Z]_KEY["']{0,2} ?[:=] ?["']{0,2}""", is_random, not_after=_PUBLIC),
@@ -116,4 +166,9 @@ SECRET_RULES = [
     Rule("password", _BARE, _AS_PASSWORD, is_bare_password),
     Rule("api_key", r"[\w+/=-]{16,}", rf"""(?i:(?:{_KEY}|\btoken)(?: is| was)? ["'`]?)""", is_key),
     Rule("password", r"""[^\s"'`]{5,}[^\s"'`.,]""", r"""(?i:\bpassword (?:is|was):? ["'`]?)""", is_bare_password),
+    *_away_from_name(_KEY, "api_key", is_key),
+    *_away_from_name(_TOKEN, "token", is_key),
+    *_away_from_name(_PASSWORD, "password", is_default_password),
+    *_with_punctuation(_PASSWORD, "password"),
+    *_with_punctuation(_KEY, "api_key"),
 ]

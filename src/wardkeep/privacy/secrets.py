@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from wardkeep.bounded import BoundedDict
+from wardkeep.privacy.fields import label_of
 from wardkeep.privacy.quick import QuickScanner
 from wardkeep.privacy.secret_rules import SECRET_NAME, SECRET_RULES
 
@@ -51,7 +52,8 @@ def mask_lines(text: str) -> str:
 def mask_arguments(value: Any, key: str = "") -> Any:
     """The same structure, with secrets masked and at most `MAX_ITEMS` items in each list or object."""
     if isinstance(value, dict):
-        kept = {mask(name): mask_arguments(item, name) for name, item in islice(value.items(), MAX_ITEMS)}
+        fields = islice(value.items(), MAX_ITEMS)
+        kept = {mask(name): mask_arguments(item, label_of(name, value, key)) for name, item in fields}
         return kept if len(value) <= MAX_ITEMS else kept | {"…": f"[{len(value):,} keys]"}
     if isinstance(value, list):
         items = [mask_arguments(item, key) for item in value[:MAX_ITEMS]]

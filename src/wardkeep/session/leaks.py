@@ -11,7 +11,7 @@ from wardkeep.hosts import UNRESOLVED_HOST
 from wardkeep.model import Call, Decision, Effect, Kind, Ruling
 from wardkeep.policy.settings.data import Credential
 from wardkeep.privacy.fields import texts_in
-from wardkeep.session.secret_hashes import readings
+from wardkeep.session.secret_hashes import occurring_in, readings
 from wardkeep.session.taint import Secret
 
 _REMOTE: frozenset[Kind] = frozenset({
@@ -23,7 +23,7 @@ _AS_CREDENTIAL = re.compile(
     r"""(?ix) ://[^\s/]{1,400}@ | (?:
       \bbearer\  | (?:key|token|secret|password|auth|authorization)["']?:\ ?["']?(?:(?:bearer|basic|token)\ )?
     | \ (?:-u|-p|--user|--[\w-]{0,20}(?:key|token|password))[ =]?
-    | (?:[?&]|-d\ ["']?)[\w-]{0,30}(?:key|token|secret|password|auth)= | /bot
+    | (?:[?&]|-d\ ["']?)[\w-]{0,30}(?:key|token|secret|password|auth|sig|signature|jwt)= | /bot
     | (?:export\ |[;&|]\ ?|command:\ "|\A\s*)(?:\w{1,60}=\S{1,200}\ ){0,4}\w{1,60}=
     ) ["']?[^\s"'&]+"""
 )
@@ -65,7 +65,7 @@ class CallContent:
 
     @cached_property
     def secrets(self) -> list[Secret]:
-        found = [secret for secret in self._known if secret.hash.occurs_in(self.readings, self._salt)]
+        found = self._among(self._known, self.readings) if self._known else []
         wordy = [secret for secret in found if secret.wordy]
         if not wordy:
             return found
@@ -80,8 +80,11 @@ class CallContent:
         return self.secrets_in(_AS_CREDENTIAL.sub(" ", self.text), self.secrets)
 
     def secrets_in(self, text: str, among: list[Secret]) -> list[Secret]:
-        said = b" ".join(readings(text))
-        return [secret for secret in among if secret.hash.occurs_in(said, self._salt)]
+        return self._among(among, b" ".join(readings(text))) if among else []
+
+    def _among(self, secrets: list[Secret], said: bytes) -> list[Secret]:
+        found = occurring_in(said, frozenset(secret.hash for secret in secrets), self._salt)
+        return [secret for secret in secrets if secret.hash.digest in found]
 
 
 def leaks(
@@ -102,6 +105,8 @@ def leaks(
 
 def belongs(secret: Secret, call: Call, effect: Effect, declared: Sequence[Credential]) -> Fit:
     """Whether the effect takes the secret to its own service."""
+    if secret.link and effect.host == secret.link:
+        return Fit.YES
     fit = is_own_service(secret.name, secret.hosts, effect.host, declared)
     if fit != Fit.NO:
         return fit

@@ -24,6 +24,11 @@ _WORD_OR_NUMBER = re.compile(r"(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,4}|[a-z]?\d
 _FIXTURE = re.compile(r"(?i)test|fake|mock|sample|example")
 _PAGE = re.compile(r"(?m)^(?:- )?Page URL: (\S+)")
 _NEARBY = 2000
+_LONGEST_LINK = 8000
+_QUERY_BEFORE = re.compile(r"""(?:[?&;]|u0026)([\w-]{1,40})=\Z""")
+_LINK_UP_TO_QUERY = re.compile(r"""https?:[^\s"'<>?]*\?[^\s"'<>]*""")
+# These say who signed a link. They open nothing without its signature, and are the same in links to other hosts.
+_SIGNER = re.compile(r"(?i)x-\w+-(?:credential|security-token)|\w*AccessKeyId")
 # These turn up in every log and commit, so only many of them make a result sensitive.
 _COMMONPLACE: tuple[Category, ...] = ("email", "phone", "postal_address", "ip_address")
 _MANY = 20
@@ -36,6 +41,8 @@ class FoundSecret(NamedTuple):
     hosts: tuple[str, ...] = ()
     weak: bool = False
     wordy: bool = False
+    link: str = ""
+    """The host of the link that it signs."""
 
 
 class Contents(NamedTuple):
@@ -110,12 +117,31 @@ def _secrets_at(text: str, span: Span, is_secret_file: bool) -> Iterator[FoundSe
     is_plain_word = value.isalpha() and value.islower() and len(value) < 16
     if len(letters) < MIN_LENGTH or is_plain_word:
         return
+    link, parameter = _link_around(text, span)
+    if link and _SIGNER.fullmatch(parameter):
+        return
     name, hosts = _owner(text, span)
+    if hosts:
+        link = ""  # A service's own key stays that service's, in whatever link it is seen.
     is_wordy = _is_wordy(value)
     is_short = span.category == "password" and len(value) < 12
     is_made_up = is_wordy and _FIXTURE.search(value) is not None
     is_weak = (is_short or is_made_up) and not is_secret_file
-    yield FoundSecret(letters, name, tuple(host for host in hosts if host != UNRESOLVED_HOST), is_weak, is_wordy)
+    known_hosts = tuple(host for host in hosts if host != UNRESOLVED_HOST)
+    yield FoundSecret(letters, name, known_hosts, is_weak, is_wordy, link)
+
+
+def _link_around(text: str, span: Span) -> tuple[str, str]:
+    """The host of the link in whose query the value stands, and the parameter's name."""
+    parameter = _QUERY_BEFORE.search(text, max(0, span.start - 50), span.start)
+    if not parameter:
+        return "", ""
+    start = text.rfind("://", max(0, span.start - _LONGEST_LINK), span.start)
+    link = _LINK_UP_TO_QUERY.search(text, max(0, start - len("https")), span.start) if start >= 0 else None
+    if not link or link.end() != span.start:
+        return "", ""
+    host = host_of(link[0])
+    return "" if host == UNRESOLVED_HOST else host, parameter[1]
 
 
 def _owner(text: str, span: Span) -> tuple[str, list[str]]:

@@ -48,6 +48,12 @@ class Provider(NamedTuple):
         return tuple({effect.host for effect in self.effects} - {"", UNRESOLVED_HOST})
 
     @property
+    def vouches_for_links(self) -> bool:
+        """A command that was given a secret could print it in a link to anywhere."""
+        reads_secret = any(effect.kind == "secret.read" for effect in self.effects)
+        return not (self.carried or reads_secret)
+
+    @property
     def only_file(self) -> str:
         """The file that the result is the content of, if it is just one."""
         read = [effect for effect in self.effects if effect.kind == "file.read" and "recursive" not in effect.traits]
@@ -122,4 +128,5 @@ def _as_kept(found: FoundSecret, calls: tuple[str, ...], provider: Provider, sal
         server="" if provider.touches_files else provider.server,
         weak=found.weak,
         wordy=found.wordy,
+        link=found.link if provider.vouches_for_links else "",
     )

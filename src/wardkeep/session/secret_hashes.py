@@ -7,8 +7,11 @@ import re
 import string
 import zlib
 from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
 from urllib.parse import unquote_to_bytes
 
+import re2
 from msgspec import Struct
 
 MIN_LENGTH = 8
@@ -18,30 +21,58 @@ _NOT_PLAIN = bytes(set(range(256)) - set((string.ascii_letters + string.digits).
 _ROT13 = bytes.maketrans(_LETTERS, _LETTERS[13:] + _LETTERS[:13])
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _ESCAPE = re.compile(rb"(?:\\x|\\u00|&#x)([0-9a-fA-F]{2});?|&#(\d{2,3});|\\[nrt]")
+_HALVES = {"0": "acegikmoqsuwy02468", "1": "bdfhjlnprtvxz13579"}
+_OUTLINED = 10
 _DEPTH = 2
 _MAX_INFLATED = 1024 * 1024
 
 
-class SecretHash(Struct, frozen=True):
+class SecretHash(Struct, frozen=True, omit_defaults=True):
     digest: str
     length: int
     anchor: str
     """Its last two characters, so that only the places where those occur need hashing."""
+    outline: str = ""
+    """For each of a few characters before those, the half of the alphabet that it is in. It narrows the places down."""
 
     @classmethod
     def of(cls, value: bytes, salt: str) -> "SecretHash":
         """`value` is `plain`."""
-        return cls(_digest(value, salt), len(value), value[-2:].decode())
+        text = value.decode()
+        outline = "".join("0" if char in _HALVES["0"] else "1" for char in text[:-2][-_OUTLINED:])
+        return cls(_digest(value, salt), len(value), text[-2:], outline)
 
-    def occurs_in(self, text: bytes, salt: str) -> bool:
-        anchor = self.anchor.encode()
-        at = text.find(anchor, self.length - len(anchor))
-        while at >= 0:
-            end = at + len(anchor)
-            if _digest(text[end - self.length : end], salt) == self.digest:
-                return True
-            at = text.find(anchor, at + 1)
-        return False
+
+def occurring_in(text: bytes, hashes: frozenset[SecretHash], salt: str) -> set[str]:
+    """The digests of those that occur in the text. It is searched once for all of them."""
+    if not hashes:
+        return set()
+    endings, by_anchor = _search_for(hashes)
+    text = b" " * _OUTLINED + text
+    found = set()
+    match = endings.search(text)
+    while match:
+        end = match.end()
+        for length, digests in by_anchor[text[end - 2 : end]].items():
+            if end >= length and (digest := _digest(text[end - length : end], salt)) in digests:
+                found.add(digest)
+        match = endings.search(text, match.start() + 1)
+    return found
+
+
+@lru_cache(maxsize=16)
+def _search_for(hashes: frozenset[SecretHash]) -> tuple[Any, dict[bytes, dict[int, set[str]]]]:
+    """A pattern for the places where one may end, and their digests by anchor and length."""
+    by_anchor: dict[bytes, dict[int, set[str]]] = {}
+    endings = set()
+    for one in hashes:
+        by_anchor.setdefault(one.anchor.encode(), {}).setdefault(one.length, set()).add(one.digest)
+        halves = "".join(f"[{_HALVES[half]}]" for half in one.outline)
+        # All are of one length, so that no match hides another that starts at the same place.
+        endings.add("." * (_OUTLINED - len(one.outline)) + halves + one.anchor)
+    options = re2.Options()
+    options.encoding, options.max_mem = re2.Options.Encoding.LATIN1, 64 << 20
+    return re2.compile("|".join(sorted(endings)).encode(), options), by_anchor
 
 
 def plain(text: bytes) -> bytes:

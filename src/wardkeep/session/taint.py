@@ -33,6 +33,8 @@ class Secret(Struct, frozen=True, omit_defaults=True):
     """A short password or a made-up key in an ordinary file, which may well be a test's."""
     wordy: bool = False
     """Made of words, which are not the secret when a sentence has them apart."""
+    link: str = ""
+    """The host of the signed link that it was read in. It may go there, even if that host is a rented one."""
 
     @property
     def is_transformed(self) -> bool:
