@@ -191,7 +191,7 @@ class Ruling(Struct, frozen=True, omit_defaults=True):
     effect: Effect | None = None
     author: Author = "check"
     binding: bool = False
-    """A denial that holds even under `profile: observe`: a team's, or the lock."""
+    """A team's question or denial, or the lock. It holds under `profile: observe`, a snooze and `away`."""
     needs_own_consent: bool = False
     """Trust in a whole server or tool does not answer it, having been given before there was this reason to doubt."""
     ends_session: bool = False
@@ -211,7 +211,7 @@ class Flag(Struct, frozen=True):
 Finding = Ruling | Flag
 
 
-ApproverKind = Literal["person", "grant", "earlier", "snooze", "undo", "client"]
+ApproverKind = Literal["person", "grant", "earlier", "snooze", "away", "undo", "own", "client"]
 
 
 class Verdict(Struct, frozen=True, kw_only=True):

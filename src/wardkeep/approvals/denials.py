@@ -1,17 +1,21 @@
-"""What the person has said no to. While a no stands, no call deletes the same files without a yes."""
+"""What the person has said no to.
+
+While a no stands, its session does not make the same call without a yes to it, and no call deletes the same files.
+"""
 
 import time
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-from wardkeep.approvals.questions import WIDENING_RULE, Answer, Question
+from wardkeep.approvals.questions import WIDENING_RULE, Answer, Asker, Question
 from wardkeep.globs import is_within
-from wardkeep.model import Effect
+from wardkeep.model import Effect, Ruling
 from wardkeep.store import Store
 
 STANDS_SECONDS = 7 * 86400
 _MAX_DENIALS = 1000
+_MAX_DENIED_CALLS = 10_000
 
 
 class Denial(Struct, frozen=True):
@@ -22,10 +26,15 @@ class Denial(Struct, frozen=True):
 class Denials:
     def __init__(self, store: Store) -> None:
         self._denials = store.mapping("denials", Denial, _MAX_DENIALS)
+        self._calls = store.mapping("denied calls", float, _MAX_DENIED_CALLS)
 
     def note(self, question: Question, answer: Answer) -> None:
-        """A no is kept. A yes to the same loss takes it back."""
-        at_stake = _at_stake(question)
+        """A no is kept. A yes to the same call, or the same loss, takes it back."""
+        if question.asker and question.rule != WIDENING_RULE:
+            self._calls.pop(_call_key(question.asker), None)
+            if answer.choice == "deny":
+                self._calls[_call_key(question.asker)] = time.time()
+        at_stake = _at_stake(question.asks)
         if not at_stake:
             return
         if answer.choice == "deny":
@@ -38,8 +47,11 @@ class Denials:
             elif left != denial.at_stake:
                 self._denials[key] = Denial(left, denial.denied_at)
 
-    def stands_against(self, question: Question) -> bool:
-        at_stake = _at_stake(question)
+    def stands_against_call(self, asker: Asker) -> bool:
+        return _call_key(asker) in self._calls
+
+    def stands_against_loss(self, asks: Iterable[Ruling]) -> bool:
+        at_stake = _at_stake(asks)
         return any(denial.at_stake & at_stake for denial in self._denials.values())
 
     def protects(self, effect: Effect) -> bool:
@@ -62,12 +74,17 @@ class Denials:
 
     def forget_expired(self, now: float) -> None:
         self._denials.discard_where(lambda denial: now - denial.denied_at > STANDS_SECONDS)
+        self._calls.discard_where(lambda denied_at: now - denied_at > STANDS_SECONDS)
 
 
-def _at_stake(question: Question) -> frozenset[str]:
+def _call_key(asker: Asker) -> str:
+    return f"{asker.session} {asker.gist}"
+
+
+def _at_stake(asks: Iterable[Ruling]) -> frozenset[str]:
     """The files and refs that the call would lose. Where none is an only copy, the path that it names."""
     names: set[str] = set()
-    for ask in question.asks:
+    for ask in asks:
         if ask.effect and ask.effect.loss:
             names |= ask.effect.loss.irreplaceable or {ask.effect.path}
         elif ask.effect and ask.rule == WIDENING_RULE:

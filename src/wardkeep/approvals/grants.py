@@ -8,14 +8,18 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wardkeep.approvals.questions import WIDENING_RULE, Answer, Question, Width
+from wardkeep.approvals.questions import CAP_RULE, WIDENING_RULE, Answer, Asker, Question, Width
+from wardkeep.approvals.widths import is_write_outside
 from wardkeep.clock import age
 from wardkeep.errors import InputError
+from wardkeep.globs import is_within
+from wardkeep.home import near_home
 from wardkeep.model import Call, Effect, Loss, Ruling
 from wardkeep.store import Store
 
 ONCE_SECONDS = 86400
 _BOUND_TO_TOOL = ("money.spend", "message.send", "unknown")
+_OUTSIDE_RULE = "outside-workspace"
 
 
 class Grant(Struct, frozen=True, kw_only=True):
@@ -26,6 +30,13 @@ class Grant(Struct, frozen=True, kw_only=True):
     reason: str
     session: str
     fingerprint: str
+    client: str = ""
+    project: str | None = None
+    """None is every project: the person widened it, or the first release stored it."""
+    asker: Asker | None = None
+    """The first release stored none, and its Once is for that call from anyone."""
+    folders: tuple[str, ...] = ()
+    """Those to which it was widened."""
     server: str
     tool: str
     channel: str
@@ -35,14 +46,19 @@ class Grant(Struct, frozen=True, kw_only=True):
     @classmethod
     def answering(cls, question: Question, answer: Answer) -> "Grant":
         assert answer.choice != "deny"
+        asks = [ask for ask in question.asks if answer.choice == "once" or ask.rule != CAP_RULE]
         return cls(
             id=os.urandom(3).hex(),
             scope=answer.choice,
             width=answer.width,
-            shown=tuple(map(_consented, question.asks)),
+            shown=tuple(map(_consented, asks)),
             reason=question.reason,
             session=question.session,
             fingerprint=question.fingerprint,
+            client=question.client,
+            project=question.project if question.asker and not answer.everywhere else None,
+            asker=question.asker,
+            folders=question.folders if answer.width == "folder" else (),
             server=question.server,
             tool=question.tool,
             channel=answer.channel,
@@ -61,22 +77,41 @@ class Grant(Struct, frozen=True, kw_only=True):
             return f"Every call to {self.server}/{self.tool}."
         if self.width == "server":
             return f"Every call to {self.server}."
+        if self.width == "folder":
+            return f"Writing files in {' and '.join(map(near_home, self.folders))}. {self.reason}"
         return self.reason
+
+    @property
+    def where(self) -> str:
+        """In words."""
+        if self.project is None:
+            return "every project"
+        return near_home(self.project) or "no project"
 
     def reads_like(self, other: "Grant") -> bool:
         if self.scope != "always" and self.session != other.session:
             return False
-        return (self.scope, self.covers, self.server, self.tool) == (
-            other.scope,
-            other.covers,
-            other.server,
-            other.tool,
-        )
+        return self._as_read == other._as_read
 
-    def applies_to(self, fingerprint: str, session: str) -> bool:
-        if self.scope == "once":
-            return self.fingerprint == fingerprint
-        return self.scope == "always" or self.session == session
+    @property
+    def _as_read(self) -> object:
+        return self.scope, self.project, self.covers, self.server, self.tool
+
+    def applies_to(self, asker: Asker) -> bool:
+        if self.scope == "session":
+            return self.session == asker.session
+        if self.project not in (None, asker.project):
+            return False
+        return self.scope == "always" or self._is_for_retry_by(asker)
+
+    def _is_for_retry_by(self, asker: Asker) -> bool:
+        """A coding agent may retry in a new conversation, since the one that asked has often ended by then."""
+        asked = self.asker
+        if not asked:
+            return self.fingerprint == asker.fingerprint
+        if (asked.is_customer or asker.is_customer) and asked.session != asker.session:
+            return False
+        return (asked.client, asked.gist) == (asker.client, asker.gist)
 
     def uncovered(self, call: Call, asks: Iterable[Ruling]) -> list[Ruling]:
         shown: dict[object, list[Effect]] = {}
@@ -86,13 +121,20 @@ class Grant(Struct, frozen=True, kw_only=True):
 
     def _answers(self, call: Call, ask: Ruling, shown_alike: list[Effect]) -> bool:
         effect = _effect(ask)
-        if self._is_widened_to(call) and not (ask.needs_own_consent or _is_grave(effect)):
+        if self._is_widened_to(call, ask) and not (ask.needs_own_consent or _is_grave(effect)):
             return True
         if effect.kind in _BOUND_TO_TOOL and (call.server, call.tool) != (self.server, self.tool):
             return False
         return any(_is_no_more_than(effect, shown, is_same_call=self.scope == "once") for shown in shown_alike)
 
-    def _is_widened_to(self, call: Call) -> bool:
+    def _is_widened_to(self, call: Call, ask: Ruling) -> bool:
+        was_rule_shown = any(ask.rule == shown.rule for shown in self.shown)
+        if ask.binding and not was_rule_shown:
+            return False  # Trust in a server or a folder says nothing about what the team wants asked.
+        if self.width == "folder":
+            effect = _effect(ask)
+            is_there = is_write_outside(effect) and any(is_within(effect.path, folder) for folder in self.folders)
+            return is_there and (ask.rule == _OUTSIDE_RULE or was_rule_shown)
         if self.width == "shown" or call.server != self.server:
             return False
         return self.width == "server" or call.tool == self.tool
@@ -165,8 +207,10 @@ class Grants:
             raise InputError(f'no grant "{grant_id}"; `wardkeep grants` lists them')
         return self._grants.pop(grant_id)
 
-    def applying_to(self, fingerprint: str, session: str) -> list[Grant]:
-        return [grant for grant in self.all() if grant.applies_to(fingerprint, session)]
+    def applying_to(self, asker: Asker) -> list[Grant]:
+        """The session's own come first, so that it spends no Once that another is counting on."""
+        grants = [grant for grant in self.all() if grant.applies_to(asker)]
+        return sorted(grants, key=lambda grant: grant.session != asker.session)
 
     def spend(self, used: Iterable[Grant]) -> None:
         for grant in used:

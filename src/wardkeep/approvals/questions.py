@@ -9,10 +9,12 @@ from msgspec import Struct
 from wardkeep.model import Ruling
 
 Choice = Literal["once", "session", "always", "deny"]
-Width = Literal["shown", "tool", "server"]
+Width = Literal["shown", "tool", "server", "folder"]
 
 WIDENING_RULE = "confinement"
 """Of a question that follows a command which was refused a path. No call waits for it."""
+CAP_RULE = "away-cap"
+"""Of a question about spending past the cap that the person left behind. No standing grant answers it."""
 
 CONFIRMATIONS: dict[Choice, str] = {
     "once": "Allowed once",
@@ -20,6 +22,19 @@ CONFIRMATIONS: dict[Choice, str] = {
     "always": "Always allowed",
     "deny": "Denied",
 }
+
+
+class Asker(Struct, frozen=True, kw_only=True):
+    """Who makes a call, and which call it is. An answer belongs to these."""
+
+    client: str
+    project: str
+    session: str
+    is_customer: bool = False
+    """Whether an app named the session. Each of those stands for another of its users, and they share no answer."""
+    gist: str
+    """Equal for calls that differ only in fields which change nothing, such as a command's description."""
+    fingerprint: str
 
 
 class Question(Struct, kw_only=True):
@@ -30,6 +45,10 @@ class Question(Struct, kw_only=True):
     fingerprint: str
     session: str
     client: str
+    project: str = ""
+    """The first root of the session's workspace. Empty if it has none."""
+    asker: Asker | None = None
+    """The first release stored none, and no project."""
     server: str
     tool: str
     arguments: dict[str, Any]
@@ -42,6 +61,8 @@ class Question(Struct, kw_only=True):
     deed: str = ""
     """The two parts of the reason, as in a verdict. An earlier release stored neither."""
     asks: tuple[Ruling, ...]
+    folders: tuple[str, ...] = ()
+    """Those to which a yes can be widened."""
     undoable: bool = False
     asked_at: float
     waits_until: float
@@ -52,21 +73,30 @@ class Question(Struct, kw_only=True):
         return self.waits_until > time.time()
 
     @property
-    def is_counted(self) -> bool:
-        """Whether all that it would lose could be counted."""
-        return all(ask.effect.loss.complete for ask in self.asks if ask.effect and ask.effect.loss)
+    def needs_own_yes(self) -> bool:
+        """No standing grant covers a loss that could not be counted, or spending past a cap."""
+        is_counted = all(ask.effect.loss.complete for ask in self.asks if ask.effect and ask.effect.loss)
+        return not is_counted or any(ask.rule == CAP_RULE for ask in self.asks)
+
+    def is_about(self, asker: Asker) -> bool:
+        """Whether this is that call, from that session."""
+        if self.session != asker.session:
+            return False
+        return self.asker.gist == asker.gist if self.asker else self.fingerprint == asker.fingerprint
 
 
 class Answer(Struct, frozen=True):
     choice: Choice
     channel: str
     width: Width = "shown"
+    everywhere: bool = False
+    """Whether an Always holds in every project, and not only in the one that asked."""
 
 
 class Closure(Struct, frozen=True):
     """Why a question is no longer open. It is `settled` when a lock, a snooze or a grant decided its call."""
 
-    cause: Literal["answered", "settled", "replaced", "cancelled", "expired"]
+    cause: Literal["answered", "settled", "replaced", "cancelled", "expired", "overflowed"]
     answer: Answer | None = None
 
     def __str__(self) -> str:

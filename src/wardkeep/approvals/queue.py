@@ -1,7 +1,8 @@
 """Holds the open questions, shows them on every channel, and takes the first answer.
 
 A question is held while its call waits. If nobody answers in time the call is refused, but the question is kept: a
-later yes becomes a grant, which lets the agent's retry through.
+later yes becomes a grant, which lets the agent's retry through. No question makes way for a newer one, and
+whenever a kept one closes unanswered, `on_lapse` is told, for the record.
 """
 
 import asyncio
@@ -14,11 +15,12 @@ from msgspec.structs import replace
 
 from wardkeep.approvals.denials import Denials
 from wardkeep.approvals.grants import Grant, Grants
-from wardkeep.approvals.questions import Answer, Channel, Closure, Notice, Question
+from wardkeep.approvals.questions import Answer, Asker, Channel, Closure, Notice, Question
+from wardkeep.approvals.widths import check_width
 from wardkeep.errors import InputError
 from wardkeep.store import PersistentDict, Store
 
-MAX_KEPT = 200
+MAX_KEPT = 10_000
 KEPT_SECONDS = 7 * 86400
 
 log = logging.getLogger(__name__)
@@ -43,12 +45,13 @@ def stored_questions(store: Store) -> PersistentDict[Question]:
 
 
 class QuestionQueue:
-    def __init__(self, store: Store, grants: Grants) -> None:
+    def __init__(self, store: Store, grants: Grants, on_lapse: Callable[[Question, Closure], None]) -> None:
         self.channels: list[Channel] = []
         self.denials = Denials(store)
         self.closing = False
         """Set when the daemon ends: its questions then pass to the next one."""
         self._grants = grants
+        self._on_lapse = on_lapse
         self._questions = stored_questions(store)
         self._counters = store.mapping("counters", int)
         self._waiters: dict[str, _Waiter] = {}
@@ -76,22 +79,28 @@ class QuestionQueue:
     def post(self, question: Question) -> Question:
         """Number and keep a question. A retry takes over its kept question, if that showed the same thing."""
         number = ""
-        for kept in self._kept_about(question.fingerprint):
+        for kept in self._kept_about(question.asker):
             if kept.asks == question.asks:
                 number = kept.id
-            else:
-                self._close(kept, Closure("replaced"))
+            elif kept.cwd == question.cwd:
+                self._lapse(kept, Closure("replaced"))
         question = replace(question, id=number or self._next_number())
         self._questions[question.id] = question
-        for oldest in self._kept()[:-MAX_KEPT]:
-            self._close(oldest, Closure("expired"))
         return question
+
+    def keep(self, question: Question) -> bool:
+        """For a question whose call has stopped waiting. False if there is no room, and it has been closed."""
+        if len(self._questions) - len(self._waiters) <= MAX_KEPT:
+            return True
+        self._lapse(question, Closure("overflowed"))
+        return False
 
     def offer(self, question: Question) -> str:
         """Put a question for which no call waits. Returns its number, or nothing if it has been answered no."""
-        if self.denials.stands_against(question):
+        if self.denials.stands_against_loss(question.asks):
             return ""
-        if twin := next((kept for kept in self._kept() if kept.asks == question.asks), None):
+        in_session = (kept for kept in self._kept() if kept.session == question.session)
+        if twin := next((kept for kept in in_session if kept.asks == question.asks), None):
             self._questions[twin.id] = replace(question, id=twin.id)  # A "once" is for the latest such call.
             return twin.id
         question = self.post(question)
@@ -114,7 +123,7 @@ class QuestionQueue:
             del self._waiters[question.id]
 
     def answer(self, question_id: str, answer: Answer) -> Question:
-        question = self._answerable(question_id, answer)
+        question = self.answerable(question_id, answer)
         self.denials.note(question, answer)
         if answer.choice in ("session", "always"):
             self._grants.add(Grant.answering(question, answer))
@@ -136,39 +145,44 @@ class QuestionQueue:
                 self._close(self._questions[question_id], Closure("settled"))
                 waiter.resolution.set_result(Resolution())
 
-    def settle(self, fingerprint: str) -> None:
-        """Drop the kept question about a call that has now been released."""
-        for question in self._kept_about(fingerprint):
-            self._close(question, Closure("settled"))
+    def settle(self, asker: Asker, cwd: str) -> None:
+        """Close the kept question about a call that has now been released."""
+        for question in self._kept_about(asker):
+            if question.cwd == cwd:
+                self._lapse(question, Closure("settled"))
 
     def forget_expired(self, now: float) -> None:
         self.denials.forget_expired(now)
         for question in self._kept():
             if abs(now - question.waits_until) > KEPT_SECONDS:
-                self._close(question, Closure("expired"))
+                self._lapse(question, Closure("expired"))
 
-    def _answerable(self, question_id: str, answer: Answer) -> Question:
+    def answerable(self, question_id: str, answer: Answer) -> Question:
+        """Raises InputError if the question is not open, or cannot take this answer."""
         question = self._questions.get(question_id)
         if not question:
             raise InputError(
                 f"no open question {question_id}: it was answered, or its call was cancelled; "
                 "`wardkeep approvals list` shows the open ones"
             )
-        if answer.width != "shown" and (answer.choice in ("once", "deny") or not question.server):
-            raise InputError("only a Session or Always answer about an MCP server's tool can be widened")
+        check_width(question, answer)
         return question
 
     def _kept(self) -> list[Question]:
         """Those whose calls no longer wait."""
         return [question for question in self._questions.values() if question.id not in self._waiters]
 
-    def _kept_about(self, fingerprint: str) -> list[Question]:
-        return [question for question in self._kept() if question.fingerprint == fingerprint]
+    def _kept_about(self, asker: Asker | None) -> list[Question]:
+        return [question for question in self._kept() if asker and question.is_about(asker)]
 
     def _next_number(self) -> str:
         # Numbers are never reused, so a late answer cannot land on another question.
         self._counters["question"] = self._counters.get("question", 0) + 1
         return str(self._counters["question"])
+
+    def _lapse(self, question: Question, closure: Closure) -> None:
+        self._on_lapse(question, closure)
+        self._close(question, closure)
 
     def _close(self, question: Question, closure: Closure) -> None:
         if self._questions.pop(question.id, None):
@@ -186,7 +200,7 @@ class QuestionQueue:
 
 
 def _grant_for_this_call(question: Question, answer: Answer) -> Grant | None:
-    """No standing grant covers a loss that could not be counted, but any yes holds for the call that was shown."""
-    if answer.choice == "deny" or (answer.choice != "once" and question.is_counted):
+    """Any yes holds for the call that was shown, even where no standing grant can cover it."""
+    if answer.choice == "deny" or (answer.choice != "once" and not question.needs_own_yes):
         return None
     return Grant.answering(question, Answer("once", answer.channel))

@@ -4,13 +4,12 @@ import time
 from typing import NamedTuple
 
 from wardkeep.approvals.bursts import Burst
-from wardkeep.approvals.call_line import call_line, shell_command
+from wardkeep.approvals.call_line import call_line, shell_command, without_incidentals
 from wardkeep.approvals.questions import Question
 from wardkeep.privacy.secrets import mask
 from wardkeep.visible import visible
 
 _LONGEST_LINE = 700
-_INCIDENTAL = {"command", "description", "timeout"}
 
 
 class Wording(NamedTuple):
@@ -68,7 +67,8 @@ def whole_call(question: Question) -> str:
     command = shell_command(question.server, question.arguments)
     if command is None:
         return call_line(question.server, question.tool, question.arguments, None)
-    rest = {name: value for name, value in question.arguments.items() if name not in _INCIDENTAL}
+    rest = without_incidentals(question.server, question.arguments)
+    del rest["command"]
     return f"{call_line('', question.tool, rest, None)} {command}" if rest else command
 
 

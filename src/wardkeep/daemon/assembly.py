@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from wardkeep.approvals.away import Leaving
 from wardkeep.clients import launcher
 from wardkeep.daemon import channels, sinks
 from wardkeep.daemon.background import Background, Task
@@ -65,6 +66,8 @@ def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> As
         served(controls.LOCK, None, person.lock),
         served(controls.UNLOCK, None, person.unlock),
         served(controls.SNOOZE, float, person.snooze),
+        served(controls.GO_AWAY, Leaving, person.go_away),
+        served(controls.COME_BACK, str | None, person.come_back),
         served(controls.TRUST, controls.Trusting, person.trust),
         served(controls.RESTORE, Restoring, restores.restore),
         served(controls.FORGET_RESOURCE, str, person.forget_resource),

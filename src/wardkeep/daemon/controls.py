@@ -7,12 +7,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from wardkeep.approvals.away import Away, Leaving
 from wardkeep.approvals.questions import Answer, Closure, Notice, Question
 from wardkeep.daemon.channels import channel_problems
 from wardkeep.daemon.peer import Incoming, Peer
 from wardkeep.daemon.status import stored_status
 from wardkeep.errors import InputError
 from wardkeep.gate.gate import Gate
+from wardkeep.gate.recorder import about
 from wardkeep.ipc.controls import Answering, AnsweringBurst, Shown, Trusting, Watching, Withdrawn
 from wardkeep.ipc.status import DaemonStatus
 
@@ -45,6 +47,8 @@ class Controls:
         return self.answer_all(answering.questions, answering.answer)
 
     def answer_all(self, question_ids: Sequence[str], answer: Answer) -> list[Question]:
+        for one in filter(self._gate.questions.is_open, question_ids):
+            self._gate.questions.answerable(one, answer)  # So that an answer which some cannot take reaches none.
         # Each is looked up in its turn: a grant for one may have settled the next.
         answered = [self._answer(one, answer) for one in question_ids if self._gate.questions.is_open(one)]
         if not answered:
@@ -70,6 +74,19 @@ class Controls:
         self._gate.switches.snooze(seconds)
         self._gate.questions.reconsider()
 
+    def go_away(self, _: Incoming, leaving: Leaving) -> Away:
+        cap = str(leaving.cap or "")
+        self._record.note("away", seconds=round(leaving.seconds), project=leaving.project or "", cap=cap)
+        away = self._gate.memory.absences.start(leaving)
+        self._gate.questions.reconsider()
+        return away
+
+    def come_back(self, _: Incoming, project: str | None) -> list[Away]:
+        ended = self._gate.memory.absences.end(project)
+        for away in ended:
+            self._record.note("back", project=away.project or "", spent=f"{away.spent:.15g}")
+        return ended
+
     def trust(self, _: Incoming, trusting: Trusting) -> None:
         status = "trusted" if trusting.digest else "distrusted"
         self._record.note(status, path=trusting.path, policy=trusting.digest or "")
@@ -89,7 +106,7 @@ class Controls:
     def _answer(self, question_id: str, answer: Answer) -> Question:
         question = self._gate.questions.answer(question_id, answer)
         details = {"choice": answer.choice, "width": answer.width, "channel": answer.channel}
-        self._record.note("answered", question=question_id, **details)
+        self._record.note("answered", everywhere=answer.everywhere, **about(question), **details)
         return question
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wardkeep.gate import redaction
 from wardkeep.gate.checks import CHECKS, Circumstances, DeviceState
-from wardkeep.gate.consent import NOT_ASKED, Assessment, Consent, assess
+from wardkeep.gate.consent import NOT_ASKED, Assessment, Consent, Remembered, assess
 from wardkeep.gate.context import CallContext, Contexts
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
 from wardkeep.gate.memory import Memory
@@ -31,6 +31,7 @@ class Assessor:
         self.contexts = Contexts(home, policies)
         self.memory = Memory(store)
         self.reviewers = Reviewers(home)
+        self._remembered = Remembered(self.memory.grants, self.memory.denials)
 
     async def examine(self, arrival: Arrival) -> Examination:
         """The slow half: look at the machine as it is now, and at what the session has read."""
@@ -61,7 +62,7 @@ class Assessor:
         """The quick half: run every check, and see which questions are answered already. It changes nothing."""
         circumstances = Circumstances(self.memory.usage, self.memory.pins, self.memory.denials, device, now)
         findings = [finding for check in CHECKS for finding in check(examination, circumstances)]
-        return assess(examination, findings, consent, self.memory.grants, is_snoozed=device.is_snoozed)
+        return assess(examination, findings, consent, self._remembered, device)
 
     async def try_out(self, call: Call, device: DeviceState) -> Verdict:
         """Both halves, with nothing done about the verdict."""

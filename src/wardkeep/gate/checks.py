@@ -5,14 +5,17 @@ after every wait. The strictest ruling decides, so no check can loosen another, 
 words in a verdict. A check that raises, or whose module or file cannot be loaded, ends the call in a refusal.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
 from wardkeep import globs
+from wardkeep.approvals.away import Away, covering
 from wardkeep.approvals.denials import Denials
+from wardkeep.approvals.questions import CAP_RULE
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.pins import Pins
+from wardkeep.gate.spending import spending_of
 from wardkeep.model import IRREVERSIBLE, Effect, Finding, Ruling
 from wardkeep.quantities import byte_count, spell_size
 from wardkeep.session.limits import Usage
@@ -24,6 +27,7 @@ class DeviceState(Struct, frozen=True):
     is_locked: bool = False
     is_snoozed: bool = False
     has_lease: bool = True
+    absences: Sequence[Away] = ()
 
 
 class Circumstances(Struct, frozen=True):
@@ -130,6 +134,17 @@ def standing_no(examination: Examination, circumstances: Circumstances) -> Itera
             yield Ruling("ask", "said-no", "The user has said no to losing that.", effect=effect, author="profile")
 
 
+def cap_while_away(examination: Examination, circumstances: Circumstances) -> Iterator[Finding]:
+    """It also holds for what a rule or a grant allows. A second crossing was charged at the first."""
+    absences = circumstances.device.absences
+    if not absences or examination.arrival.first_crossing or not (spending := spending_of(examination)):
+        return
+    for away in covering(absences, examination.session.project):
+        if because := away.objection_to(spending):
+            effect = next(effect for effect in examination.effects if effect.kind == "money.spend")
+            yield Ruling("ask", CAP_RULE, because, effect=effect, needs_own_consent=True)
+
+
 def room_for_undo(examination: Examination, _: Circumstances) -> Iterator[Finding]:
     """A loss that would pass because it is saved needs a yes if it cannot be."""
     why = why_no_undo(examination)
@@ -166,5 +181,6 @@ CHECKS: tuple[Check, ...] = (
     data_flow,
     judge,
     standing_no,
+    cap_while_away,
     room_for_undo,
 )

@@ -27,6 +27,7 @@ from wardkeep.confine.tiers import Offer, Wish
 from wardkeep.documents.lenient import decode_json
 from wardkeep.errors import UnavailableError
 from wardkeep.gate import widening
+from wardkeep.gate.askers import asker_of
 from wardkeep.gate.assessor import Assessor
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.pending_commands import PendingCommand, PendingCommands
@@ -91,7 +92,8 @@ class Confinement:
             return None
         self._require_way_in(examination)
         grants = self._memory.grants
-        standing = grants.applying_to(examination.arrival.fingerprint, examination.session.id)
+        asker = asker_of(examination.arrival)
+        standing = grants.applying_to(asker)
         granted = widening.granted_for(context.places, standing).values()
         grants.spend(grant for grant, _ in granted)
         return PendingCommand(
@@ -100,7 +102,7 @@ class Confinement:
             cwd=DISK.real_path(os.path.join(call.origin.cwd, str(call.arguments.get("workdir") or ""))),
             session=examination.session.id,
             call=call.id,
-            fingerprint=examination.arrival.fingerprint,
+            asker=asker,
             tool=call.tool,
             command=command,
             process=agent_process(call.origin.pid, call.origin.door, call.id),

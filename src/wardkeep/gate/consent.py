@@ -1,7 +1,8 @@
 """Which of a call's questions are answered already. Nothing here ever lifts a denial.
 
 In this order, a question is answered by the person's yes to this very call, by a standing grant, by what was asked at
-the call's first crossing, by a snooze, or by undo, where the policy lets a saved loss go ahead when nobody answers.
+the call's first crossing, or by a stand-in for the person: a snooze, `away`, or undo, where the policy lets a saved
+loss go ahead when nobody answers. No stand-in answers for a team's rule, or against the person's no.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,10 +11,15 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wardkeep.approvals.away import Away, covering
+from wardkeep.approvals.denials import Denials
 from wardkeep.approvals.grants import Grant, Grants, loses_no_more
+from wardkeep.gate.askers import asker_of
+from wardkeep.gate.checks import DeviceState
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.masking import masked_ruling
 from wardkeep.gate.verdicts import sum_up
+from wardkeep.gate.writing import is_saved_addition
 from wardkeep.model import ApproverKind, Call, Finding, Flag, Loss, Ruling, Trait, Verdict
 from wardkeep.privacy.secrets import mask
 
@@ -45,6 +51,10 @@ class Assessment(Struct, frozen=True):
     grants: Sequence[Grant] = ()
     granted: Sequence[Ruling] = ()
     """The grants that answer some of those, and the ones that they answer."""
+    is_away: bool = False
+    """Whether the person has said that nobody will answer."""
+    may_be_left_to_undo: bool = False
+    """Whether undo could answer for the person, if the policy lets it and nobody else does."""
     ending: str = ""
     """Why refusing the call also ends its session."""
 
@@ -53,32 +63,48 @@ class Assessment(Struct, frozen=True):
         return self.verdict.decision == "ask" and self.verdict.enforced
 
 
+class Remembered(NamedTuple):
+    """What earlier calls and answers have left."""
+
+    grants: Grants
+    denials: Denials
+
+
 def assess(
-    examination: Examination, findings: Sequence[Finding], consent: Consent, grants: Grants, *, is_snoozed: bool
+    examination: Examination, findings: Sequence[Finding], consent: Consent, remembered: Remembered, device: DeviceState
 ) -> Assessment:
     rulings = [finding for finding in findings if isinstance(finding, Ruling)]
     flags = [finding for finding in findings if isinstance(finding, Flag)]
-    denials = [ruling for ruling in rulings if ruling.decision == "deny"]
-    enforced = examination.policy.is_enforced or any(denial.binding for denial in denials)
-    if denials:
+    enforced = examination.policy.is_enforced
+    if not enforced and (binding := [ruling for ruling in rulings if ruling.binding]):
+        rulings, enforced = binding, True
+    if denials := [ruling for ruling in rulings if ruling.decision == "deny"]:
         return Assessment(sum_up(examination, denials, flags, enforced=enforced), ending=_ending(denials))
     asks = [masked_ruling(ruling, examination.flow.fragments) for ruling in rulings if ruling.decision == "ask"]
     if not asks:
         return Assessment(sum_up(examination, rulings, flags, enforced=enforced))
-    standing = grants.applying_to(examination.arrival.fingerprint, examination.session.id)
+    asker = asker_of(examination.arrival)
+    was_denied = remembered.denials.stands_against_call(asker)
+    standing = [] if was_denied else remembered.grants.applying_to(asker)
     used, left = _apply_grants([*consent.grants, *standing], examination.call, asks)
     granted = [ask for ask in asks if ask not in left] if used else []
+    absences = covering(device.absences, asker.project)
     kind: ApproverKind | None = None
     approver = ""
+    may_be_left_to_undo = False
     if not left:
         kind = "person" if consent.channel else "grant"
         approver = consent.channel or f"grant {used[0].id}"
     elif enforced:
-        left, kind = _apply_crossing_snooze_or_undo(left, examination, consent, is_snoozed)
+        left, kind = _apply_first_crossing(left, examination)
+        needs_person = was_denied or any(ask.binding for ask in left) or remembered.denials.stands_against_loss(left)
+        if not (kind or needs_person):
+            kind = _stand_in(left, consent, absences, is_snoozed=device.is_snoozed)
+            may_be_left_to_undo = all(map(undo_covers, left))
     verdict = sum_up(examination, left or asks, flags, enforced=enforced)
     if kind:
         verdict = replace(verdict, decision="allow", asks=(), approver=approver or kind, answered_by=kind)
-    return Assessment(verdict, asks, used, granted)
+    return Assessment(verdict, asks, used, granted, is_away=bool(absences), may_be_left_to_undo=may_be_left_to_undo)
 
 
 def undo_covers(ask: Ruling) -> bool:
@@ -100,22 +126,39 @@ def _apply_grants(grants: Iterable[Grant], call: Call, asks: list[Ruling]) -> tu
     return used, asks
 
 
-def _apply_crossing_snooze_or_undo(
-    asks: list[Ruling], examination: Examination, consent: Consent, is_snoozed: bool
-) -> tuple[list[Ruling], ApproverKind | None]:
-    """The asks to speak of, and what answers them all, if anything does."""
-    if first := examination.arrival.first_crossing:
-        left = [ask for ask in asks if not _was_asked(ask, first.answered)]
-        if not left:
-            return asks, "earlier"
-        asks = left
+def _apply_first_crossing(asks: list[Ruling], examination: Examination) -> tuple[list[Ruling], ApproverKind | None]:
+    """The asks to speak of, and whether they were all put when the call came before."""
+    first = examination.arrival.first_crossing
+    if not first:
+        return asks, None
+    left = [ask for ask in asks if not _was_asked(ask, first.answered)]
+    return (left, None) if left else (asks, "earlier")
+
+
+def _stand_in(
+    asks: list[Ruling], consent: Consent, absences: Sequence[Away], *, is_snoozed: bool
+) -> ApproverKind | None:
+    """What answers all of these in the person's place, if anything does."""
+    if absences:  # It outranks a snooze, which was meant for while the person watched.
+        has_cap = any(away.cap for away in absences)
+        return "away" if all(_runs_while_away(ask, has_cap=has_cap) for ask in asks) else None
     # What was not read is asked about even in a snooze, or padding would get any command through.
     if is_snoozed and not any(ask.effect and "unread" in ask.effect.traits for ask in asks):
-        return asks, "snooze"
+        return "snooze"
     # Asked afresh: while the question waited, the files may have outgrown what undo can save.
     if consent.is_left_to_undo and all(map(undo_covers, asks)):
-        return asks, "undo"
-    return asks, None
+        return "undo"
+    return None
+
+
+def _runs_while_away(ask: Ruling, *, has_cap: bool) -> bool:
+    """Spending that does not fit the cap has raised an ask of its own, which this does not answer."""
+    effect = ask.effect
+    if ask.author != "profile" or not effect or not effect.traits.isdisjoint(_BEYOND_UNDO):
+        return False
+    if effect.kind == "money.spend":
+        return has_cap
+    return undo_covers(ask) or is_saved_addition(effect)
 
 
 def _was_asked(ask: Ruling, answered: Iterable[Ruling]) -> bool:

@@ -18,9 +18,10 @@ from wardkeep.approvals.queue import QuestionQueue
 from wardkeep.approvals.switches import Switches
 from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.gate import person
+from wardkeep.gate.askers import asker_of
 from wardkeep.gate.assessor import Assessor
 from wardkeep.gate.confinement import Confinement
-from wardkeep.gate.consent import Consent
+from wardkeep.gate.consent import Assessment, Consent
 from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
 from wardkeep.gate.observer import Observer, surprise_text
@@ -80,10 +81,10 @@ class Gate:
         self.assessor = Assessor(home, self.store, PolicyFiles(home, self.store, forgiving=True))
         self.contexts = self.assessor.contexts
         self.memory = self.assessor.memory
-        self.questions = QuestionQueue(self.store, self.memory.grants)
         self.open_calls = OpenCalls(home, self.memory.sessions)
         self._device = DeviceReader(self.store)
         self._recorder = Recorder(self.record)
+        self.questions = QuestionQueue(self.store, self.memory.grants, self._recorder.record_lapse)
         self.observer = Observer(home, self.store, self._recorder, self.questions.tell)
         self.confinement = Confinement(home, self.store, self.record, self.assessor, self.questions)
 
@@ -168,7 +169,7 @@ class Gate:
     def _post_question(self, passage: Passage) -> Passage:
         if not passage.needs_person:
             return passage
-        question = person.question_about(passage.examined, passage.assessed.verdict, passage.time_left)
+        question = person.question_about(passage.examined, passage.assessed, passage.time_left)
         question = self.questions.post(question)
         return replace(passage, question=question, consent=Consent(question.id, grants=passage.consent.grants))
 
@@ -181,7 +182,7 @@ class Gate:
         consent = await person.await_answer(
             self.questions,
             passage.question,
-            verdict,
+            passage.assessed,
             examination.policy.settings.approval,
             passage.consent,
             still_needed=lambda: self._check(passage, examination).assessed.needs_answer,
@@ -218,7 +219,7 @@ class Gate:
         if not passage.is_observed:
             self.observer.prepare(examination)
         if verdict.approver:
-            self.questions.settle(examination.arrival.fingerprint)
+            self.questions.settle(asker_of(examination.arrival), examination.call.origin.cwd)
         redaction = examination.redaction
         return Judgement(examination.call.id, verdict, question, redaction.arguments, bool(redaction.in_result))
 
@@ -242,12 +243,15 @@ class Gate:
             examination=examination,
             assessment=assessment,
             refusal=assessment.verdict if assessment.verdict.refuses else None,
-            is_to_be_asked=assessment.needs_answer and not self._leaves_to_client(examination.call, passage.consent),
+            is_to_be_asked=assessment.needs_answer
+            and not self._leaves_to_client(examination, assessment, passage.consent),
         )
 
-    def _leaves_to_client(self, call: Call, consent: Consent) -> bool:
+    def _leaves_to_client(self, examination: Examination, assessment: Assessment, consent: Consent) -> bool:
         """Where no channel reaches the person, a client that has a prompt of its own asks them."""
-        return call.client_can_ask and not consent.question and not self.questions.reaches_person(call.origin.pid)
+        if consent.question or not person.may_leave_to_client(examination, assessment):
+            return False
+        return not self.questions.reaches_person(examination.call.origin.pid)
 
     async def _call_of(self, outcome: Outcome) -> OpenCall:
         """Even where the call is no longer known, its result is inspected, as far as can be."""

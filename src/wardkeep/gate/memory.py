@@ -2,6 +2,7 @@
 
 import contextlib
 
+from wardkeep.approvals.away import Absences
 from wardkeep.approvals.denials import Denials
 from wardkeep.approvals.grants import Grants
 from wardkeep.errors import WardkeepError
@@ -13,6 +14,7 @@ from wardkeep.gate.pins import Pins
 from wardkeep.gate.provenance import Provenance
 from wardkeep.gate.results import Results, provider_of
 from wardkeep.gate.sessions import Sessions
+from wardkeep.gate.spending import spending_of
 from wardkeep.session.chains import taint_from
 from wardkeep.session.limits import Usage, Use
 from wardkeep.store import Store
@@ -23,6 +25,7 @@ class Memory:
         self.sessions = Sessions(store)
         self.grants = Grants(store)
         self.denials = Denials(store)
+        self.absences = Absences(store)
         self.usage = Usage(store.mapping("usage", list[Use]))
         self.deferred_uses = DeferredUses(store, self.usage)
         self.pins = Pins(store)
@@ -45,6 +48,8 @@ class Memory:
             else:
                 self.usage.count(examination.charges, session.id, now)
             self.paid_resources.note(call.id, session.id, examination.effects)
+            if spending := spending_of(examination):
+                self.absences.charge(session.project, spending)
             self.denials.follow_moves(examination.effects)
             made = self.provenance.note(examination.effects, session, examination.context.places)
             has_changed |= session.add_made(made)

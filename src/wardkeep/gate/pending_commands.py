@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from wardkeep.approvals.questions import Asker
 from wardkeep.bounded import BoundedDict
 from wardkeep.gate.context import CallContext
 from wardkeep.model import Effect, Origin, Ruling
@@ -26,7 +27,7 @@ class PendingCommand(Struct, frozen=True, kw_only=True):
     cwd: str
     session: str = ""
     call: str = ""
-    fingerprint: str = ""
+    asker: Asker | None = None
     tool: str = ""
     command: str = ""
     process: str = ""

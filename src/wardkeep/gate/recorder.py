@@ -9,6 +9,7 @@ from functools import lru_cache
 import msgspec
 from msgspec.structs import replace
 
+from wardkeep.approvals.questions import Closure, Question
 from wardkeep.bounded import BoundedDict
 from wardkeep.gate.examination import Arrival, Examination
 from wardkeep.gate.masking import masked_arguments
@@ -47,6 +48,10 @@ class Recorder:
     def record_question(self, examination: Examination, verdict: Verdict, question: str) -> None:
         arrival = examination.arrival
         self._append("question", "asked", arrival, _body(arrival, examination, verdict, question))
+
+    def record_lapse(self, question: Question, closure: Closure) -> None:
+        """A kept question has closed with no answer."""
+        self._record.note("lapsed", cause=closure.cause, **about(question))
 
     def record_release(self, examination: Examination, verdict: Verdict, question: str, is_saved: bool) -> Move:
         arrival = examination.arrival
@@ -112,6 +117,17 @@ class Recorder:
             private_salt=salt,
             durable=durable,
         )
+
+
+def about(question: Question) -> dict[str, str]:
+    """What names a question in a control event."""
+    return {
+        "question": question.id,
+        "about": question.call,
+        "session": question.session,
+        "client": question.client,
+        "project": question.project,
+    }
 
 
 def _body(

@@ -37,7 +37,7 @@ def question_after(pending: PendingCommand, refusals: list[Refusal]) -> Question
     places = pending.context.places
     effects = (_effect(refusal, places) for refusal in refusals if refusal.path)
     effect = next((effect for effect in effects if _may_be_opened(effect, pending)), None)
-    if not effect:
+    if not (effect and pending.asker):
         return None
     verb = "write to" if effect.kind == "file.write" else "read"
     project = places.from_home(effect.source) or "no project"
@@ -46,9 +46,11 @@ def question_after(pending: PendingCommand, refusals: list[Refusal]) -> Question
     now = time.time()
     return Question(
         call=pending.call,
-        fingerprint=pending.fingerprint,
+        fingerprint=pending.asker.fingerprint,
         session=pending.session,
         client=pending.origin.client,
+        project=pending.asker.project,
+        asker=pending.asker,
         server="",
         tool=pending.tool,
         arguments={"command": mask(pending.command)},

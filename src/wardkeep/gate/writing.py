@@ -1,5 +1,6 @@
 """What snapshots need to know of an examined call: whether it can write, where, and what it would lose."""
 
+import os
 import time
 
 from wardkeep.approvals.call_line import call_line
@@ -18,6 +19,7 @@ from wardkeep.snapshots.versions import folder_of
 _READING: frozenset[Kind] = frozenset({"file.read", "secret.read", "net.fetch", "db.read"})
 _ON_FILES: frozenset[Kind] = frozenset({"file.write", "file.delete", "git.discard", "db.write", "db.destroy"})
 _MAX_NAMES = 200
+_SURELY_SAVED_BYTES = 2**20
 
 
 def can_write(examination: Examination) -> bool:
@@ -77,6 +79,16 @@ def wanted(examination: Examination) -> Wanted:
         refs=refs,
         swept=[on_disk(effect.path) for effect in examination.effects if _takes_ignored_files(effect)],
     )
+
+
+def is_saved_addition(effect: Effect) -> bool:
+    """Whether it only makes a file, or adds to a small one. A large one is saved only if that is cheap."""
+    # What another program writes at that path may be a whole tree.
+    is_one_file = not effect.command or effect.command.lstrip("12&").startswith((">", "tee ", "touch "))
+    if effect.loss or not (is_one_file and _writes_one_file(effect)):
+        return False
+    path = on_disk(effect.path)
+    return not os.path.lexists(path) or (os.path.isfile(path) and os.path.getsize(path) <= _SURELY_SAVED_BYTES)
 
 
 def _only_reads(effect: Effect) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from wardkeep.approvals.away import Away, Leaving
 from wardkeep.approvals.questions import Answer, Notice, Question
 from wardkeep.ipc.connection import Connection
 from wardkeep.ipc.messages import Operation, Request
@@ -68,6 +69,9 @@ REVOKE: Operation[str, None] = _control("revoke")
 LOCK: Operation[None, None] = _control("lock")
 UNLOCK: Operation[None, None] = _control("unlock")
 SNOOZE: Operation[float, None] = _control("snooze")
+GO_AWAY: Operation[Leaving, Away] = _control("go_away", Away)
+COME_BACK: Operation[str | None, list[Away]] = _control("come_back", list[Away])
+"""Takes a project, or None for all, and returns what has ended."""
 TRUST: Operation[Trusting, None] = _control("trust")
 CHANGES: Operation[ListingChanges, ChangeList] = _control("changes", ChangeList)
 SAVED_CALLS: Operation[None, list[SavedCall]] = _control("saved_calls", list[SavedCall])

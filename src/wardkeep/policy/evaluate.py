@@ -1,8 +1,8 @@
 """The policy in force: the profile and the policy files, put together.
 
 The trusted files (a team's, the user's own, a trusted project's) make one layer of rules, in which any may loosen the
-profile. Two kinds of file are also ruled on apart, so that nothing loosens them: a team's, for its denials, and an
-untrusted project's, which so can only tighten.
+profile. Two kinds of file are also ruled on apart, so that nothing loosens them: a team's, for its questions and
+denials, and an untrusted project's, which so can only tighten.
 """
 
 import hashlib
@@ -57,20 +57,19 @@ class Policy:
         return self.profile != "observe"
 
     def rule_on(self, subject: Subject) -> Iterator[Finding]:
-        """One ruling on the effect, and its flags."""
+        """The ruling on the effect, and its flags. A team's question comes too where the user's denial hides it."""
         rulings = []
         for layer in (self._trusted, *self._untrusted):
             said = layer.rule_on(subject)
             rulings.append(said.ruling)
             yield from said.flags
-        is_binding = False
-        for team in self._teams:
-            ruling = team.rule_on(subject).ruling
-            if ruling.decision == "deny":
-                rulings.append(ruling)
-                is_binding = True
-        deciding = min(rulings, key=_weight_among_layers)
+        by_teams = [team.rule_on(subject).ruling for team in self._teams]
+        binding = [ruling for ruling in by_teams if ruling.decision != "allow"]
+        deciding = min([*rulings, *binding], key=_weight_among_layers)
+        is_binding = any(ruling.decision == deciding.decision for ruling in binding)
         yield replace(deciding, effect=subject.effect, binding=is_binding)
+        if not is_binding:  # Under `observe`, the user's denial is not enforced, and the team's question is.
+            yield from (replace(ruling, effect=subject.effect, binding=True) for ruling in binding)
 
     def redactions(self, subjects: Sequence[Subject]) -> list[Scoped[Rule]]:
         return [rule for rule in self.redacting if any(map(rule.may_apply, subjects))]

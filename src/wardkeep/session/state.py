@@ -45,6 +45,11 @@ class Session(Struct, kw_only=True, dict=True):
         """Not a field, so that it is never stored."""
         return Trail()
 
+    @property
+    def project(self) -> str:
+        """The first root of its workspace. Empty if it has none."""
+        return self.roots[0] if self.roots else ""
+
     def view(self) -> SessionView:
         return SessionView(self.id, self.taint, self.trail.steps, self.trail.pieces, self.trail.calls)
 

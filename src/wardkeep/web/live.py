@@ -13,7 +13,7 @@ import msgspec
 
 from wardkeep.approvals.bursts import Burst, bursts
 from wardkeep.approvals.questions import Notice, Question
-from wardkeep.approvals.queue import MAX_KEPT, stored_questions
+from wardkeep.approvals.queue import stored_questions
 from wardkeep.approvals.switches import Switches
 from wardkeep.approvals.wording import deed, whole_call
 from wardkeep.errors import WardkeepError
@@ -27,6 +27,7 @@ from wardkeep.web.shown import fields, shown
 
 _TICK_SECONDS = 1.0
 _MOST_LOSSES = 50
+_MOST_ON_A_CARD = 200
 _MOST_COMPARED = 2000
 
 
@@ -86,7 +87,7 @@ def _snapshot(home: Home, notices: list[str]) -> bytes:
         with contextlib.closing(Store(home.state, write=False)) as store, Reader(home) as record:
             switches = Switches(store)
             state: dict[str, Any] = {
-                "bursts": [_burst(burst) for burst in bursts(stored_questions(store).values(), MAX_KEPT)],
+                "bursts": [_burst(burst) for burst in bursts(stored_questions(store).values(), _MOST_ON_A_CARD)],
                 "locked": switches.locked,
                 "snoozed": round(switches.snooze_left),
                 "events": record.length(),

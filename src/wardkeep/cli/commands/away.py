@@ -1,0 +1,93 @@
+"""`wardkeep away`."""
+
+import contextlib
+import os
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wardkeep.approvals.away import LONGEST_SECONDS, Absences, Away, Cap, Leaving
+from wardkeep.cli.context import AsJson, examples, home, new_app, request
+from wardkeep.cli.output import local_time, remark, say, say_json
+from wardkeep.errors import InputError
+from wardkeep.ipc import controls
+from wardkeep.model import Origin
+from wardkeep.quantities import seconds, spell_duration
+from wardkeep.store import Store
+
+PANEL = "Decide"
+app = new_app()
+
+
+@app.command(epilog=examples("wardkeep away 8h", "wardkeep away 8h --all --cap 20usd", "wardkeep away off"))
+def away(
+    duration: Annotated[
+        str, Argument(metavar="[DURATION]", help='How long; "off" ends it. With none, show what holds now.')
+    ] = "",
+    everywhere: Annotated[bool, Option("--all", help="For every project, and not only this one.")] = False,
+    project: Annotated[str, Option(metavar="FOLDER", help="For that project.", show_default=False)] = "",
+    cap: Annotated[
+        str, Option(metavar="AMOUNT", help="Let calls spend this much in all, and no more.", show_default=False)
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Leave agents to work unattended. What undo can take back runs; the rest is kept as questions."""
+    if everywhere and project:
+        raise InputError("choose one of --all and --project")
+    if cap and duration in ("", "off"):
+        raise InputError("a cap goes with a duration, as in `wardkeep away 8h --cap 20`")
+    if not duration:
+        _show(_current(), as_json, "Not away.")
+    elif duration == "off":
+        _come_back(None if everywhere else _project(project), as_json)
+    else:
+        _leave(duration, None if everywhere else _project(project), Cap.read(cap) if cap else None, as_json)
+
+
+def _leave(duration: str, project: str | None, cap: Cap | None, as_json: bool) -> None:
+    length = seconds(duration)
+    if not 0 < length <= LONGEST_SECONDS:
+        raise InputError(f"away lasts from a moment up to {spell_duration(LONGEST_SECONDS)}; `away off` ends it")
+    if project == "":
+        raise InputError("that folder is no project; run this in one, or give --all")
+    started = request(controls.GO_AWAY, Leaving(seconds=length, project=project, cap=cap))
+    if as_json:
+        _show([started], as_json, "")
+        return
+    say(f"Away from {started.where} until {local_time(started.since + started.seconds)}.")
+    say("What undo can take back runs. Anything else that would be asked about is refused, and kept as a question.")
+    if cap:
+        say(f"Calls that state their cost can spend {cap} in all.")
+
+
+def _come_back(project: str | None, as_json: bool) -> None:
+    ended = request(controls.COME_BACK, project or None)
+    if not as_json:
+        say(f"Back in {' and '.join(one.where for one in ended)}." if ended else "You were not away here.")
+    _show(_current(), as_json, "")
+
+
+def _show(absences: list[Away], as_json: bool, if_none: str) -> None:
+    for one in absences:
+        if as_json:
+            until = one.since + one.seconds
+            say_json({"project": one.project, "since": one.since, "until": until, "cap": one.cap, "spent": one.spent})
+        else:
+            say(f"Away: {one}.")
+    if if_none and not absences and not as_json:
+        remark(if_none)
+
+
+def _current() -> list[Away]:
+    with contextlib.closing(Store(home().state, write=False)) as store:
+        return Absences(store).current()
+
+
+def _project(folder: str) -> str:
+    """Empty where there is none, as in the home folder."""
+    from wardkeep.machine.workspace import roots_for  # Slow, and `--help` does not need it.
+
+    path = os.path.abspath(os.path.expanduser(folder))
+    if not os.path.isdir(path):
+        raise InputError(f"--project: {folder} is not a folder")
+    return next(iter(roots_for(Origin(cwd=path, home=os.path.expanduser("~")))), "")

@@ -1,0 +1,24 @@
+"""Works out whom an answer about a call belongs to, and which later call counts as its retry."""
+
+from msgspec.structs import replace
+
+from wardkeep.approvals.call_line import without_incidentals
+from wardkeep.approvals.questions import Asker
+from wardkeep.client_table import client_named
+from wardkeep.gate.examination import Arrival, fingerprint
+
+
+def asker_of(arrival: Arrival) -> Asker:
+    call, origin = arrival.call, arrival.call.origin
+    is_app = origin.door == "function"
+    # Only a client's own tools are known well enough to say that a field changes nothing.
+    arguments = call.arguments if is_app else without_incidentals(call.server, call.arguments)
+    is_whole = len(arguments) == len(call.arguments)
+    return Asker(
+        client=client_named(origin.client) or origin.client,
+        project=arrival.session.project,
+        session=arrival.session.id,
+        is_customer=is_app and bool(origin.conversation),
+        gist=arrival.fingerprint if is_whole else fingerprint(replace(call, arguments=arguments)),
+        fingerprint=arrival.fingerprint,
+    )
