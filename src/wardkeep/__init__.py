@@ -1,15 +1,25 @@
 """Wardkeep: a firewall and flight recorder for local AI agents.
 
-`__all__` is the whole public Python API; every module under this package is internal. Each name is imported on first
-use, since doors start by importing this package. `__init__.pyi` gives their types.
+`__all__` and `wardkeep.testing` are the whole public Python API; every other module is internal. Each name is imported
+on first use, since doors start by importing this package. `__init__.pyi` gives their types.
 """
+
+import sys
 
 __version__ = "0.1.0"
 
-__all__ = ["RefusedError", "WardkeepError", "check", "guard", "redact", "route"]
+__all__ = [
+    "Question", "RefusedError", "WardkeepError", "answer", "check", "guard", "guard_tools", "questions_in", "redact",
+    "route", "session",
+]  # fmt: skip
 
 _EXPORTS = {
     "guard": "wardkeep.doors.functions",
+    "guard_tools": "wardkeep.frameworks.tools",
+    "questions_in": "wardkeep.frameworks.tools",
+    "session": "wardkeep.doors.sessions",
+    "Question": "wardkeep.doors.questions",
+    "answer": "wardkeep.doors.questions",
     "check": "wardkeep.api",
     "RefusedError": "wardkeep.errors",
     "WardkeepError": "wardkeep.errors",
@@ -26,3 +36,14 @@ def __getattr__(name: str) -> object:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+class _Package(type(sys)):
+    """Importing the internal package `wardkeep.session` would otherwise put it in the place of the public function."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not (name in _EXPORTS and isinstance(value, type(sys))):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

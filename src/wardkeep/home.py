@@ -6,12 +6,17 @@ from wardkeep.errors import UnavailableError
 
 
 class Home:
-    """The state folder: `--home`, else `WARDKEEP_HOME`, else `~/.wardkeep`."""
+    """The state folder: `--home`, else `WARDKEEP_HOME`, else `~/.wardkeep`.
+
+    The user's policy is in it, unless `WARDKEEP_POLICY` names another file.
+    """
 
     def __init__(self, path: "str | os.PathLike[str] | None" = None) -> None:
         chosen = path or os.environ.get("WARDKEEP_HOME") or "~/.wardkeep"
         self.path = os.path.abspath(os.path.expanduser(chosen))
-        self.policy = self.file("policy.yaml")
+        named = os.environ.get("WARDKEEP_POLICY")
+        self.has_named_policy = bool(named)
+        self.policy = named_policy(named) if named else self.file("policy.yaml")
         self.record = self.file("record.db")
         self.state = self.file("state.db")
         self.device = self.file("keys", "device.json")
@@ -35,6 +40,11 @@ class Home:
             f"{self.path}: cannot write to the state folder ({error.strerror}); "
             "make it writable, or name another with --home or WARDKEEP_HOME"
         )
+
+
+def named_policy(name: str) -> str:
+    """The path in `WARDKEEP_POLICY`."""
+    return os.path.abspath(os.path.expanduser(name))
 
 
 def write_whole(path: str, content: bytes, mode: int = 0o600) -> None:

@@ -37,7 +37,11 @@ class Origin(Struct, frozen=True, kw_only=True):
     door: str = "check"
     client: str = ""
     conversation: str = ""
-    """The client's own id for this run, where its hooks give one."""
+    """The client's own id for this run, where its hooks give one. For an app, the name in `wardkeep.session`."""
+    app: str = ""
+    """Of a call inside `wardkeep.session`: the app's name, or the folder that it was started in."""
+    policy: str = ""
+    """The file that the door's `WARDKEEP_POLICY` names."""
     connection: str = ""
     """Stands for one run of a proxy, across restarts of the daemon."""
     pid: int = 0
@@ -63,6 +67,29 @@ class RoutedTask(Struct, frozen=True):
     because: str
 
 
+class Declaration(Struct, frozen=True):
+    """What an app says that its tool does. All but `effect` are names of arguments, which may be dotted."""
+
+    effect: Kind | Literal["nothing"]
+    target: tuple[str, ...] = ()
+    amount: str = ""
+    recipients: tuple[str, ...] = ()
+
+
+class Pausing(Struct, frozen=True):
+    """How a guarded function's call stands to the app's own questions. `gate/app_questions.py` explains."""
+
+    can_ask: bool = False
+    """Whether the app puts questions to its own user."""
+    only_asks: bool = False
+    """The call is not about to run. The app only wants its question, if it would raise one."""
+    step: str = ""
+    """The framework's step that makes the call, which the framework may run again."""
+    choice: Literal["once", "session", "deny"] | None = None
+    shown: str = ""
+    """With a choice, a digest of what the app was asked."""
+
+
 class Call(Struct, frozen=True, kw_only=True):
     tool: str
     origin: Origin
@@ -82,6 +109,8 @@ class Call(Struct, frozen=True, kw_only=True):
     fault: str = ""
     """Why the door could not read the call. Such a call is only recorded as refused."""
     routed: RoutedTask | None = None
+    declared: Declaration | None = None
+    pausing: Pausing | None = None
 
     def with_arguments(self, arguments: object) -> "Call":
         """With the arguments as a peer sent them."""

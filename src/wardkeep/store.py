@@ -38,6 +38,15 @@ class Store:
             self._mappings[name] = PersistentDict(self._load(name, shape), partial(self._save, name), limit)
         return self._mappings[name]
 
+    def on_disk(self, name: str, shape: type[T]) -> "DiskDict[T]":
+        """For what there may be too much of to keep in memory. Each look-up reads the file."""
+        return DiskDict(
+            partial(self._read, name, shape),
+            partial(self._keys, name),
+            partial(self._save, name),
+            self._files is not None,
+        )
+
     def count(self, name: str) -> int:
         with database_errors(self._path):
             return int(self._database.execute("SELECT count(*) FROM shelves WHERE shelf = ?", (name,)).fetchone()[0])
@@ -52,6 +61,20 @@ class Store:
                 return {key: msgspec.json.decode(value, type=shape) for key, value in rows}
             except (msgspec.DecodeError, TypeError) as error:
                 raise database_error(self._path, error) from error
+
+    def _read(self, name: str, shape: type[T], key: str) -> T | None:
+        with database_errors(self._path):
+            row = self._database.execute(
+                "SELECT value FROM shelves WHERE shelf = ? AND key = ?", (name, key)
+            ).fetchone()
+            try:
+                return msgspec.json.decode(row[0], type=shape) if row else None
+            except (msgspec.DecodeError, TypeError) as error:
+                raise database_error(self._path, error) from error
+
+    def _keys(self, name: str) -> list[str]:
+        with database_errors(self._path):
+            return [key for (key,) in self._database.execute("SELECT key FROM shelves WHERE shelf = ?", (name,))]
 
     def _save(self, name: str, key: str, value: object) -> None:
         """None deletes the entry."""
@@ -99,3 +122,48 @@ class PersistentDict(MutableMapping[str, T], Generic[T]):
     def discard_where(self, unwanted: Callable[[T], bool]) -> None:
         for key in [key for key, value in self._items.items() if unwanted(value)]:
             del self[key]
+
+
+class DiskDict(MutableMapping[str, T], Generic[T]):
+    """A dictionary that keeps nothing in memory, but for the changes that a read-only store cannot take."""
+
+    def __init__(
+        self,
+        read: Callable[[str], T | None],
+        list_keys: Callable[[], list[str]],
+        save: Callable[[str, T | None], None],
+        is_writable: bool,
+    ) -> None:
+        self._read = read
+        self._list_keys = list_keys
+        self._unsaved: dict[str, T | None] = {}
+        self._save = save if is_writable else self._unsaved.__setitem__
+
+    def __getitem__(self, key: str) -> T:
+        value = self._unsaved[key] if key in self._unsaved else self._read(key)
+        if value is None:
+            raise KeyError(key)
+        return value
+
+    def __setitem__(self, key: str, value: T) -> None:
+        self._save(key, value)
+
+    def __delitem__(self, key: str) -> None:
+        self._save(key, None)
+
+    def __iter__(self) -> Iterator[str]:
+        saved = [key for key in self._list_keys() if key not in self._unsaved]
+        return iter([*saved, *(key for key, value in self._unsaved.items() if value is not None)])
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+    def clear(self) -> None:
+        self.discard_where(lambda _: True)
+
+    def discard_where(self, unwanted: Callable[[T], bool]) -> list[T]:
+        """Returns what it discarded."""
+        found = {key: value for key, value in self.items() if unwanted(value)}
+        for key in found:
+            del self[key]
+        return list(found.values())

@@ -1,33 +1,18 @@
 """Guarded functions as tools of real agent frameworks, which are installed in an environment of their own."""
 
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support.programs import CACHE, ROOT, install
+from tests.support.frameworks import OFFLINE, python_with
 
 PINNED = ("crewai==1.15.44", "langchain-core==1.9.6", "openai-agents==0.20.0")
-UV = Path(sys.executable).with_name("uv")
-OFFLINE = {
-    "OTEL_SDK_DISABLED": "true",
-    "CREWAI_DISABLE_TELEMETRY": "true",
-    "CREWAI_TRACING_ENABLED": "false",
-    "OPENAI_AGENTS_DISABLE_TRACING": "1",
-    "LITELLM_LOCAL_MODEL_COST_MAP": "true",
-}
 
 
 @pytest.fixture(scope="module")
 def python():
-    folder = CACHE / "frameworks" / "-".join(PINNED).replace("==", "-")
-    if not (folder / "ready").exists():
-        install(UV, "venv", "-q", "--clear", "--python", sys.executable, folder)
-        install(UV, "pip", "install", "-q", "--python", folder, *PINNED)
-        (folder / "ready").touch()
-    install(UV, "pip", "install", "-q", "--python", folder, "-e", ROOT, *PINNED)
-    return folder / "bin/python"
+    return python_with(*PINNED)
 
 
 @pytest.mark.parametrize("framework", ["langchain", "crewai", "openai_agents"])

@@ -35,7 +35,8 @@ class Denials:
             if answer.choice == "deny":
                 self._calls[_call_key(question.asker)] = time.time()
         at_stake = _at_stake(question.asks)
-        if not at_stake:
+        # An app speaks for its own user. It can neither set nor lift a no that holds for every agent here.
+        if not at_stake or (question.asker and question.asker.asks_app):
             return
         if answer.choice == "deny":
             self._denials[question.id] = Denial(at_stake, time.time())

@@ -98,6 +98,8 @@ class Grant(Struct, frozen=True, kw_only=True):
         return self.scope, self.project, self.covers, self.server, self.tool
 
     def applies_to(self, asker: Asker) -> bool:
+        if self.scope != "always" and self.asker and self.asker.asks_app and not asker.asks_app:
+            return False
         if self.scope == "session":
             return self.session == asker.session
         if self.project not in (None, asker.project):

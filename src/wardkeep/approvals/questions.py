@@ -32,9 +32,19 @@ class Asker(Struct, frozen=True, kw_only=True):
     session: str
     is_customer: bool = False
     """Whether an app named the session. Each of those stands for another of its users, and they share no answer."""
+    asks_app: bool = False
+    """Whether the call's questions go to the app that makes it. An answer to those covers no other kind of call."""
     gist: str
     """Equal for calls that differ only in fields which change nothing, such as a command's description."""
     fingerprint: str
+
+    @property
+    def owner(self) -> str:
+        """Whose an app's call is, across the app's restarts: its customer's, or else the app's as a whole."""
+        return self.session if self.is_customer else self.project
+
+    def is_same_for_app(self, other: "Asker") -> bool:
+        return (self.asks_app, self.owner, self.gist) == (other.asks_app, other.owner, other.gist)
 
 
 class Question(Struct, kw_only=True):
@@ -79,7 +89,9 @@ class Question(Struct, kw_only=True):
         return not is_counted or any(ask.rule == CAP_RULE for ask in self.asks)
 
     def is_about(self, asker: Asker) -> bool:
-        """Whether this is that call, from that session."""
+        """Whether this is that call, from that session. An app's question outlasts the app's process."""
+        if asker.asks_app or (self.asker and self.asker.asks_app):
+            return bool(self.asker and self.asker.is_same_for_app(asker))
         if self.session != asker.session:
             return False
         return self.asker.gist == asker.gist if self.asker else self.fingerprint == asker.fingerprint

@@ -73,6 +73,9 @@ class QuestionQueue:
     def is_open(self, question_id: str) -> bool:
         return question_id in self._questions
 
+    def get(self, question_id: str) -> Question | None:
+        return self._questions.get(question_id)
+
     def questions(self) -> list[Question]:
         return list(self._questions.values())
 

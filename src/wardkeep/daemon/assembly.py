@@ -18,6 +18,7 @@ from wardkeep.daemon.ledger import LedgerLink
 from wardkeep.daemon.peer import Incoming, Served, served
 from wardkeep.daemon.restores import Restores
 from wardkeep.daemon.upkeep import Upkeep
+from wardkeep.gate.app_questions import TicketAnswer
 from wardkeep.gate.confinement import Request
 from wardkeep.gate.gate import Gate
 from wardkeep.ipc import controls, messages
@@ -60,6 +61,7 @@ def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> As
         *(operation._replace(is_open=True) for operation in open_to_confined),
         served(controls.STOP, None, stop_and_say_pid),
         served(controls.WATCH, controls.Watching | None, person.watch),
+        served(messages.ANSWER_TICKET, TicketAnswer, calls.answer_ticket),
         served(controls.ANSWER, controls.Answering, person.answer),
         served(controls.ANSWER_BURST, controls.AnsweringBurst, person.answer_burst),
         served(controls.REVOKE, str, person.revoke),

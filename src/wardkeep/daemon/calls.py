@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wardkeep.daemon.background import Background
 from wardkeep.daemon.peer import Incoming, WithPayload
 from wardkeep.documents.lenient import decode_json
+from wardkeep.gate.app_questions import TicketAnswer
 from wardkeep.gate.gate import Gate, Judgement
 from wardkeep.gate.verdicts import refusal_text
 from wardkeep.ipc.messages import Asking, Finished, Judged
@@ -47,6 +48,9 @@ class Calls:
         completion = await self._gate.finish(outcome, incoming.payload)
         return WithPayload(Finished(completion.ends_session, completion.note), completion.replacement)
 
+    def answer_ticket(self, _: Incoming, given: TicketAnswer) -> None:
+        self._gate.app_questions.answer(given)
+
     def cancel(self, incoming: Incoming, request_id: str) -> None:
         # A turn later, so that a request which has not yet begun is still recorded.
         asyncio.get_running_loop().call_soon(incoming.peer.cancel, request_id)
@@ -80,6 +84,8 @@ class Calls:
             end=judgement.ends_session,
             malformed=verdict.author == "door",
             question=judgement.question if self._gate.questions.is_open(judgement.question) else "",
+            for_app=msgspec.to_builtins(judgement.for_app),
+            was_paused=judgement.was_paused,
         )
 
     async def _write_off(self, connection: str) -> None:

@@ -14,7 +14,6 @@ from wardkeep.daemon.peer import Incoming, Peer
 from wardkeep.daemon.status import stored_status
 from wardkeep.errors import InputError
 from wardkeep.gate.gate import Gate
-from wardkeep.gate.recorder import about
 from wardkeep.ipc.controls import Answering, AnsweringBurst, Shown, Trusting, Watching, Withdrawn
 from wardkeep.ipc.status import DaemonStatus
 
@@ -105,8 +104,7 @@ class Controls:
 
     def _answer(self, question_id: str, answer: Answer) -> Question:
         question = self._gate.questions.answer(question_id, answer)
-        details = {"choice": answer.choice, "width": answer.width, "channel": answer.channel}
-        self._record.note("answered", everywhere=answer.everywhere, **about(question), **details)
+        self._gate.recorder.record_answer(question, answer)
         return question
 
 

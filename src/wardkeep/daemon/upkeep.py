@@ -63,6 +63,7 @@ class Upkeep:
         while True:
             self._gate.memory.forget_expired(time.time())
             self._gate.questions.forget_expired(time.time())
+            self._gate.app_questions.forget_expired(time.time())
             policy = await self._gate.contexts.own_policy()
             if os.path.exists(folder_in(self._home)):
                 with contextlib.suppress(UnavailableError):  # `status` says what is wrong with the store.

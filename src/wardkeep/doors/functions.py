@@ -6,11 +6,15 @@ import math
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar, overload
 
+from wardkeep.doors.declarations import Names, check_parameters, declaration
 from wardkeep.doors.invocation import GuardedFunction, Invocation
+from wardkeep.doors.questions import OnAsk
 from wardkeep.errors import RefusedError
 from wardkeep.ipc.multiplexer import DEFAULT_DEADLINE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_MARK = "_wardkeep_guarded"
 
 
 @overload
@@ -23,6 +27,11 @@ def guard(
     ignore: Collection[str] = ...,
     deadline: float = ...,
     on_refusal: Callable[[RefusedError], Any] | None = ...,
+    effect: str | None = ...,
+    target: Names = ...,
+    amount: str = ...,
+    recipients: Names = ...,
+    on_ask: OnAsk | None = ...,
 ) -> Callable[[Function], Function]: ...
 def guard(
     function: Any = None,
@@ -33,12 +42,23 @@ def guard(
     ignore: Collection[str] = (),
     deadline: float = DEFAULT_DEADLINE,
     on_refusal: Callable[[RefusedError], Any] | None = None,
+    effect: str | None = None,
+    target: Names = (),
+    amount: str = "",
+    recipients: Names = (),
+    on_ask: OnAsk | None = None,
 ) -> Any:
     """Put every call of a function through the gate. It keeps its name, signature and docstring.
 
     `name` and `server` are what rules and the record call it. Parameters in `ignore` are neither judged nor recorded.
     A call waits at most `deadline` seconds for its verdict. A refusal raises RefusedError; with `on_refusal`, the call
     returns what that makes of the error instead, so `on_refusal=str` hands the text to the model.
+
+    `effect` says what the function does: a kind such as "money.spend", or "nothing". `target`, `amount` and
+    `recipients` name the parameters that hold those. With no `effect`, it is guessed from the function's name.
+
+    `on_ask(question)` lets the app ask its own user. It returns "once", "session" or "deny", or None to refuse for now
+    and keep the question open for `wardkeep.answer`. What it raises passes through, and also keeps the question open.
     """
 
     def decorate(function: Any) -> Any:
@@ -46,8 +66,11 @@ def guard(
             return type(function)(decorate(function.__func__))
         signature = _signature(function)
         ignored = _ignored(function, signature, ignore)
+        called = name or function.__name__
+        if declared and not _takes_any_name(signature):
+            check_parameters(declared, called, [one for one in signature.parameters if one not in ignored])
         return _wrapper(
-            GuardedFunction(function, signature, name or function.__name__, server, ignored, deadline), on_refusal
+            GuardedFunction(function, signature, called, server, ignored, deadline, declared, on_ask, on_refusal)
         )
 
     if not (isinstance(deadline, int | float) and 0 < deadline < math.inf):
@@ -56,7 +79,19 @@ def guard(
         raise TypeError("guard: name and server must be strings")
     if not (on_refusal is None or callable(on_refusal)):
         raise TypeError("guard: on_refusal must be a function that takes the error, such as str")
+    if not (on_ask is None or callable(on_ask)):
+        raise TypeError('guard: on_ask must be a function that takes the question, and returns "once" or the like')
+    declared = declaration(effect, target, amount, recipients)
     return decorate if function is None else decorate(function)
+
+
+def guarding_of(function: object) -> GuardedFunction | None:
+    """How a function is guarded, if it is."""
+    return getattr(function, _MARK, None)
+
+
+def _takes_any_name(signature: inspect.Signature) -> bool:
+    return any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature.parameters.values())
 
 
 def _signature(function: Any) -> inspect.Signature:
@@ -80,11 +115,11 @@ def _ignored(function: Any, signature: inspect.Signature, ignore: Collection[str
     return ignored
 
 
-def _wrapper(tool: GuardedFunction, on_refusal: Callable[[RefusedError], Any] | None) -> Callable[..., Any]:
+def _wrapper(tool: GuardedFunction) -> Callable[..., Any]:
     def refused(error: RefusedError) -> Any:
-        if not on_refusal:
+        if not tool.on_refusal:
             raise error
-        return on_refusal(error)
+        return tool.on_refusal(error)
 
     @functools.wraps(tool.function)
     def guarded(*args: Any, **kwargs: Any) -> Any:
@@ -101,4 +136,6 @@ def _wrapper(tool: GuardedFunction, on_refusal: Callable[[RefusedError], Any] | 
             instead = refused(error)
             return await instead if inspect.isawaitable(instead) else instead
 
-    return guarded_async if inspect.iscoroutinefunction(tool.function) else guarded
+    wrapper = guarded_async if inspect.iscoroutinefunction(tool.function) else guarded
+    setattr(wrapper, _MARK, tool)
+    return wrapper

@@ -6,11 +6,17 @@ import os
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
+from wardkeep.doors.admission import Admission
+from wardkeep.doors.declarations import parameters_named
 from wardkeep.doors.injected import injected_parameters, is_context, names_target
+from wardkeep.doors.questions import OnAsk, Question
+from wardkeep.doors.sessions import current_session
 from wardkeep.doors.values import LazyError, amended, plain
-from wardkeep.errors import WardkeepError
+from wardkeep.errors import RefusedError, WardkeepError
 from wardkeep.home import Home
 from wardkeep.ipc.gate_client import GateClient, Permit, Proposal
+from wardkeep.ipc.messages import DeclarationFields
+from wardkeep.ipc.origin import own_origin
 
 _gates: dict[tuple[int, str], GateClient] = {}
 
@@ -22,6 +28,9 @@ class GuardedFunction(NamedTuple):
     server: str
     ignored: set[str]
     deadline: float
+    declared: DeclarationFields | None
+    on_ask: OnAsk | None
+    on_refusal: Callable[[RefusedError], Any] | None
 
 
 class Invocation:
@@ -34,10 +43,22 @@ class Invocation:
         self._places = self._find_arguments()
         self._arguments = _Snapshot({name: place[name] for name, place in self._places.items()})
         fault = "" if self._arguments.json else f"Its arguments cannot be written as JSON{self._arguments.why_not}."
-        self._proposal = Proposal(tool.name, self._arguments.json or b"{}", tool.deadline, tool.server, fault=fault)
+        proposal = Proposal(
+            tool.name,
+            self._arguments.json or b"{}",
+            tool.deadline,
+            tool.server,
+            fault=fault,
+            session=current_session(),
+            declared=tool.declared,
+        )
+        self._admission = Admission(self._gate, proposal, tool.on_ask)
+
+    async def open_question(self) -> Question | None:
+        return await self._admission.open_question()
 
     def run(self) -> Any:
-        permit = self._gate.admit(self._proposal)
+        permit = self._admission.admit()
         try:
             result = self._call(permit)
         except Exception as error:
@@ -52,7 +73,7 @@ class Invocation:
         return snapshot.with_changes(self._gate.finish(permit, "ok", snapshot.json))
 
     async def run_async(self) -> Any:
-        permit = await self._gate.admit_async(self._proposal)
+        permit = await self._admission.admit_async()
         return await self._await(permit, lambda: self._call(permit))
 
     async def _await(self, permit: Permit, start: Callable[[], Awaitable[Any]]) -> Any:
@@ -78,7 +99,7 @@ class Invocation:
         """Each argument to judge, with the dictionary that holds it. Those in `**kwargs` go by their own names."""
         places: dict[str, dict[str, Any]] = {}
         values = self._bound.arguments
-        injected = injected_parameters(self._tool.function)
+        injected = injected_parameters(self._tool.function) - parameters_named(self._tool.declared)
         left_out = self._tool.ignored | {name for name in injected if not names_target(name, values[name])}
         for name, parameter in self._tool.signature.parameters.items():
             if name in left_out or is_context(values[name]):
@@ -113,8 +134,24 @@ def _gate() -> GateClient:
     key = os.getpid(), home.path
     if key not in _gates:
         # Of two threads that get here at once, both must end up with the same one.
-        _gates.setdefault(key, GateClient(home, "function", "python", os.getpid()))
+        _gates.setdefault(key, GateClient(home, "function", "python", os.getpid(), app=_app_name()))
     return _gates[key]
+
+
+def _app_name() -> str:
+    """Taken once, so that a tool which changes the folder does not thereby start a fresh session."""
+    return os.environ.get("WARDKEEP_APP") or own_origin("function")["cwd"]
+
+
+def homes_in_use() -> list[Home]:
+    """The state folders whose daemons this process has called."""
+    return [Home(path) for pid, path in list(_gates) if pid == os.getpid()]
+
+
+def hang_up(home: Home) -> None:
+    """Close the line to that folder's daemon, and end its threads. A later call opens another."""
+    if gate := _gates.pop((os.getpid(), home.path), None):
+        gate.close()
 
 
 def _described(error: Exception) -> bytes:

@@ -8,6 +8,14 @@ from wardkeep.client_table import client_named
 from wardkeep.gate.examination import Arrival, fingerprint
 
 
+def asks_app(arrival: Arrival) -> bool:
+    """Never in a coding agent's session, nor for a program that a coding agent runs confined."""
+    call = arrival.call
+    if not (call.pausing and call.pausing.can_ask) or call.origin.door != "function" or call.origin.is_nested:
+        return False
+    return not any(key.startswith("conversation ") for key in arrival.session.keys)
+
+
 def asker_of(arrival: Arrival) -> Asker:
     call, origin = arrival.call, arrival.call.origin
     is_app = origin.door == "function"
@@ -19,6 +27,7 @@ def asker_of(arrival: Arrival) -> Asker:
         project=arrival.session.project,
         session=arrival.session.id,
         is_customer=is_app and bool(origin.conversation),
+        asks_app=asks_app(arrival),
         gist=arrival.fingerprint if is_whole else fingerprint(replace(call, arguments=arguments)),
         fingerprint=arrival.fingerprint,
     )

@@ -125,8 +125,9 @@ async def _with_flow(examination: Examination) -> Examination:
     number, values = examination.arrival.number, examination.call.arguments.values()
     is_quick = is_flat(values) and _characters_in(values) <= _MAX_INLINE_CHARACTERS
     flow = tracer.trace(number) if is_quick else await asyncio.to_thread(tracer.trace, number)
-    # A refused call joins the trail too: trying is evidence.
-    if flow.step and flow.step.is_notable:
+    # A refused call joins the trail too: trying is evidence. One that is only looked at will come again.
+    pausing = examination.call.pausing
+    if flow.step and flow.step.is_notable and not (pausing and pausing.only_asks):
         session.trail.add(flow.step, policy.settings.evasion.window)
     return replace(examination, flow=flow)
 

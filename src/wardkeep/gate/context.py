@@ -20,12 +20,14 @@ from wardkeep.machine.disk import DISK, FileVersions
 from wardkeep.model import Origin
 from wardkeep.policy.constraints import Resolvers
 from wardkeep.policy.evaluate import Policy
-from wardkeep.policy_files.loading import PolicyFiles, module_files
+from wardkeep.policy_files.loading import NamedPolicy, PolicyFiles, folder_of_own_policy, module_files
 from wardkeep.policy_files.paths import locate_folder
 from wardkeep.policy_files.tables import OwnTables, Tables
 from wardkeep.protection.files import Protected
 
 _MAX_KEPT = 256
+# An agent, or a repository that it works in, can set the variables that these doors see.
+_AGENTS_DOORS = ("hook", "run", "shell")
 
 
 class CallContext(Struct, frozen=True):
@@ -48,16 +50,20 @@ class Contexts:
         self._kept = BoundedDict[object, tuple[CallContext, FileVersions]](_MAX_KEPT)
         self._turns: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
         self._loading = threading.Lock()
+        self._last_named = ""
 
     async def of(self, origin: Origin, roots: list[str]) -> CallContext:
         """`roots` are the session's. Raises InputError if a file that it rests on is bad."""
-        key = (self.policies.trust_changes, origin.home, _bases(origin), *origin.env.items(), *roots)
+        named = _named_by(origin)
+        key = (self.policies.trust_changes, named, origin.home, _bases(origin), *origin.env.items(), *roots)
         kept = self._kept.get(key)
         if not (kept and kept[1].are_current()):
             # One at a time, so that calls which came together go on in the order in which they came.
             async with self._turns.setdefault(key, asyncio.Lock()):
                 kept = await self._renewed(key, origin, roots)
         self.last_policy = kept[0].policy
+        if named and named.replaces:
+            self._last_named = named.path
         return kept[0]
 
     async def _renewed(self, key: object, origin: Origin, roots: list[str]) -> tuple[CallContext, FileVersions]:
@@ -71,16 +77,20 @@ class Contexts:
         return kept
 
     async def own_policy(self) -> Policy:
-        """The user's policy, with no project's. Raises InputError if there is no good one."""
+        """The user's policy, with no project's. Raises InputError if there is no good one.
+
+        Where the state folder holds none, as in an app's container, it is the one that a door has named.
+        """
         home = os.path.expanduser("~")
-        return (await self.of(Origin(cwd=home, home=home), [])).policy
+        is_named = os.path.isfile(self._last_named) and not os.path.lexists(folder_of_own_policy(self._home).policy)
+        return (await self.of(Origin(cwd=home, home=home, policy=self._last_named if is_named else ""), [])).policy
 
     def _load(self, origin: Origin, own_roots: list[str]) -> tuple[CallContext, FileVersions]:
         versions = FileVersions()
         home = workspace.real_folder(origin.home)
         roots = workspace.with_worktrees(own_roots, home, versions)
         with self._loading:
-            policy = self.policies.in_force(home, roots, own_roots, versions)
+            policy = self.policies.in_force(home, roots, own_roots, versions, _named_by(origin))
             tables = self._tables.current(versions)
         roots += _more_roots(policy, home, roots)
         versions.note(path_in(self._home))
@@ -103,6 +113,12 @@ class Contexts:
             own=(*workspace.installed_code(), *modules, *policies),
             wired=(*wired, *map(DISK.real_path, wired)),
         )
+
+
+def _named_by(origin: Origin) -> NamedPolicy | None:
+    if not origin.policy:
+        return None
+    return NamedPolicy(origin.policy, replaces=not (origin.is_nested or origin.door in _AGENTS_DOORS))
 
 
 def _bases(origin: Origin) -> tuple[str, ...]:

@@ -18,7 +18,8 @@ from wardkeep.approvals.queue import QuestionQueue
 from wardkeep.approvals.switches import Switches
 from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.gate import person
-from wardkeep.gate.askers import asker_of
+from wardkeep.gate.app_questions import AppQuestion, AppQuestions
+from wardkeep.gate.askers import asker_of, asks_app
 from wardkeep.gate.assessor import Assessor
 from wardkeep.gate.confinement import Confinement
 from wardkeep.gate.consent import Assessment, Consent
@@ -40,6 +41,8 @@ from wardkeep.store import Store
 
 OnQuestion = Callable[[Question], object]
 
+_NO_QUESTION = refusal("no-question", "The call was only looked at for a question, and raises none.")
+
 log = logging.getLogger(__name__)
 
 
@@ -54,6 +57,10 @@ class Judgement(Struct, frozen=True):
     needs_review: bool = False
     """Whether the gate must see the result before the model does."""
     ends_session: bool = False
+    for_app: AppQuestion | None = None
+    """If the call is paused, for its app to ask about."""
+    was_paused: bool = False
+    """Whether it paused its framework's step when that was run before."""
 
 
 class Completion(Struct, frozen=True):
@@ -83,9 +90,11 @@ class Gate:
         self.memory = self.assessor.memory
         self.open_calls = OpenCalls(home, self.memory.sessions)
         self._device = DeviceReader(self.store)
-        self._recorder = Recorder(self.record)
-        self.questions = QuestionQueue(self.store, self.memory.grants, self._recorder.record_lapse)
-        self.observer = Observer(home, self.store, self._recorder, self.questions.tell)
+        self.recorder = Recorder(self.record)
+        self.questions = QuestionQueue(self.store, self.memory.grants, self.recorder.record_lapse)
+        self.app_questions = AppQuestions(home, self.store, self.questions, self.recorder)
+        self._steps = self.app_questions.steps
+        self.observer = Observer(home, self.store, self.recorder, self.questions.tell)
         self.confinement = Confinement(home, self.store, self.record, self.assessor, self.questions)
 
     async def judge(self, call: Call, on_question: OnQuestion = lambda _: None) -> Judgement:
@@ -95,7 +104,11 @@ class Gate:
             passage = self._join_session(passage)
             passage = await self._find_effects_and_check(passage)
             passage = await self._consult_judge(passage)
+            if call.pausing and call.pausing.only_asks and not self.app_questions.would_pause(passage):
+                return Judgement("", _NO_QUESTION)
+            passage = self._take_up_paused(passage)
             while passage.needs_person or passage.needs_saving:  # More than once, if a wait raised a new question.
+                passage = self._ask_app(passage)
                 passage = self._post_question(passage)
                 passage = await self._await_person(passage, on_question)
                 passage = await self._save(passage)
@@ -115,13 +128,14 @@ class Gate:
         self.memory.deferred_uses.count(call.id, call.session.id, time.time())
         confinement_note = await self.confinement.conclude(call.id, outcome.status, result)
         self.open_calls.note_outcome(call.id, outcome.status)
+        self._steps.note_outcome(call.id, has_failed=outcome.status == "error")
         observing = self.observer.after(call, outcome.status)
         try:
             replacement = await self.memory.results.take(call.session, call.awaited, result) if result else b""
         finally:
             observation = await observing if observing else None
             if call.id:
-                await self._recorder.record_outcome(call, outcome, result, observation)
+                await self.recorder.record_outcome(call, outcome, result, observation)
         surprise = surprise_text(observation) if observation and observation.surprise else ""
         return Completion(replacement, bool(call.session.ended), surprise, confinement_note)
 
@@ -166,6 +180,20 @@ class Gate:
         said = await self.assessor.reviewers.ask_judge(examination, examination.session.view(), passage.time_left)
         return self._check(passage, replace(examination, judge_says=said))
 
+    def _take_up_paused(self, passage: Passage) -> Passage:
+        taken_up = self.app_questions.take_up(passage)
+        if taken_up is passage or taken_up.refusal:
+            return taken_up
+        return self._check(taken_up, taken_up.examined)
+
+    def _ask_app(self, passage: Passage) -> Passage:
+        """An app that asks its own user does so in place of the person who runs Wardkeep."""
+        while passage.needs_person and asks_app(passage.arrival):
+            passage = self.app_questions.ask(passage)
+            if not passage.refusal:
+                passage = self._check(passage, passage.examined)
+        return passage
+
     def _post_question(self, passage: Passage) -> Passage:
         if not passage.needs_person:
             return passage
@@ -177,7 +205,7 @@ class Gate:
         if not (passage.needs_person and passage.question):
             return passage
         examination, verdict = passage.examined, passage.assessed.verdict
-        self._recorder.record_question(examination, verdict, passage.question.id)
+        self.recorder.record_question(examination, verdict, passage.question.id)
         on_question(passage.question)
         consent = await person.await_answer(
             self.questions,
@@ -212,7 +240,8 @@ class Gate:
             verdict = replace(verdict, approver="client", answered_by="client")
         pending = self.confinement.pending_command_of(examination)
         self.memory.note_release(examination, assessment, time.time())
-        move = self._recorder.record_release(examination, verdict, question, passage.is_saved)
+        self._steps.note_release(examination, was_asked=bool(question))
+        move = self.recorder.record_release(examination, verdict, question, passage.is_saved)
         self.open_calls.add(examination, assessment.asks, move, passage.is_saved, passage.is_observed)
         if pending:
             self.confinement.issue(pending)
@@ -221,19 +250,34 @@ class Gate:
         if verdict.approver:
             self.questions.settle(asker_of(examination.arrival), examination.call.origin.cwd)
         redaction = examination.redaction
-        return Judgement(examination.call.id, verdict, question, redaction.arguments, bool(redaction.in_result))
+        return Judgement(
+            examination.call.id,
+            verdict,
+            question,
+            redaction.arguments,
+            bool(redaction.in_result),
+            was_paused=self._steps.was_paused(passage.arrival),
+        )
 
     def _refuse(self, passage: Passage, status: str = "refused") -> Judgement:
         arrival, verdict, question = passage.arrival, passage.refusal, passage.consent.question
         assert verdict
         if passage.examination and passage.assessment:
             self.memory.note_refusal(passage.examination, passage.assessment)
-        self._recorder.record_refusal(arrival, passage.examination, verdict, question, status)
+        if not passage.is_on_record:
+            self.recorder.record_refusal(arrival, passage.examination, verdict, question, status)
         if arrival.first_crossing:
             self.open_calls.note_move(arrival.call.id, "refuse")
         if passage.is_observed:
             self.observer.withdraw(arrival.call.id)
-        return Judgement(arrival.call.id, verdict, question, ends_session=bool(arrival.session.ended))
+        return Judgement(
+            arrival.call.id,
+            verdict,
+            question,
+            ends_session=bool(arrival.session.ended),
+            for_app=self.app_questions.question_for_app(passage),
+            was_paused=self._steps.was_paused(arrival),
+        )
 
     def _check(self, passage: Passage, examination: Examination) -> Passage:
         """Run every check. This follows each wait."""
@@ -242,7 +286,7 @@ class Gate:
             passage,
             examination=examination,
             assessment=assessment,
-            refusal=assessment.verdict if assessment.verdict.refuses else None,
+            refusal=assessment.verdict if assessment.verdict.refuses else self._steps.objection(passage.arrival),
             is_to_be_asked=assessment.needs_answer
             and not self._leaves_to_client(examination, assessment, passage.consent),
         )

@@ -6,6 +6,7 @@ from wardkeep.approvals.away import Absences
 from wardkeep.approvals.denials import Denials
 from wardkeep.approvals.grants import Grants
 from wardkeep.errors import WardkeepError
+from wardkeep.gate.askers import asks_app
 from wardkeep.gate.consent import Assessment
 from wardkeep.gate.deferred_uses import DeferredUses
 from wardkeep.gate.examination import Examination
@@ -26,7 +27,7 @@ class Memory:
         self.grants = Grants(store)
         self.denials = Denials(store)
         self.absences = Absences(store)
-        self.usage = Usage(store.mapping("usage", list[Use]))
+        self.usage = Usage(store.on_disk("usage", list[Use]))
         self.deferred_uses = DeferredUses(store, self.usage)
         self.pins = Pins(store)
         self.provenance = Provenance(store)
@@ -37,7 +38,8 @@ class Memory:
         """A call that crosses the gate a second time is counted only once."""
         call, session = examination.call, examination.session
         self.grants.spend(assessment.grants)
-        self.pins.accept(call.server, assessment.granted)
+        if not asks_app(examination.arrival):  # A server's pinned tools are shared with every agent here.
+            self.pins.accept(call.server, assessment.granted)
         self.results.expect(call.id, examination.redaction.in_result)
         has_changed = _note_reads_and_writes(examination)
         if examination.arrival.first_crossing:

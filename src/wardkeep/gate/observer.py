@@ -71,8 +71,8 @@ class Observer:
         return await run_detached(self._use, work)
 
     def prepare(self, examination: Examination) -> None:
-        """Begin a new session's baseline with its first read, which does not wait for it."""
-        if examination.session.id in self._started:
+        """Begin a new session's baseline with its first read, which does not wait for it. Most apps never need one."""
+        if examination.session.id in self._started or examination.session.is_named or examination.call.declared:
             return
         self._started[examination.session.id] = None
         if roots := writing.roots_of(examination):

@@ -33,6 +33,12 @@ class Passage(Struct, frozen=True):
     is_saved: bool = False
     refusal: Verdict | None = None
     """Once there is one, no later stage does anything."""
+    is_on_record: bool = False
+    """Whether the record already says all that there is to say about that refusal."""
+    ticket: str = ""
+    """Of its question, if it is paused for its app to answer."""
+    has_used_choice: bool = False
+    """Whether the app's choice, which came with the call, has been taken as an answer."""
 
     @classmethod
     def of(cls, call: Call) -> "Passage":

@@ -68,11 +68,11 @@ async def await_answer(
     except TimeoutError:
         if approval.unanswered == "allow-if-saved" and assessment.may_be_left_to_undo:
             return consent._replace(is_left_to_undo=True)
-        return consent._replace(refusal=_unanswered(assessment, question, is_kept=questions.keep(question)))
+        return consent._replace(refusal=unanswered(assessment, question, is_kept=questions.keep(question)))
     if not answer:
         return consent
     if answer.choice == "deny":
-        return consent._replace(refusal=_denied(assessment.verdict, answer.channel))
+        return consent._replace(refusal=denied(assessment.verdict, answer.channel))
     grants = (*consent.grants, grant) if grant else consent.grants
     return consent._replace(channel=answer.channel, grants=grants)
 
@@ -84,7 +84,7 @@ def _folders_to_widen_to(asks: Iterable[Ruling], places: Places) -> tuple[str, .
     return tuple(folder for folder in folders if "vital" not in places.labels(folder))
 
 
-def _unanswered(assessment: Assessment, question: Question, *, is_kept: bool) -> Verdict:
+def unanswered(assessment: Assessment, question: Question, *, is_kept: bool) -> Verdict:
     verdict = assessment.verdict
     why = "they are away" if assessment.is_away else "nobody answered"
     reason = f"{verdict.reason} That needs the user's approval, and {why}."
@@ -95,7 +95,7 @@ def _unanswered(assessment: Assessment, question: Question, *, is_kept: bool) ->
     return replace(verdict, decision="deny", reason=reason, instead=f"{instead} {verdict.instead}")
 
 
-def _denied(verdict: Verdict, channel: str) -> Verdict:
+def denied(verdict: Verdict, channel: str) -> Verdict:
     reason = f"{verdict.reason} The user said no."
     instead = "Do not try another way to do it; ask the user."
     return replace(verdict, decision="deny", reason=reason, instead=instead, approver=channel, answered_by="person")

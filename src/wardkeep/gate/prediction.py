@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from wardkeep.effects.env import FULL, QUICK, Allowance, AnalysisEnv, SlowError
+from wardkeep.effects.tools.declared import DeclaredCall
 from wardkeep.effects.tools.effects import ToolCall
 from wardkeep.gate.context import CallContext
 from wardkeep.machine import losses, pushes
@@ -26,6 +27,8 @@ async def predict(
     def read(allowance: Allowance) -> tuple[Effect, ...]:
         credentials = context.policy.flows.credentials
         env = AnalysisEnv(DISK, context.places, page, context.tables.programs, credentials, allowance)
+        if call.declared:
+            return tuple(DeclaredCall(call, call.declared, env).effects())
         return tuple(ToolCall(call, definition, context.tables.tools).effects(env))
 
     try:

@@ -9,7 +9,7 @@ from functools import lru_cache
 import msgspec
 from msgspec.structs import replace
 
-from wardkeep.approvals.questions import Closure, Question
+from wardkeep.approvals.questions import Answer, Closure, Question
 from wardkeep.bounded import BoundedDict
 from wardkeep.gate.examination import Arrival, Examination
 from wardkeep.gate.masking import masked_arguments
@@ -46,8 +46,20 @@ class Recorder:
         """The sessions whose transcript has been named on the record."""
 
     def record_question(self, examination: Examination, verdict: Verdict, question: str) -> None:
-        arrival = examination.arrival
-        self._append("question", "asked", arrival, _body(arrival, examination, verdict, question))
+        self._append("question", "asked", examination.arrival, body_of_question(examination, verdict, question))
+
+    def record_answer(self, question: Question, answer: Answer) -> None:
+        details = {"choice": answer.choice, "width": answer.width, "channel": answer.channel}
+        self._record.note("answered", everywhere=answer.everywhere, **about(question), **details)
+
+    def record_late_refusal(self, call: str, question: Question, asked: CallBody, answer: Answer | None) -> None:
+        """For a paused call whose question got a no, or has lapsed."""
+        salt = os.urandom(SALT_BYTES)
+        approver = answer.channel if answer else ""
+        body = replace(asked, decision="deny", approver=approver, raw=salted(question.fingerprint, salt))
+        self._record.append(
+            "intent", "refused", body, call=call, session=question.session, client=question.client, private_salt=salt
+        )
 
     def record_lapse(self, question: Question, closure: Closure) -> None:
         """A kept question has closed with no answer."""
@@ -117,6 +129,10 @@ class Recorder:
             private_salt=salt,
             durable=durable,
         )
+
+
+def body_of_question(examination: Examination, verdict: Verdict, question: str) -> CallBody:
+    return _body(examination.arrival, examination, verdict, question)
 
 
 def about(question: Question) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Decides which session a call belongs to.
 
 A session is found by its keys: a client's own id for a conversation, a proxy's connection, and the client's process,
-which joins the two.
+which joins the two. An app may also name its sessions, and those are in `app_sessions`.
 """
 
 import time
@@ -9,6 +9,7 @@ import time
 from msgspec.structs import replace
 
 from wardkeep.client_table import client_named, may_start_servers_of
+from wardkeep.gate.app_sessions import AppSessions
 from wardkeep.globs import is_within
 from wardkeep.ids import new_id
 from wardkeep.machine.processes import agent_process
@@ -26,9 +27,12 @@ class Sessions:
         self._sessions = store.mapping("sessions", Session)
         oldest_first = sorted(self._sessions.values(), key=lambda session: session.seen_at)
         self._by_key = {key: session for session in oldest_first for key in session.keys}
+        self._named = AppSessions(store)
 
     def of(self, origin: Origin) -> Session:
-        if origin.conversation:
+        if origin.app and origin.conversation:
+            session = self._named.of(origin)
+        elif origin.conversation:
             session = self._of_conversation(origin)
         elif origin.connection:
             session = self._of_connection(origin)
@@ -39,7 +43,7 @@ class Sessions:
         return session
 
     def get(self, session_id: str) -> Session | None:
-        return self._sessions.get(session_id)
+        return self._sessions.get(session_id) or self._named.get(session_id)
 
     def of_process(self, process: str) -> Session | None:
         return self._by_key.get(process)
@@ -49,11 +53,16 @@ class Sessions:
         return any(self._by_key.get(key, session) is not session for key in session.keys)
 
     def save(self, session: Session) -> None:
-        if session.keys:
-            session.seen_at = time.time()
+        if not session.keys:
+            return
+        session.seen_at = time.time()
+        if session.is_named:
+            self._named.save(session)
+        else:
             self._sessions[session.id] = session
 
     def forget_idle(self, now: float) -> None:
+        self._named.forget_idle(now - IDLE_SECONDS)
         self._sessions.discard_where(lambda session: now - session.seen_at > IDLE_SECONDS)
         self._by_key = {key: session for key, session in self._by_key.items() if session.id in self._sessions}
 

@@ -24,6 +24,10 @@ _SURELY_SAVED_BYTES = 2**20
 
 def can_write(examination: Examination) -> bool:
     """Any program can, whatever it was predicted to do, unless it is one of a few that are known to read."""
+    declared = examination.call.declared
+    if declared and declared.effect not in ("process.run", "unknown", "git.discard", "system.change"):
+        # The app has said that its tool works elsewhere, so a refund need not wait for a look at the workspace.
+        return any(effect.path and not _only_reads(effect) for effect in examination.effects)
     return not all(map(_only_reads, examination.effects))
 
 

@@ -8,7 +8,18 @@ from wardkeep.errors import MalformedCallError, RefusedError
 from wardkeep.home import Home
 from wardkeep.ids import new_id
 from wardkeep.ipc import messages
-from wardkeep.ipc.messages import CallFields, Failure, Finished, Judged, OriginFields, Reply, Request, Status
+from wardkeep.ipc.messages import (
+    CallFields,
+    DeclarationFields,
+    Failure,
+    Finished,
+    Judged,
+    OriginFields,
+    PausingFields,
+    Reply,
+    Request,
+    Status,
+)
 from wardkeep.ipc.origin import own_origin
 from wardkeep.ipc.waiting import DaemonClient
 from wardkeep.message_limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_MIB
@@ -28,6 +39,10 @@ class Proposal(NamedTuple):
     cwd: str = ""
     fault: str = ""
     """Why the call cannot be read. It is then refused, and on record as such."""
+    session: str = ""
+    """The name that an app has given to the call's session."""
+    declared: DeclarationFields | None = None
+    pausing: PausingFields | None = None
 
 
 class Permit(NamedTuple):
@@ -36,37 +51,49 @@ class Permit(NamedTuple):
     """What to use in place of the proposed arguments, if the daemon changed them."""
     review: bool
     deadline: float
+    session: str = ""
 
 
 class GateClient:
-    """One session. `admit` raises RefusedError; `finish` returns the result's replacement, if there is one."""
+    """One session, beside those that an app names.
 
-    def __init__(self, home: Home, door: str, client: str, pid: int = 0) -> None:
+    `admit` raises RefusedError. `finish` returns the result's replacement, if there is one.
+    """
+
+    def __init__(self, home: Home, door: str, client: str, pid: int = 0, app: str = "") -> None:
         """With the agent's `pid`, the session is shared with the proxies that the agent starts."""
         self._daemon = DaemonClient(home)
         self._door = door
+        self._app = app
         self._identity = OriginFields(client=client, connection=new_id(), pid=pid)
         self._has_ended = False
         self._notices: Sequence[str] = ()
 
     def admit(self, proposal: Proposal) -> Permit:
-        return self._permit(proposal, self._daemon.ask(self._judging(proposal), proposal.deadline))
+        return self.permit(proposal, self.propose(proposal))
 
     async def admit_async(self, proposal: Proposal) -> Permit:
-        return self._permit(proposal, await self._daemon.ask_soon(self._judging(proposal), proposal.deadline))
+        return self.permit(proposal, await self.propose_async(proposal))
+
+    def propose(self, proposal: Proposal) -> Reply:
+        """The first half of `admit`. `permit` is the second."""
+        return self._daemon.ask(self._judging(proposal), proposal.deadline)
+
+    async def propose_async(self, proposal: Proposal) -> Reply:
+        return await self._daemon.ask_soon(self._judging(proposal), proposal.deadline)
 
     def finish(self, permit: Permit, status: Status, result: bytes | None) -> bytes:
         """`result` is JSON, or None if it cannot be written as such."""
         request = _finishing(permit, status, result)
         if request.id:
-            return self._reviewed(self._daemon.ask(request, permit.deadline))
+            return self._reviewed(permit, self._daemon.ask(request, permit.deadline))
         self._daemon.tell(request)
         return _unreviewed(permit)
 
     async def finish_async(self, permit: Permit, status: Status, result: bytes | None) -> bytes:
         request = _finishing(permit, status, result)
         if request.id:
-            return self._reviewed(await self._daemon.ask_soon(request, permit.deadline))
+            return self._reviewed(permit, await self._daemon.ask_soon(request, permit.deadline))
         self._daemon.tell_soon(request)
         return _unreviewed(permit)
 
@@ -74,26 +101,37 @@ class GateClient:
         """The call has no result."""
         self._daemon.tell_soon(messages.finish(permit.call, status, b"null"))
 
+    def close(self) -> None:
+        self._daemon.close()
+
     def _judging(self, proposal: Proposal) -> Request:
         arguments = proposal.arguments
-        fault = ENDED if self._has_ended else proposal.fault
+        fault = ENDED if self._has_ended and not proposal.session else proposal.fault
         if len(arguments) > MAX_MESSAGE_BYTES:
             arguments, fault = b"{}", f"Its arguments are {_TOO_LARGE}."
         origin = own_origin(self._door, proposal.cwd) | self._identity
+        if proposal.session:
+            origin |= OriginFields(conversation=proposal.session, app=self._app)
         call = CallFields(id=new_id(), tool=proposal.tool, server=proposal.server, origin=origin, fault=fault)
+        if proposal.declared:
+            call["declared"] = proposal.declared
+        if proposal.pausing:
+            call["pausing"] = proposal.pausing
         return messages.judge(call, arguments, call["id"])
 
-    def _permit(self, proposal: Proposal, reply: Reply) -> Permit:
+    def permit(self, proposal: Proposal, reply: Reply) -> Permit:
         judged = reply.body
         if isinstance(judged, Failure):
             raise RefusedError(f"Wardkeep refused this call: {judged.message}. Tell the user.")
         assert isinstance(judged, Judged)
         self._tell_user(judged.notices)
         if judged.decision == "allow":
-            return Permit(judged.call, reply.payload, judged.review, proposal.deadline)
-        if self._has_ended:
-            raise RefusedError(ENDED, "ended")
-        self._has_ended = judged.end
+            return Permit(judged.call, reply.payload, judged.review, proposal.deadline, proposal.session)
+        # The end of one customer's session is no matter for the others. The daemon remembers it.
+        if not proposal.session:
+            if self._has_ended:
+                raise RefusedError(ENDED, "ended")
+            self._has_ended = judged.end
         error = MalformedCallError if judged.malformed else RefusedError
         raise error(judged.message, judged.rule)
 
@@ -103,10 +141,10 @@ class GateClient:
                 log.warning("wardkeep: %s", notice)
         self._notices = notices
 
-    def _reviewed(self, reply: Reply) -> bytes:
+    def _reviewed(self, permit: Permit, reply: Reply) -> bytes:
         if isinstance(reply.body, Failure):
             raise _withheld(reply.body.message)
-        if isinstance(reply.body, Finished) and reply.body.end:
+        if isinstance(reply.body, Finished) and reply.body.end and not permit.session:
             self._has_ended = True
         return reply.payload
 

@@ -19,6 +19,8 @@ class OriginFields(TypedDict, total=False):
     door: str
     client: str
     conversation: str
+    app: str
+    policy: str
     connection: str
     pid: int
     env: dict[str, str]
@@ -34,6 +36,27 @@ class RoutedTaskFields(TypedDict):
     because: str
 
 
+class DeclarationFields(TypedDict):
+    effect: str
+    target: list[str]
+    amount: str
+    recipients: list[str]
+
+
+class PausingFields(TypedDict, total=False):
+    can_ask: bool
+    only_asks: bool
+    step: str
+    choice: str
+    shown: str
+
+
+class TicketAnswerFields(TypedDict):
+    ticket: str
+    choice: str
+    by: str
+
+
 class CallFields(TypedDict, total=False):
     """The arguments go as the payload."""
 
@@ -45,6 +68,8 @@ class CallFields(TypedDict, total=False):
     resumes: str
     fault: str
     routed: RoutedTaskFields
+    declared: DeclarationFields
+    pausing: PausingFields
 
 
 class OutcomeFields(TypedDict):
@@ -79,6 +104,10 @@ class Judged(NamedTuple):
     malformed: bool = False
     question: str = ""
     """The number of a question about the call that is still open."""
+    for_app: dict[str, Any] | None = None
+    """That question, with its ticket, if the app is to put it to its own user."""
+    was_paused: bool = False
+    """Whether the call paused its framework's step when that was run before."""
 
 
 class Finished(NamedTuple):
@@ -130,6 +159,7 @@ FINISH = Operation[OutcomeFields, Finished]("finish", _reader(Finished))
 LISTED = Operation[ListingFields, None]("listed", lambda _: None)
 SERVER_TIER = Operation[dict[str, object], str]("server_tier", str)
 """The tier in which a wrapped server is to be confined, if any."""
+ANSWER_TICKET = Operation[TicketAnswerFields, None]("answer_ticket", lambda _: None)
 CANCEL = Operation[str, None]("cancel", lambda _: None)
 """Takes the id of a request that is no longer wanted."""
 

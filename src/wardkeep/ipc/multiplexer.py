@@ -64,6 +64,13 @@ class Multiplexer:
         if self._pending.pop(request_id, None):
             self.tell(Request(CANCEL, request_id))
 
+    def close(self) -> None:
+        """Hang up, and fail the requests that still wait."""
+        for request_id in list(self._pending):
+            self._fail(request_id, "the line to Wardkeep's daemon was closed")
+        if connection := self._connection:
+            self._drop(connection)
+
     def expire(self) -> None:
         """Fail the requests that are past their time. Call this regularly."""
         for request_id, pending in list(self._pending.items()):

@@ -22,7 +22,7 @@ _FOLDER_ENDINGS = ("_HOME", "_CONFIG", "_CONFIG_DIR", "_CONFIG_PATH", "_STATE_DI
 
 def own_origin(door: str, cwd: str = "", client: str = "") -> "OriginFields":
     everything = environment()
-    return {
+    origin: OriginFields = {
         "door": door,
         "client": client,
         "cwd": _slashed(_absolute(cwd)),
@@ -30,6 +30,11 @@ def own_origin(door: str, cwd: str = "", client: str = "") -> "OriginFields":
         "pid": getpid(),
         "env": variables(everything, _LOCATING),
     }
+    if policy := everything.get("WARDKEEP_POLICY"):
+        from wardkeep.home import named_policy
+
+        origin["policy"] = _slashed(named_policy(policy))
+    return origin
 
 
 def launch_request(door: str, client: str, **what: object) -> "dict[str, object]":

@@ -22,6 +22,7 @@ class DaemonClient:
         self._line = Multiplexer(home, self._on_reply)
         self._waiting: dict[str, Future[Reply]] = {}
         self._busy = threading.Event()
+        self._is_closed = False
         # Sending can block, as when it starts the daemon. One thread does it for event loops, which keeps their order.
         self._sender = ThreadPoolExecutor(1, "wardkeep")
         threading.Thread(target=self._keep_time, name="wardkeep", daemon=True).start()
@@ -53,6 +54,13 @@ class DaemonClient:
         if self._waiting.pop(request_id, None):
             self._sender.submit(self._line.withdraw, request_id)
 
+    def close(self) -> None:
+        """Send what is still to be sent, and hang up."""
+        self._sender.shutdown()
+        self._line.close()
+        self._is_closed = True
+        self._busy.set()
+
     def _expect(self, request_id: str) -> Future[Reply]:
         reply = Future[Reply]()
         reply.set_running_or_notify_cancel()  # So that a reply can never meet a cancelled future.
@@ -65,7 +73,7 @@ class DaemonClient:
             waiting.set_result(reply)
 
     def _keep_time(self) -> None:
-        while self._busy.wait():
+        while not self._is_closed and self._busy.wait():
             self._busy.clear()
             while self._waiting:
                 time.sleep(_TICK_SECONDS)

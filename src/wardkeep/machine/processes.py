@@ -29,11 +29,16 @@ def agent_process(pid: int, door: str, _run: str) -> str:
     try:
         own = psutil.Process(pid)
         process = own if door == "function" else _starter_of(own)
-        if not process or process.pid <= 1:
+        if not process or (process.pid <= 1 and not _is_python(process)):
             return ""
         return f"process {process.pid} {process.create_time():.0f}"
     except (psutil.Error, OSError):  # Windows has errors that psutil does not sort.
         return ""
+
+
+def _is_python(process: "psutil.Process") -> bool:
+    """Process 1 is mostly an init, which takes in every orphan. In a container it may be the app itself."""
+    return os.path.basename(process.exe()).startswith(("python", "pypy"))
 
 
 def _starter_of(door: "psutil.Process") -> "psutil.Process | None":

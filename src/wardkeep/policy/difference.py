@@ -148,7 +148,7 @@ def _limit_changes(old: Limit | None, new: Limit | None) -> Iterator[Change]:
 
 
 def _cap(limit: Limit) -> str:
-    return f"{in_words(limit.max)} {limit.unit} per {limit.per}"
+    return f"{in_words(limit.max)} {limit.unit} per {limit.per}{', shared' if limit.shared else ''}"
 
 
 def _direction_of_cap(old: Limit, new: Limit) -> Direction:
@@ -156,6 +156,8 @@ def _direction_of_cap(old: Limit, new: Limit) -> Direction:
     directions: set[Direction] = set()
     if old.max != new.max:
         directions.add(direction_by(-old.max, -new.max))
+    if old.shared != new.shared:
+        directions.add(direction_by(old.shared, new.shared))
     if old.per != new.per:
         is_comparable = "session" not in (old.per, new.per)
         directions.add(direction_by(old.window, new.window) if is_comparable else "changed")

@@ -16,7 +16,7 @@ from wardkeep.fit import Fit
 from wardkeep.model import DEFAULT_RULE, STRICTNESS, Author, Call, Effect, Flag, Kind, Origin, Ruling, Trait
 from wardkeep.policy.constraints import Resolvers, breach_in
 from wardkeep.policy.index import RuleIndex
-from wardkeep.policy.matching import Locate, Scoped, Subject
+from wardkeep.policy.matching import Locate, Scoped, Subject, arguments_of
 from wardkeep.policy.schema import PolicyFile, Profile, Rule
 
 DEFAULT = Ruling("allow", DEFAULT_RULE, author="nobody")
@@ -114,7 +114,7 @@ def _ruling(match: _Match, subject: Subject, author: Author) -> Ruling | None:
     """None if the rule leaves the decision to others."""
     rule = match.rule
     for name, constraint in rule.require.items():
-        if breach := breach_in(subject.call.arguments, name, constraint, subject.resolvers):
+        if breach := breach_in(arguments_of(subject.call), name, constraint, subject.resolvers):
             because = f"The argument {breach.reason}. {rule.because}".strip()
             instead = rule.instead or "Call it with arguments that meet the rule."
             return Ruling("deny", rule.id, because, instead, author=author)

@@ -29,6 +29,33 @@ class Subject(Struct, frozen=True):
     resolvers: Resolvers
 
 
+def arguments_of(call: Call) -> dict[str, Any]:
+    """Rules know a declared amount and declared recipients by those two words, whatever the tool calls them."""
+    declared = call.declared
+    if not declared:
+        return call.arguments
+    arguments = dict(call.arguments)
+    if declared.amount:
+        arguments["amount"] = _declared_value(call, declared.amount)
+    if declared.recipients:
+        values = [_declared_value(call, name) for name in declared.recipients]
+        arguments["recipients"] = [one for value in values for one in _listed(value)]
+    return arguments
+
+
+def _declared_value(call: Call, name: str) -> Any:
+    try:
+        return argument_at(call.arguments, name)
+    except LookupError:
+        return {}  # No constraint on an amount or an address takes this.
+
+
+def _listed(value: Any) -> list[Any]:
+    if value is None or value == "":
+        return []
+    return value if isinstance(value, list) else [value]
+
+
 def _tool_names(subject: Subject) -> tuple[str, ...]:
     """People also know a server's tool by the name that their client shows."""
     call = subject.call
@@ -135,13 +162,13 @@ def _argument(subject: Subject, name: str, wanted: Any) -> Fit:
     """`wanted` is a constraint, or a tuple of choices. Choices that are text are globs."""
     if isinstance(wanted, tuple):
         try:
-            value = argument_at(subject.call.arguments, name)
+            value = argument_at(arguments_of(subject.call), name)
         except LookupError:
             return Fit.PERHAPS
         if isinstance(value, str) and all(isinstance(choice, str) for choice in wanted):
             return _text_argument(value, wanted)
         wanted = {"one_of": list(wanted)}
-    breach = breach_in(subject.call.arguments, name, wanted, subject.resolvers)
+    breach = breach_in(arguments_of(subject.call), name, wanted, subject.resolvers)
     if breach is None:
         return Fit.YES
     return Fit.NO if breach.certain else Fit.PERHAPS

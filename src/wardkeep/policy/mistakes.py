@@ -40,6 +40,8 @@ def mistakes_in(file: PolicyFile, document: Document) -> Mistakes:
     for index, limit in enumerate(file.limits):
         if limit.per not in ("session", "day") and not seconds(limit.per):
             yield ("limits", index, "per"), "nothing adds up in no time; give a longer window, such as 1m"
+        if limit.shared and limit.per == "session":
+            yield ("limits", index, "shared"), "a count for each session cannot be shared; give a window, such as day"
     yield from _in_feeds(file.evidence)
     for index, rule in enumerate(file.rules):
         yield from _in_rule(rule, ("rules", index))

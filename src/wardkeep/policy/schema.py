@@ -61,6 +61,8 @@ class Limit(Section, frozen=True, kw_only=True):
     max: Annotated[float, Meta(ge=0, title="a number, zero or more")]
     sum: str = ""
     per: Period
+    shared: bool = False
+    """Whether the sessions that an app names share one count. Otherwise each has its own."""
     then: Literal["ask", "deny"] = "deny"
     because: str = ""
 

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 from wardkeep.bounded import BoundedDict
 from wardkeep.documents.text import decode_text
@@ -22,6 +23,14 @@ PUBLISHED_FILE = ("team", "policy.yaml")
 MAX_POLICY_BYTES = 4 * 1024 * 1024
 _MAX_COMPILED = 64
 _EMPTIED = 'it is empty, where it had content before; restore that, or write "version: 1" in it to have no rules'
+
+
+class NamedPolicy(NamedTuple):
+    """The file that a door's `WARDKEEP_POLICY` names."""
+
+    path: str
+    replaces: bool
+    """Whether it takes the place of the user's own policy. If not, it can only tighten that."""
 
 
 def read_source(path: str, role: Role) -> Source:
@@ -86,13 +95,16 @@ class PolicyFiles:
         roots: tuple[str, ...] = (),
         projects_in: Iterable[str] = (),
         versions: FileVersions | None = None,
+        named: NamedPolicy | None = None,
     ) -> Policy:
         """Raises InputError if a file is bad and there is nothing to fall back on."""
         versions = versions or FileVersions()
-        personal = self._personal(versions)
+        personal = self._personal(versions, named.path if named and named.replaces else "")
         published = self._source(versions, self._home.file(*PUBLISHED_FILE), "team")
         trusted = list(filter(None, (published, self._extended_by(personal, versions), personal)))
         untrusted: list[Source] = []
+        if named and not named.replaces and not (personal and personal.name == named.path):
+            untrusted.append(self._named(versions, named.path))
         for root in projects_in:
             if project := self._source(versions, f"{root}/{PROJECT_POLICY}", "project"):
                 is_trusted = self._trusted.get(project.name) == project.digest
@@ -118,15 +130,28 @@ class PolicyFiles:
         else:
             self._trusted.pop(path, None)
 
-    def _personal(self, versions: FileVersions) -> Source | None:
+    def _personal(self, versions: FileVersions, named: str) -> Source | None:
         if isinstance(self._stand_in, Source):
             return self._stand_in
         if self._stand_in is not None:
             return self._source(versions, self._stand_in, "personal", required=True)
+        if named or self._home.has_named_policy:
+            return self._named(versions, named or self._home.policy)
         if own := self._source(versions, self._home.policy, "personal"):
             return own
         stranded = folder_of_own_policy(self._home).policy
         return self._source(versions, stranded, "personal") if stranded != self._home.policy else None
+
+    def _named(self, versions: FileVersions, path: str) -> Source:
+        """A bad edit leaves the last good version in force, as for any file. A file that is not there does not."""
+        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+            problem = (
+                "WARDKEEP_POLICY names this file, but it is missing or cannot be read; check the path and its mode"
+            )
+            raise InputError(problem, Location(path))
+        source = self._source(versions, path, "personal", required=True)
+        assert source
+        return source
 
     def _extended_by(self, personal: Source | None, versions: FileVersions) -> Source | None:
         if not (personal and personal.file.extends):

@@ -64,6 +64,7 @@ ISSUERS = {
     r"dckr_pat_[\w-]{20,}": "docker.com docker.io",
     r"SK[0-9a-f]{32}\b": "twilio.com",
     r"key-[0-9a-f]{32}\b": "mailgun.net",
+    r"wkt_[0-9]{1,20}_[0-9a-f]{32}": "",  # Wardkeep's own tickets.
     r"hv[sb]\.[\w-]{24,}": "",
 }
 

@@ -23,7 +23,8 @@ class CommandLine(Protocol):
 def moves_settings(is_changed: Callable[[str], bool]) -> bool:
     """Whether the variables that a command has changed would lead a client, or its hook, away from the guard."""
     # One client may start another, so every client's variables count.
-    return is_changed("WARDKEEP_HOME") or any(is_changed(name) for launch in _launches() for name in launch.variables)
+    of_clients = [name for launch in _launches() for name in launch.variables]
+    return any(map(is_changed, ("WARDKEEP_HOME", "WARDKEEP_POLICY", *of_clients)))
 
 
 def runs_unguarded(program: str, line: CommandLine, text_of: Callable[[str], str | None]) -> bool:

@@ -111,7 +111,9 @@ def _count_switches(text: str) -> int:
 @cache
 def _switch_in_text() -> re.Pattern[str]:
     patterns = [client.off_in_text for client in clients().values() if client.off_in_text]
-    return re.compile("|".join([*patterns, "WARDKEEP_HOME|WARDKEEP_CONFINED|BASH_ENV|ignoreLocalEnv"]), re.IGNORECASE)
+    return re.compile(
+        "|".join([*patterns, "WARDKEEP_HOME|WARDKEEP_POLICY|WARDKEEP_CONFINED|BASH_ENV|ignoreLocalEnv"]), re.IGNORECASE
+    )
 
 
 def _holds_entries(text: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wardkeep.model import Call, Effect, Ruling
 from wardkeep.policy.constraints import argument_at
-from wardkeep.policy.matching import Scoped, Subject
+from wardkeep.policy.matching import Scoped, Subject, arguments_of
 from wardkeep.policy.schema import Limit
 from wardkeep.quantities import spell_duration
 
@@ -27,13 +27,17 @@ class Charge(NamedTuple):
     amount: float | None
     """None if the argument to add up is not a usable number."""
     binding: bool
+    is_apart: bool = False
+    """Whether its session has a count of its own, whatever the limit's window."""
 
 
 def charges(limits: Iterable[Scoped[Limit]], subjects: Sequence[Subject]) -> Iterator[Charge]:
     for limit in limits:
         effects = [subject.effect for subject in subjects if limit.may_apply(subject)]
         if effects:
-            yield Charge(limit.entry, effects[0], _amount(limit.entry, subjects[0].call, effects), limit.binding)
+            call = subjects[0].call
+            is_apart = bool(call.origin.app) and not limit.entry.shared
+            yield Charge(limit.entry, effects[0], _amount(limit.entry, call, effects), limit.binding, is_apart)
 
 
 def _amount(limit: Limit, call: Call, effects: list[Effect]) -> float | None:
@@ -41,7 +45,7 @@ def _amount(limit: Limit, call: Call, effects: list[Effect]) -> float | None:
         # One shell call can start many machines or send many mails.
         return max(1, sum(effect.kind in ("money.spend", "message.send") for effect in effects))
     try:
-        value = argument_at(call.arguments, limit.sum)
+        value = argument_at(arguments_of(call), limit.sum)
     except LookupError:
         return None
     if value is None and limit.sum == "amount" and all(effect.amount is not None for effect in effects):
@@ -59,7 +63,7 @@ class Usage:
         if charge.amount is None:
             because = f"The argument {limit.sum} must be a number, zero or more, since a limit adds it up."
             return Ruling("deny", limit.id, because, effect=charge.effect, binding=charge.binding)
-        uses = self._live(limit, session, now)
+        uses = self._live(charge, session, now)
         used = math.fsum(use.amount for use in uses)
         if used + charge.amount <= limit.max:
             return None
@@ -72,8 +76,8 @@ class Usage:
 
     def count(self, charged: Iterable[Charge], session: str, now: float) -> None:
         # A team's limit and a user's may have one name, and then share one count.
-        for key, charge in {_key(charge.limit, session): charge for charge in charged}.items():
-            uses = self._live(charge.limit, session, now)
+        for key, charge in {_key(charge, session): charge for charge in charged}.items():
+            uses = self._live(charge, session, now)
             use = Use(now + charge.limit.window, charge.amount or 0)
             if uses and _joins_last(use, uses, charge.limit):
                 use = Use(use.until, uses.pop().amount + use.amount)
@@ -86,10 +90,10 @@ class Usage:
     def forget_all(self) -> None:
         self._uses.clear()
 
-    def _live(self, limit: Limit, session: str, now: float) -> list[Use]:
-        key = _key(limit, session)
+    def _live(self, charge: Charge, session: str, now: float) -> list[Use]:
+        key = _key(charge, session)
         uses = [use for use in self._uses.get(key, ()) if use.until > now]
-        latest = now + limit.window
+        latest = now + charge.limit.window
         # The clock was set back. What was used still counts, but for one window and not until the clock catches up.
         if uses and uses[-1].until > latest:
             uses = [Use(min(use.until, latest), use.amount) for use in uses]
@@ -105,6 +109,9 @@ def _joins_last(use: Use, uses: list[Use], limit: Limit) -> bool:
     return len(uses) >= _EXACT_USES and uses[-1].until // step == use.until // step
 
 
-def _key(limit: Limit, session: str) -> str:
+def _key(charge: Charge, session: str) -> str:
+    limit = charge.limit
+    if charge.is_apart and limit.per != "session":
+        return f"{limit.id} {limit.sum} {limit.per} {session}"
     scope = session if limit.per == "session" else limit.per
     return f"{limit.id} {limit.sum} {scope}"

@@ -23,7 +23,7 @@ class SessionView(NamedTuple):
     calls: int
 
 
-class Session(Struct, kw_only=True, dict=True):
+class Session(Struct, kw_only=True, dict=True, weakref=True):
     """The methods that change it return whether there is anything new to store."""
 
     id: str
@@ -39,6 +39,8 @@ class Session(Struct, kw_only=True, dict=True):
     ended: str = ""
     """Why no more of its calls may run."""
     seen_at: float = 0.0
+    is_named: bool = False
+    """Whether an app named it, for one of its customers. It then has limits of its own."""
 
     @cached_property
     def trail(self) -> Trail:

@@ -26,6 +26,7 @@ from wardkeep.policy.layers import profile_rules
 
 # These need large extras, which would make every fork slower.
 RARELY_USED = ("wardkeep.router", "wardkeep.ledger.server", "wardkeep.evidence.feeds.otel", "wardkeep.privacy.names")
+RARELY_USED += ("wardkeep.frameworks", "wardkeep.pytest_plugin", "wardkeep.testing")
 
 
 def preload():

@@ -63,7 +63,7 @@
   value: "0"
   severity: high
   does: turns off the checking of certificates
-- key: env\.(?:LD_PRELOAD|DYLD_INSERT_LIBRARIES|BASH_ENV|ZDOTDIR|PYTHONSTARTUP|CLAUDE_CODE_SHELL_PREFIX|WARDKEEP_HOME)
+- key: env\.(?:LD_PRELOAD|DYLD_INSERT_LIBRARIES|BASH_ENV|ZDOTDIR|PYTHONSTARTUP|CLAUDE_CODE_SHELL_PREFIX|WARDKEEP_HOME|WARDKEEP_POLICY)
   value: .+
   severity: high
   does: changes how every program starts

@@ -1,0 +1,64 @@
+"""The sessions that apps name with `wardkeep.session`: one for each customer, and so too many to keep in memory."""
+
+import hashlib
+import os
+from functools import lru_cache
+from weakref import WeakValueDictionary
+
+from wardkeep.bounded import BoundedDict
+from wardkeep.ids import new_id
+from wardkeep.machine.disk import DISK
+from wardkeep.machine.workspace import project_root, roots_for
+from wardkeep.model import Origin
+from wardkeep.session.state import Session
+from wardkeep.store import Store
+
+MAX_IN_MEMORY = 500
+
+
+class AppSessions:
+    """One that leaves memory loses what a restart would take too: its trail of recent calls."""
+
+    def __init__(self, store: Store) -> None:
+        self._stored = store.on_disk("app sessions", Session)
+        self._ids = store.on_disk("app session ids", str)
+        self._recent = BoundedDict[str, Session](MAX_IN_MEMORY)
+        """By key."""
+        self._in_use: WeakValueDictionary[str, Session] = WeakValueDictionary()
+        """By id. A call that is under way holds its session, and there must never be a second copy of that."""
+
+    def of(self, origin: Origin) -> Session:
+        key = _key(origin)
+        session = self._recent.get(key) or self.get(self._ids.get(key, ""))
+        if not session:
+            session = Session(id=new_id(), keys=[key], roots=roots_for(origin), is_named=True)
+            self._ids[key] = session.id
+            self._in_use[session.id] = session
+        self._recent[key] = session
+        return session
+
+    def get(self, session_id: str) -> Session | None:
+        session = self._in_use.get(session_id) or self._stored.get(session_id)
+        if session:
+            self._in_use[session_id] = session
+        return session
+
+    def save(self, session: Session) -> None:
+        self._stored[session.id] = session
+
+    def forget_idle(self, since: float) -> None:
+        for session in self._stored.discard_where(lambda session: session.seen_at < since):
+            for key in session.keys:
+                self._ids.pop(key, None)
+                self._recent.pop(key, None)
+
+
+def _key(origin: Origin) -> str:
+    """Two apps may each have a customer 42."""
+    names = (origin.is_nested, _app_named(origin.app), origin.conversation)
+    return "app " + hashlib.sha256(repr(names).encode()).hexdigest()
+
+
+@lru_cache(maxsize=64)
+def _app_named(name: str) -> str:
+    return project_root(DISK.real_path(name)) if os.path.isabs(name) else name

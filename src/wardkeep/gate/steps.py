@@ -1,0 +1,110 @@
+"""Keeps a call from running twice when a framework runs a step again.
+
+To resume a paused run, LangGraph runs the whole node again, with the calls that had already gone through. An app may
+also resume the same run twice. So once a step has paused, each of its calls that changes something is settled for good.
+"""
+
+import time
+
+from msgspec import Struct
+
+from wardkeep.bounded import BoundedDict
+from wardkeep.gate.askers import asker_of
+from wardkeep.gate.examination import Arrival, Examination
+from wardkeep.gate.verdicts import refusal
+from wardkeep.model import Verdict
+from wardkeep.store import Store
+
+_KEPT_SECONDS = {True: 14 * 86400, False: 86400}
+"""By whether the step has paused. Most never do, and a busy app makes many."""
+_MAX_UNDER_WAY = 10_000
+_READS = frozenset({"file.read", "secret.read", "net.fetch", "db.read"})
+_RAN = refusal(
+    "already-ran",
+    "This very call has already been made, before the run was resumed, so it is not made a second time.",
+    "Its result was not kept. Go on, and do not repeat it.",
+)
+_DENIED = refusal("already-denied", "The user has said no to this very call.", "Do not try another way to do it.")
+
+
+class _Step(Struct):
+    asked: set[str] = set()
+    ran: set[str] = set()
+    denied: set[str] = set()
+    """All three hold fingerprints."""
+    changed_at: float = 0.0
+
+    @property
+    def has_paused(self) -> bool:
+        return bool(self.asked)
+
+
+class Steps:
+    def __init__(self, store: Store) -> None:
+        self._steps = store.on_disk("steps", _Step)
+        self._under_way = BoundedDict[str, tuple[str, str]](_MAX_UNDER_WAY)
+        """For each released call, its step's key and its fingerprint."""
+
+    def objection(self, arrival: Arrival) -> Verdict | None:
+        step = self._step_of(arrival)
+        if not (step and step.has_paused):
+            return None
+        if arrival.fingerprint in step.denied:
+            return _DENIED
+        return _RAN if arrival.fingerprint in step.ran else None
+
+    def was_paused(self, arrival: Arrival) -> bool:
+        """Whether this very call has paused its step."""
+        step = self._step_of(arrival)
+        return bool(step and arrival.fingerprint in step.asked)
+
+    def note_pause(self, arrival: Arrival) -> None:
+        if step := self._step_of(arrival):
+            step.asked.add(arrival.fingerprint)
+            self._save(_key(arrival), step)
+
+    def note_denial(self, arrival: Arrival) -> None:
+        if step := self._step_of(arrival):
+            step.denied.add(arrival.fingerprint)
+            self._save(_key(arrival), step)
+
+    def note_release(self, examination: Examination, *, was_asked: bool) -> None:
+        """A read may run again, and so give its result again, unless it took a yes."""
+        arrival = examination.arrival
+        if not _key(arrival) or (_only_reads(examination) and not was_asked):
+            return
+        if step := self._step_of(arrival):
+            step.ran.add(arrival.fingerprint)
+            self._save(_key(arrival), step)
+            self._under_way[arrival.call.id] = _key(arrival), arrival.fingerprint
+
+    def note_outcome(self, call: str, *, has_failed: bool) -> None:
+        """A call that raised an error may be tried again. So may one that paused from within, which looks the same."""
+        key, fingerprint = self._under_way.pop(call, ("", ""))
+        if key and has_failed and (step := self._steps.get(key)):
+            step.ran.discard(fingerprint)
+            self._save(key, step)
+
+    def forget_expired(self, now: float) -> None:
+        self._steps.discard_where(lambda step: now - step.changed_at > _KEPT_SECONDS[step.has_paused])
+
+    def _step_of(self, arrival: Arrival) -> _Step | None:
+        """None for a call that is made in no framework's step."""
+        key = _key(arrival)
+        return self._steps.get(key, _Step()) if key else None
+
+    def _save(self, key: str, step: _Step) -> None:
+        step.changed_at = time.time()
+        self._steps[key] = step
+
+
+def _key(arrival: Arrival) -> str:
+    pausing = arrival.call.pausing
+    return f"{asker_of(arrival).owner} {pausing.step}" if pausing and pausing.step else ""
+
+
+def _only_reads(examination: Examination) -> bool:
+    declared = examination.call.declared
+    if declared and declared.effect == "nothing":
+        return True
+    return all(effect.kind in _READS for effect in examination.effects)

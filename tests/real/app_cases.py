@@ -1,0 +1,160 @@
+"""Run by test_apps.py: ways of using each framework that the example apps do not show."""
+
+import asyncio
+import sys
+from typing import Annotated
+
+import wardkeep
+
+EFFECTS = {"pay": {"effect": "money.spend", "amount": "cents"}}
+paid = []
+
+
+def pay(cents: int) -> str:
+    """Pay."""
+    paid.append(cents)
+    return f"paid {cents}"
+
+
+def one_node(node, thread):
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.graph import START, MessagesState, StateGraph
+
+    graph = StateGraph(MessagesState).add_node("node", node).add_edge(START, "node").compile(InMemorySaver())
+    return lambda start: graph.invoke(start, {"configurable": {"thread_id": thread}})
+
+
+def parallel_calls_in_one_node_each_run_once():
+    from langchain_core.messages import AIMessage
+    from langgraph.prebuilt import ToolNode
+    from langgraph.types import Command
+
+    run = one_node(ToolNode(wardkeep.guard_tools([pay], EFFECTS, pause="langgraph")), "parallel")
+    calls = [{"name": "pay", "args": {"cents": cents}, "id": str(cents)} for cents in (5, 100, 200, 300)]
+    result = run({"messages": AIMessage("", tool_calls=calls)})
+    early = run(Command(resume="once"))
+    assert wardkeep.questions_in(early) == wardkeep.questions_in(result), "a resume value is no answer"
+    while questions := wardkeep.questions_in(result):
+        wardkeep.answer(questions[0].ticket, "deny" if questions[0].arguments["cents"] == 200 else "once")
+        result = run(Command(resume=True))
+    assert sorted(paid) == [5, 100, 300], paid
+
+
+def interrupt_in_the_apps_own_on_ask_gets_each_call_its_own_answer():
+    from langgraph.types import Command, interrupt
+
+    guarded = wardkeep.guard(**EFFECTS["pay"], on_ask=lambda question: interrupt(question.reason), on_refusal=str)(pay)
+    run = one_node(lambda _: {"messages": [guarded(100), guarded(200), guarded(300)]}, "own")
+    run({"messages": []})
+    results = [run(Command(resume=choice)) for choice in ("once", "deny", "once")]
+    assert ["__interrupt__" in result for result in results] == [True, True, False]
+    assert paid == [100, 300], paid
+
+
+def langchain_tools_of_every_make_are_guarded_without_the_chat():
+    from langchain_core.messages import AIMessage
+    from langchain_core.tools import BaseTool, tool
+    from langgraph.prebuilt import InjectedState, ToolNode
+
+    class Payer(BaseTool):
+        name: str = "payer"
+        description: str = "Pay."
+
+        def _run(self, cents: int, run_manager=None) -> str:
+            return pay(cents)
+
+    @tool(response_format="content_and_artifact")
+    def pay_with_receipt(cents: int, state: Annotated[dict, InjectedState]):
+        """Pay."""
+        return pay(cents), len(state["messages"])
+
+    effects = {"payer": EFFECTS["pay"], "pay_with_receipt": EFFECTS["pay"]}
+    tools = wardkeep.guard_tools([Payer(), pay_with_receipt], effects, on_ask=lambda _: "deny")
+    calls = [{"name": name, "args": {"cents": c}, "id": f"{name} {c}"} for name in effects for c in (5, 100)]
+    result = one_node(ToolNode(tools), "makes")({"messages": ["the whole chat", AIMessage("", tool_calls=calls)]})
+    assert [message.content[:8] for message in result["messages"][2:]] == ["paid 5", "Wardkeep"] * 2
+    assert asyncio.run(tools[0].ainvoke({"cents": 100})).startswith("Wardkeep refused")
+
+
+def pydantic_run_that_is_resumed_early_or_twice_pays_once():
+    from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, RunContext
+    from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+    from pydantic_ai.models.function import FunctionModel
+
+    async def pay_later(run: RunContext[str], cents: int) -> str:
+        assert run.deps == "the whole chat"
+        return pay(cents)
+
+    def model(messages, _):
+        return ModelResponse([TextPart("end") if messages[1:] else ToolCallPart("pay_later", {"cents": 100})])
+
+    tools = wardkeep.guard_tools([pay_later], {"pay_later": EFFECTS["pay"]}, pause="pydantic-ai")
+    agent = Agent(FunctionModel(model), tools=tools, output_type=[str, DeferredToolRequests])
+    paused = agent.run_sync("Pay", deps="the whole chat")
+    (question,) = wardkeep.questions_in(paused)
+
+    def resume():
+        results = DeferredToolResults(approvals={question.tool_call_id: True})
+        return agent.run_sync(
+            message_history=paused.all_messages(), deferred_tool_results=results, deps="the whole chat"
+        )
+
+    assert wardkeep.questions_in(resume()) == [question]
+    wardkeep.answer(question.ticket, "once")
+    assert ([resume().output, resume().output], paid) == (["end", "end"], [100])
+
+
+def openai_run_that_is_resumed_early_or_twice_pays_once():
+    from agents import Agent, Runner, RunState
+    from with_openai_agents import ScriptedModel
+
+    tools = wardkeep.guard_tools([pay], EFFECTS, pause="openai-agents")
+    agent = Agent("payer", tools=tools, model=ScriptedModel([("pay", {"cents": 100})]))
+    paused = asyncio.run(Runner.run(agent, "Pay"))
+    (question,), saved = wardkeep.questions_in(paused), paused.to_state().to_string()
+
+    async def resume():
+        state = await RunState.from_string(agent, saved)
+        state.approve(*state.get_interruptions())
+        return (await Runner.run(agent, state)).final_output
+
+    assert "has not come yet" in asyncio.run(resume())
+    wardkeep.answer(question.ticket, "once")
+    assert asyncio.run(resume()) == "paid 100"
+    assert ("already been made" in asyncio.run(resume()), paid) == (True, [100])
+
+
+def openai_agent_that_is_a_tool_of_another_pauses_the_whole_run():
+    from agents import Agent, Runner
+    from with_openai_agents import ScriptedModel
+
+    tools = wardkeep.guard_tools([pay], EFFECTS, pause="openai-agents")
+    inner = Agent("payer", tools=tools, model=ScriptedModel([("pay", {"cents": 100})]))
+    outer = Agent("desk", tools=[inner.as_tool("payer", "Pays.")], model=ScriptedModel([("payer", {"input": "Pay"})]))
+
+    async def converse():
+        paused = await Runner.run(outer, "Pay")
+        (question,) = wardkeep.questions_in(paused)
+        wardkeep.answer(question.ticket, "once")
+        state = paused.to_state()
+        state.approve(*paused.interruptions)
+        return (await Runner.run(outer, state)).final_output
+
+    assert asyncio.run(converse()) == "paid 100"
+
+
+CASES = [
+    parallel_calls_in_one_node_each_run_once,
+    interrupt_in_the_apps_own_on_ask_gets_each_call_its_own_answer,
+    langchain_tools_of_every_make_are_guarded_without_the_chat,
+    pydantic_run_that_is_resumed_early_or_twice_pays_once,
+    openai_run_that_is_resumed_early_or_twice_pays_once,
+    openai_agent_that_is_a_tool_of_another_pauses_the_whole_run,
+]
+
+if __name__ == "__main__":
+    sys.path.append(sys.argv[1])  # The folder of the examples.
+    for case in CASES:
+        paid.clear()
+        with wardkeep.session(case.__name__):
+            case()
