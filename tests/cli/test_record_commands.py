@@ -67,6 +67,8 @@ def test_replay_shows_the_steps_and_another_policys_verdicts_and_runs_nothing(re
 def test_reading_commands_work_before_anything_is_recorded_and_create_nothing(world):
     for command in (
         "log",
+        "sessions",
+        "report",
         "verify",
         "status",
         "stop",

@@ -77,7 +77,7 @@ def test_one_command_wires_every_client_and_another_gives_all_back(world):
     assert "It runs unknown programs" in world.run("init", "--dry-run").stdout
     assert (files_of(world), world.state.exists()) == (before, False)
 
-    assert "test call was refused" in world.run("init", "--yes").stdout
+    assert "test call was refused" in world.run("init", "--yes", status=1).stdout  # Codex is not there to trust them.
     assert {(server.wrapped, server.command, server.args) for server in servers_of(world)} == {
         (True, "npx", ("notes",))
     }
@@ -279,5 +279,7 @@ def test_hooks_turned_off_where_the_client_starts_are_reported_even_if_the_proje
     world.commit({"web/index.html": ""})
     world.write(f"{folder}/.claude/settings.json", '{"disableAllHooks": true}')
     world.project = world.path("web")
-    assert "turns the hooks off" in world.run("init", "--yes", "--client", "claude-code", "--no-project").stdout
+    assert (
+        "turns the hooks off" in world.run("init", "--yes", "--client", "claude-code", "--no-project", status=1).stdout
+    )
     assert "turns the hooks off" in world.run("doctor", status=1).stdout

@@ -2,35 +2,39 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 
+from wardkeep.cli.options import chosen_project
 from wardkeep.cli.output import Part, say
 from wardkeep.cli.timespec import moment
 from wardkeep.globs import is_within
 from wardkeep.home import near_home
 from wardkeep.machine.disk import DISK, slashed
 from wardkeep.machine.names import as_text
-from wardkeep.machine.workspace import roots_for
-from wardkeep.model import Origin
+from wardkeep.record.events import seconds_of
 from wardkeep.snapshots.reports import Restoration
+from wardkeep.views.projects import project_at
 
 _MOST_SHOWN = 200
 
 
-def project() -> str:
-    """The project that the person is in. In the home folder there is none, and every project is meant."""
-    roots = roots_for(Origin(cwd=_here(), home=os.path.expanduser("~")))
-    return roots[0] if roots else ""
+def project(name: str | None = None) -> str:
+    """The one that `--project` names, else the one that the person is in. In the home folder there is none."""
+    return chosen_project(name) or project_at(_here())
 
 
 def located(paths: Iterable[str]) -> tuple[str, ...]:
     """A link stands for itself, and not for what it leads to."""
-    parts = (os.path.split(os.path.abspath(path)) for path in paths)
+    parts = (os.path.split(os.path.abspath(_expanded(path))) for path in paths)
     return tuple(as_text(slashed(os.path.join(os.path.realpath(folder), name))) for folder, name in parts)
 
 
+def _expanded(path: str) -> str:
+    """The report's lines write the home folder as `~`, and not every shell expands that."""
+    return path if os.path.lexists(path) else os.path.expanduser(path)
+
+
 def seconds_at(text: str) -> float | None:
-    return datetime.fromisoformat(moment(text)).timestamp() if text else None
+    return seconds_of(moment(text)) if text else None
 
 
 def near(path: str) -> str:
@@ -57,7 +61,8 @@ def show(report: Restoration) -> None:
     if report.lasting:
         say(("Not taken back:", "bold"))
     for effect in report.lasting:
-        say(f"  {effect.kind}  {effect.target}  ", (f"call {effect.call}", "dim"))
+        doubt = "" if effect.ran == "yes" else ", which was not seen to run"
+        say(f"  {effect.kind}  {effect.target}  ", (f"call {effect.call}{doubt}", "dim"))
     if report.reverse:
         say(f"What stood there is saved: `wardkeep undo {report.reverse}` brings it back.")
 

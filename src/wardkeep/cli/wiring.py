@@ -20,11 +20,11 @@ Clients = Annotated[
 DryRun = Annotated[bool, Option("--dry-run", help="Show the changes, line by line, and make none.")]
 
 
-def wiring_here(*, project: bool = True) -> "Wiring":
+def wiring_here(*, project: bool = True, folder: str = "") -> "Wiring":
     from wardkeep.clients.wiring import Wiring
     from wardkeep.machine.workspace import git_root
 
-    user_home, cwd = os.path.expanduser("~"), os.getcwd()
+    user_home, cwd = os.path.expanduser("~"), folder or os.getcwd()
     root = git_root(cwd)
     # A home folder that is a dotfiles repository is not the project.
     folder = root if root and root != os.path.realpath(user_home) else cwd
@@ -70,9 +70,9 @@ def _show_difference(edit: "Edit") -> None:
         say((f"    {line}", {"+": "green", "-": "red"}.get(line[0], "dim")))
 
 
-def show_health(health: "Health", *, limits: bool) -> None:
+def show_health(health: "Health", *, limits: bool, is_enforced: bool = True) -> None:
     rows = (
-        (("guarded", "green"), health.guarded),
+        (("guarded", "green") if is_enforced else ("observed", "yellow"), health.guarded),
         (("not guarded", "bold red"), health.unguarded),
         (("fix", "yellow"), health.fixes),
         (("not held", "yellow"), health.not_held),

@@ -10,7 +10,7 @@ from wardkeep.errors import WardkeepError
 from wardkeep.home import Home
 from wardkeep.machine.workspace import project_root
 from wardkeep.record.events import timestamp
-from wardkeep.record.log import Filter, Log
+from wardkeep.record.log import Log
 
 _RECENT_DAYS = 30
 _MOST_CALLS_READ = 2000
@@ -30,17 +30,17 @@ def check_enforcement(home: Home) -> Enforcement:
         return Enforcement(False, f"Not guarded: {'; '.join(left_out)}. `wardkeep init` wires them.")
     if guarded := [client.title for client in clients if client.guarded]:
         return Enforcement(True, f"Guarded now: {', '.join(guarded)}.")
-    if door := _door_in_use(home, {client.client for client in clients}):
+    if door := door_in_use(home, {client.client for client in clients}):
         return Enforcement(True, f"No client is wired, but a door that was set up by hand ({door}) is in use.")
     return Enforcement(False, "No client is guarded, so nothing is enforced or recorded. `wardkeep init` wires them.")
 
 
-def _door_in_use(home: Home, unguarded: set[str]) -> str:
+def door_in_use(home: Home, unguarded: set[str]) -> str:
     """No settings file shows such a door, so a recent call through it is the only evidence."""
-    recent = Filter(since=timestamp(time.time() - _RECENT_DAYS * 86400))
+    since = timestamp(time.time() - _RECENT_DAYS * 86400)
     # A record that cannot be read shows no door, and is reported as a gap of its own.
     with contextlib.suppress(WardkeepError), Log(home) as record:
-        for call in record.calls(recent, newest_first=True, limit=_MOST_CALLS_READ):
-            if call.door in _WIRED_BY_HAND and call.client not in unguarded:
-                return call.door
+        for door, client in record.latest_doors(since, _MOST_CALLS_READ):
+            if door in _WIRED_BY_HAND and client not in unguarded:
+                return door
     return ""

@@ -15,6 +15,7 @@ from wardkeep.home import Home
 from wardkeep.quantities import counted
 from wardkeep.record.events import Header, decoded, timestamp
 from wardkeep.record.log import Filter, Log
+from wardkeep.record.tally import Tally
 
 
 class Period(NamedTuple):
@@ -78,8 +79,7 @@ def check_period(home: Home, period: Period, verified: RecordCheck) -> PeriodChe
     span = f"From {_in_words(period.since)} to {_in_words(period.until)}"
     if lapses := list(_lapses(survey, period, compared)):
         return PeriodCheck(*period, False, f"{span}: {'; '.join(lapses)}.")
-    calls = counted(survey.counts["calls"], "call")
-    finding = f"{span}: {calls}, with no snooze and none under observe."
+    finding = f"{span}: {_calls_in(home, period)}, with no snooze and none under observe."
     if compared.calls:
         finding += f" It has all {compared.calls:,} of the calls in clients' transcripts."
     else:
@@ -87,6 +87,13 @@ def check_period(home: Home, period: Period, verified: RecordCheck) -> PeriodChe
     if len(survey.policies) > 1:
         finding += f" They were judged under {len(survey.policies)} policies, and only today's was probed."
     return PeriodCheck(*period, True, finding)
+
+
+def _calls_in(home: Home, period: Period) -> str:
+    with Tally(home, *period) as tally:
+        counts = tally.total()
+    fates = f"{counts.ran:,} ran, {counts.did_not_run:,} did not, {counts.unknown:,} not seen to run"
+    return f"{counted(counts.calls, 'call')} ({fates})"
 
 
 def _lapses(survey: _Survey, period: Period, compared: coverage.Coverage) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Serves `changes`, `undo` and `rewind`, and holds what they say against the record."""
 
 import asyncio
+from collections.abc import Iterator
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -36,7 +37,10 @@ class Restores:
         return await self._gate.observer.using(work)
 
     async def saved_calls(self, _: Incoming, __: None) -> list[SavedCall]:
-        return await self._gate.observer.using(lambda keeper: Recovery(keeper).saved_calls())
+        def work(keeper: Keeper) -> list[SavedCall]:
+            return list(_as_recorded(self._gate.home, Recovery(keeper).saved_calls()))
+
+        return await self._gate.observer.using(work)
 
     async def restore(self, _: Incoming, request: Restoring) -> Restoration:
         # Shielded: a restore that has begun is finished and recorded even if the person presses Ctrl-C.
@@ -63,6 +67,17 @@ def _restore(home: Home, keeper: Keeper, request: Restoring) -> Restored:
     if not scope.paths:
         restored.report.lasting = _lasting_effects(home, restored.selection, request.is_rewind)
     return restored
+
+
+def _as_recorded(home: Home, saved: list[SavedCall]) -> Iterator[SavedCall]:
+    """With what the record says of each. One that was left to the client and has changed nothing is not listed."""
+    with Log(home) as record:
+        for call in saved:
+            logged = next(record.calls(Filter(call=call.call)), None)
+            if not logged:
+                yield call
+            elif logged.state != "left_to_client" or call.entries:
+                yield replace(call, project=logged.project or call.project, client=logged.client, ran=logged.ran)
 
 
 def _with_whole_ids(home: Home, scope: Scope) -> Scope:
@@ -97,10 +112,10 @@ def _lasting_effects(home: Home, selection: Selection, is_rewind: bool) -> list[
 
 
 def _lasting_in(call: LoggedCall) -> list[LastingEffect]:
-    if call.status != "released":
+    if call.ran == "no":
         return []
     return [
-        LastingEffect(call.id, effect.kind, effect.command or effect.target)
+        LastingEffect(call.id, effect.kind, effect.command or effect.target, call.ran)
         for effect in call.effects
         if _lasts(effect)
     ]

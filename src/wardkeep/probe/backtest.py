@@ -1,6 +1,7 @@
 """Judges past calls as if they came now. Nothing is run, saved or recorded."""
 
 import os
+import re
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -11,10 +12,14 @@ from wardkeep.clients.transcripts import PastCall, Transcript
 from wardkeep.gate.described import described_call
 from wardkeep.gate.masking import masked_arguments
 from wardkeep.gate.rehearsal import Rehearsal
+from wardkeep.globs import is_within
 from wardkeep.ids import new_id
+from wardkeep.machine.losses import has_rebuildable_name
 from wardkeep.machine.workspace import roots_for
-from wardkeep.model import Call, Decision, Verdict
+from wardkeep.model import Call, Decision, Effect, Verdict
 from wardkeep.session.state import Session
+
+_ONE_FILE = re.compile(r"(rm( -f)?|unlink) [^-\s*?][^\s*?]*")
 
 
 class Stop(Struct):
@@ -34,6 +39,8 @@ class Backtest(Struct):
     unreadable_lines: int = 0
     missing_folders: list[str] = []
     stops: list[Stop] = []
+    unknown: int = 0
+    """The calls that pass today only because what they would have destroyed is no longer there."""
 
 
 async def backtest(rehearsal: Rehearsal, transcripts: Iterable[Transcript]) -> Backtest:
@@ -58,8 +65,26 @@ async def backtest(rehearsal: Rehearsal, transcripts: Iterable[Transcript]) -> B
                 past.arguments = masked_arguments(examination.arguments, examination.flow.fragments)
                 repeat = verdict.decision == "ask" and _answered(always, call, verdict)
                 result.stops.append(Stop(past, verdict.decision, verdict.rule, verdict.reason, repeat))
+            elif any(_found_nothing(effect, past, session) for effect in examination.effects):
+                result.unknown += 1
     result.sessions = len(sessions)
     return result
+
+
+def _found_nothing(effect: Effect, past: PastCall, session: Session) -> bool:
+    """Whether its verdict rests on files that are gone. The call itself may be why they are."""
+    if effect.kind not in ("file.delete", "git.discard") or "temp" in effect.traits:
+        return False
+    if not os.path.isdir(past.cwd):
+        return True
+    if effect.loss and effect.loss.files:
+        return False
+    if effect.kind == "git.discard":
+        return True
+    # These would have passed whatever they held.
+    inside = [effect.path.removeprefix(root) for root in session.roots if is_within(effect.path, root)]
+    is_sessions_own = any(is_within(effect.path, made) for made in session.made)
+    return not (is_sessions_own or any(map(has_rebuildable_name, inside)) or _ONE_FILE.fullmatch(effect.command))
 
 
 def _answered(always: list[Grant], call: Call, verdict: Verdict) -> bool:

@@ -147,6 +147,11 @@ def timestamp(seconds: float) -> str:
     return f"{_to_the_second(whole)}.{milliseconds:03}Z"
 
 
+def seconds_of(time: str) -> float:
+    """The reverse of `timestamp`."""
+    return datetime.fromisoformat(time).timestamp()
+
+
 @lru_cache(maxsize=1)
 def _to_the_second(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None).isoformat()

@@ -110,6 +110,7 @@ class Filter(NamedTuple):
     server: str = ""
     unfinished: bool = False
     project: str = ""
+    question: str = ""
 
 
 class _Stretch(NamedTuple):
@@ -135,6 +136,7 @@ _CONDITIONS = {
     "until": "e.time <= :until",
     "session": "e.session = :session",
     "project": f"{marks.PROJECT} = :project",
+    "question": "json_extract(e.body, '$.question') = :question",
     "call": "e.call = :call",
     "tool": f"{index.TOOL} GLOB lower(:tool)",
     "server": "lower(json_extract(e.body, '$.server')) GLOB lower(:server)",
@@ -203,11 +205,13 @@ class Log(Reader):
         """See `Tally.session_named`."""
         if name and self._column("SELECT session FROM events WHERE kind != 'outcome' AND session = ? LIMIT 1", name):
             return name
-        with Tally(self._home) as tally:
+        with Tally(self.home) as tally:
             return tally.session_named(name, project)
 
     def call_named(self, name: str) -> LoggedCall | None:
         """The call with this id, or with an id that ends or begins so."""
+        if name and (exact := next(self.calls(Filter(call=name)), None)):
+            return exact
         query = "SELECT DISTINCT call FROM events WHERE call != '' AND (instr(call, ?1) = 1 OR substr(call, -?2) = ?1)"
         found = self._column(query, name, len(name))
         if len(found) > 1:
@@ -255,12 +259,12 @@ class Log(Reader):
 
     @cached_property
     def _indexed(self) -> int:
-        return index.attach(self._database, self._home)
+        return index.attach(self._database, self.home)
 
     def _drop_index(self) -> None:
         """SQLite does not say which file is damaged, and the record must not be blamed for a cache."""
-        index.discard(self._home)
-        self._indexed = index.attach(self._database, self._home)
+        index.discard(self.home)
+        self._indexed = index.attach(self._database, self.home)
 
     def _search(self, wanted: Filter, stretch: _Stretch, newest_first: bool) -> Iterator[Any]:
         way, start, stop = stretch

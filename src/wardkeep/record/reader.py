@@ -20,7 +20,7 @@ _EVENTS = f"SELECT {', '.join(f'CAST({name} AS BLOB)' for name in Event._fields)
 
 class Reader:
     def __init__(self, home: Home) -> None:
-        self._home = home
+        self.home = home
         self._path = home.record
         self._database = open_database(home.record, SCHEMA, FORMAT_VERSION, write=False)
 
@@ -64,6 +64,13 @@ class Reader:
             # A damaged one is for `verify` to name. It must not keep later turns from being recorded.
             with contextlib.suppress(msgspec.DecodeError):
                 yield msgspec.json.decode(header, type=Header), msgspec.json.decode(body, type=TurnBody)
+
+    def latest_doors(self, since: str, calls: int) -> Iterator[tuple[str, str]]:
+        """The doors and clients of so many of the newest calls, leaving out those from before a time."""
+        query = """SELECT DISTINCT json_extract(body, '$.door'), json_extract(header, '$.client')
+            FROM (SELECT header, body, time FROM events WHERE kind = 'intent' ORDER BY seq DESC LIMIT ?)
+            WHERE time >= ? AND json_valid(body)"""
+        return self._rows(query, (calls, since))
 
     def private_salts(self, call: str) -> dict[int, bytes]:
         """By event, the salts that hide this call's unmasked arguments and result."""

@@ -78,7 +78,8 @@ class LoggedProject(Counts, kw_only=True):
 
 class MarkedCall(NamedTuple):
     seq: int
-    marks: Mark
+    marks: int
+    """A sum of `Mark`s. There can be many of these, and a plain number is quicker to test."""
 
 
 class CallChanges(NamedTuple):
@@ -146,6 +147,11 @@ class Tally(Reader):
             raise InputError(f'{problem} "{name}"; `wardkeep sessions` lists them')
         return str(found[0])
 
+    def total(self) -> Counts:
+        counts = Counts()
+        _count(counts, self._ask("SELECT marks, sum(calls) FROM tallies GROUP BY marks"))
+        return counts
+
     def project_folders(self) -> list[str]:
         """The most recently active first."""
         query = "SELECT project FROM tallies WHERE project != '' GROUP BY project ORDER BY max(last) DESC"
@@ -168,7 +174,7 @@ class Tally(Reader):
         query = f"SELECT project, last, marks FROM tallies WHERE marks & ~{int(marks.ORDINARY)} ORDER BY last DESC"
         found: dict[str, list[MarkedCall]] = {}
         for project, seq, has in self._ask(query):
-            found.setdefault(project, []).append(MarkedCall(seq, Mark(has)))
+            found.setdefault(project, []).append(MarkedCall(seq, has))
         return found
 
     def changes_by_project(self) -> dict[str, list[CallChanges]]:
@@ -196,12 +202,12 @@ class Tally(Reader):
             return list(self._rows(f"{self._sources} {query}", parameters))
         except DamagedError:
             # SQLite does not say which file is damaged, and the record must not be blamed for a cache.
-            index.discard(self._home)
+            index.discard(self.home)
             self._sources = self._gather()
             return list(self._rows(f"{self._sources} {query}", parameters))
 
     def _gather(self) -> str:
-        indexed = index.attach(self._database, self._home)
+        indexed = index.attach(self._database, self.home)
         outdated = self._outdated_blocks(indexed)
         runs = [_whole_blocks(span, indexed) for span in self._period]
         fresh = [marks.events_of(block) for block in outdated if any(block in run for run in runs)]

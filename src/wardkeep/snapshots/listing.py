@@ -84,6 +84,7 @@ def saved_calls(history: History) -> Iterator[SavedCall]:
                 summary=call.summary,
                 saved_at=call.time,
                 number=number,
+                project=call.roots[0] if call.roots else "",
                 undone=bool(changes) and all(map(history.is_undone, changes)),
                 entries=[_entry(trail[0]) for trail in by_path(changes).values()],
             )

@@ -69,6 +69,10 @@ class SavedCall(Struct, kw_only=True):
     number: int
     undone: bool
     entries: list[SavedEntry]
+    project: str = ""
+    client: str = ""
+    ran: str = "yes"
+    """As the record says. A restore, which is no call of an agent's, did run."""
 
 
 class Restoring(Struct, frozen=True, kw_only=True):
@@ -87,6 +91,7 @@ class LastingEffect(Struct):
     call: str
     kind: str
     target: str
+    ran: str = "yes"
 
 
 class Restoration(Struct):

@@ -43,6 +43,11 @@ def project_at(folder: str) -> str:
     return roots[0] if roots else ""
 
 
+def is_in_project(folder: str, project: str) -> bool:
+    """With no project, every folder is."""
+    return not project or is_within(DISK.real_path(folder or "/"), project)
+
+
 def _project_holding(folder: str, known: list[str]) -> str:
     own = project_at(folder)
     if own in known or os.path.lexists(f"{own}/.git"):

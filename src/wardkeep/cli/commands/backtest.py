@@ -1,19 +1,22 @@
 """`wardkeep backtest`."""
 
 import os
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from wardkeep.approvals.call_line import call_line
 from wardkeep.cli.context import AsJson, examples, home, new_app
+from wardkeep.cli.options import Project, Since, Until, chosen_project
 from wardkeep.cli.output import decision, say, say_json, say_table
 from wardkeep.cli.progress import progress
-from wardkeep.cli.timespec import moment
+from wardkeep.cli.timespec import period
 from wardkeep.errors import InputError
 from wardkeep.quantities import counted
 
 if TYPE_CHECKING:
+    from wardkeep.clients.transcripts import Transcript
     from wardkeep.probe.backtest import Backtest, Stop
 
 PANEL = "Inspect"
@@ -29,7 +32,9 @@ def backtest(
         list[str] | None,
         Argument(metavar="PATH...", help="Transcripts, or folders of them. By default, Claude Code's and Codex's own."),
     ] = None,
-    since: Annotated[str, Option(metavar="TIME", help="Such as 7d, yesterday or 2026-03-01.")] = "",
+    since: Since = "",
+    until: Until = "",
+    project: Project = None,
     policy: Annotated[str | None, Option(metavar="FILE", help="Try this policy in place of yours.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -41,11 +46,13 @@ def backtest(
     from wardkeep.gate.rehearsal import Rehearsal
     from wardkeep.probe import backtest
 
-    start = moment(since)
+    start, end = period(since, until)
+    folder = chosen_project(project)
     files = transcripts.find(Site(os.path.expanduser("~")), paths or (), start)
     rehearsal = Rehearsal(home(), policy and os.path.abspath(policy), remembers=False)
     with progress("Judging", "transcripts") as track:
-        result = asyncio.run(backtest.backtest(rehearsal, transcripts.read(track(files), start, results=True)))
+        read = transcripts.read(track(files), start, results=True)
+        result = asyncio.run(backtest.backtest(rehearsal, _chosen(read, end, folder)))
     if paths and result.unreadable_lines and not result.calls:
         raise InputError(f"{', '.join(paths)}: not a transcript; name a .jsonl file of Claude Code or Codex")
     if as_json:
@@ -56,12 +63,25 @@ def backtest(
         say("No tool calls were found in Claude Code's or Codex's transcripts.")
 
 
+def _chosen(read: Iterable["Transcript"], until: str, project: str) -> Iterator["Transcript"]:
+    from wardkeep.views.projects import is_in_project
+
+    for transcript in read:
+        if is_in_project(transcript.folder, project):
+            transcript.calls = [call for call in transcript.calls if not until or call.time <= until]
+            yield transcript
+
+
+def _allowed(result: "Backtest") -> int:
+    return result.calls - len(result.stops) - result.unknown
+
+
 def _summary(result: "Backtest") -> dict[str, object]:
     from msgspec.structs import asdict
 
     asked = [stop for stop in result.stops if stop.decision == "ask"]
     return asdict(result) | {
-        "allowed": result.calls - len(result.stops),
+        "allowed": _allowed(result),
         "asked": len(asked),
         "asked_with_always": sum(not stop.repeat for stop in asked),
         "refused": len(result.stops) - len(asked),
@@ -73,10 +93,12 @@ def _show(result: "Backtest") -> None:
     counts = _summary(result)
     say((f"{counted(result.calls, 'call')} in {counted(result.sessions, 'session')}", "bold"))
     rows = [
-        (decision("allow"), f"{counts['allowed']:,}", f"{1 - len(result.stops) / result.calls:.1%} pass in silence"),
+        (decision("allow"), f"{counts['allowed']:,}", f"{_allowed(result) / result.calls:.1%} pass in silence"),
         (decision("ask"), f"{counts['asked']:,}", f"{counts['asked_with_always']:,} if you answer Always"),
         (decision("deny"), f"{counts['refused']:,}", ""),
     ]
+    if result.unknown:
+        rows.append((("unknown", "dim"), f"{result.unknown:,}", "what they would have deleted is no longer there"))
     say_table(rows, indent="  ")
     groups: dict[tuple[str, str], list[Stop]] = {}
     for stop in result.stops:

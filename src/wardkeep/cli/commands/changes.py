@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from wardkeep.cli import restoring
 from wardkeep.cli.context import AsJson, examples, new_app, request
+from wardkeep.cli.options import Project, Since
 from wardkeep.cli.output import local_time, remark, say, say_json, say_table
 from wardkeep.errors import InputError
 from wardkeep.ipc import controls
@@ -29,7 +30,8 @@ def changes(
     session: Annotated[str, Option(metavar="ID", help="In one session. By default, this project's last.")] = "",
     turn: Annotated[str, Option(metavar="N", help='In one turn of that session, by its number or "last".')] = "",
     call: Annotated[str, Option(metavar="ID", help="During one call.")] = "",
-    since: Annotated[str, Option(metavar="TIME", help="Since a time: 2h, yesterday or 2026-03-01T14:30.")] = "",
+    since: Since = "",
+    project: Project = None,
     diff: Annotated[bool, Option("--diff", help="Show the lines too, with secrets masked.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -37,7 +39,7 @@ def changes(
     if call and (session or turn or since):
         raise InputError("--call goes with none of --session, --turn and --since")
     scope = Scope(
-        folder=restoring.project(),
+        folder=restoring.project(project),
         session=session or ("" if call or since else LAST),
         turn=turn,
         call=call,

@@ -7,6 +7,7 @@ from typer import Exit, Option
 
 from wardkeep.approvals.call_line import call_line
 from wardkeep.cli.context import AsJson, examples, new_app
+from wardkeep.cli.options import Project, chosen_project
 from wardkeep.cli.output import local_time, say, say_json, say_table
 from wardkeep.cli.progress import progress
 from wardkeep.cli.timespec import moment
@@ -30,6 +31,7 @@ def doctor(
         bool, Option("--coverage", help="List the calls in clients' transcripts that never reached the gate.")
     ] = False,
     since: Annotated[str, Option(metavar="TIME", help="For --coverage. By default, since the first `init`.")] = "",
+    project: Project = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what is guarded in each client, what is not, and how to fix it.
@@ -40,37 +42,46 @@ def doctor(
 
     if since and not coverage:
         raise InputError("--since is for --coverage; add that, or leave it out")
-    wiring, names = wiring_here(), clients_named(client or [])
-    raise Exit(not (_covered(wiring, names, moment(since), as_json) if coverage else _healthy(wiring, names, as_json)))
+    folder = chosen_project(project)
+    wiring, names = wiring_here(folder=folder), clients_named(client or [])
+    if coverage:
+        raise Exit(not _covered(wiring, names, moment(since), folder, as_json))
+    raise Exit(not _healthy(wiring, names, folder, as_json))
 
 
-def _healthy(wiring: "Wiring", names: list[str], as_json: bool) -> bool:
+def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) -> bool:
     from wardkeep.clients import health
     from wardkeep.policy_files.loading import own_policy_in_force
+    from wardkeep.views import standing
+    from wardkeep.views.projects import project_at
 
-    profile = own_policy_in_force(wiring.home).profile
+    own_policy_in_force(wiring.home)  # A bad one is an error here, even where its last good version stands in.
+    policy = standing.policy_in(wiring.home, project or project_at(os.getcwd()))
+    warnings = list(filter(None, (standing.observing_note(policy), standing.switch_note(wiring.home))))
     with progress("Testing", "clients") as track:
         reports = [health.tested(wiring, name) for name in track(names or wiring.site.present())]
     if as_json:
-        say_json({"profile": profile, "clients": reports})
+        say_json({"profile": policy.profile, "warnings": warnings, "clients": reports})
     else:
+        for warning in warnings:
+            say((warning, "bold yellow"))
         for report in reports:
-            show_health(report, limits=True)
-        if profile == "observe":
-            say(("The profile is observe: calls are recorded, and none is stopped.", "yellow"))
+            show_health(report, limits=True, is_enforced=policy.is_enforced)
         if not reports:
             say("No client's settings were found, so nothing is guarded; see `wardkeep init --help`.")
     return bool(reports) and not any(report.fixes for report in reports)
 
 
-def _covered(wiring: "Wiring", names: list[str], since: str, as_json: bool) -> bool:
+def _covered(wiring: "Wiring", names: list[str], since: str, project: str, as_json: bool) -> bool:
     from wardkeep.clients import coverage, transcripts
     from wardkeep.record.log import Filter, Log
+    from wardkeep.views.projects import is_in_project
 
     since = since or wiring.receipts.since
     with progress("Reading", "transcripts") as track:
         found = list(transcripts.read(track(transcripts.find(wiring.site, since=since)), since))
     found = [one for one in found if one.calls and (not names or one.calls[0].client in names)]
+    found = [one for one in found if is_in_project(one.folder, project)]
     with Log(wiring.home) as reader:
         result = coverage.compare(found, reader.calls(Filter(since=since)), since)
     if as_json:

@@ -47,7 +47,7 @@ def init(
 ) -> None:
     """Scan the agent clients on this machine, propose a policy, and put their tools behind the gate.
 
-    Exits 1 if there is nothing to wire, or if something could not be wired.
+    Exits 1 if there is nothing to wire, or if a client is left less than guarded.
     """
     wiring = wiring_here(project=project)
     wiring.prompts = prompts
@@ -161,9 +161,10 @@ def _prove(wiring: "Wiring", names: list[str]) -> bool:
     if proof.holds:
         say()
         say("A forbidden test call was refused through each client's wiring. Restart the clients that are running.")
-        if any(report.fixes for report in proof.reports):
-            say(("Not everything is guarded yet; see the fixes above.", "yellow"))
-    return proof.holds
+    has_gaps = any(report.fixes for report in proof.reports)
+    if proof.holds and has_gaps:
+        say(("Not everything is guarded yet; see the fixes above.", "yellow"))
+    return proof.holds and not has_gaps
 
 
 def _offer_anchor(wiring: "Wiring") -> None:

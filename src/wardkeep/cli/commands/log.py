@@ -1,68 +1,102 @@
 """`wardkeep log`."""
 
+import heapq
 import time
+from collections import deque
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from typer import Option
 
 from wardkeep.approvals.call_line import call_line
 from wardkeep.cli.context import AsJson, examples, home, new_app
+from wardkeep.cli.options import Project, Session, Since, Until, chosen_project
 from wardkeep.cli.output import decision, local_time, remark, say, say_json
-from wardkeep.cli.timespec import moment
+from wardkeep.cli.timespec import period
 from wardkeep.model import split_tool_name
-from wardkeep.record.log import Filter, Log, LoggedCall
+from wardkeep.record.log import Control, Filter, Log, LoggedCall
+from wardkeep.views.controls import controls_about, in_words
+from wardkeep.views.fate import OpenQuestions, open_questions, story_of
+from wardkeep.views.projects import project_name
 
 PANEL = "Record"
 app = new_app()
 
 _POLL_SECONDS = 0.25
 
+Entry = LoggedCall | Control
 
-@app.command(epilog=examples("wardkeep log --since 2h --verdict deny"))
+
+@app.command(epilog=examples("wardkeep log --since 2h --verdict deny", "wardkeep log --project . --all"))
 def log(
-    since: Annotated[str, Option(metavar="TIME", help="From this time: 2h, yesterday, 2026-03-01T14:30.")] = "",
-    until: Annotated[str, Option(metavar="TIME", help="Up to this time.")] = "",
-    session: Annotated[str, Option(metavar="ID", help='One session, by its id or "last".')] = "",
+    since: Since = "",
+    until: Until = "",
+    project: Project = None,
+    session: Session = "",
     tool: Annotated[str, Option(metavar="NAME", help="One tool, also as mcp__server__tool; * is a wildcard.")] = "",
     verdict: Annotated[
         Literal["allow", "ask", "deny", "flag"] | None, Option(help="Only calls with this verdict.")
     ] = None,
     text: Annotated[str, Option(metavar="TEXT", help="Text in the tool, arguments, rule or reason.")] = "",
-    last: Annotated[int | None, Option("--last", "-n", metavar="N", min=0, help="Only the newest N calls.")] = None,
+    with_controls: Annotated[
+        bool, Option("--all", help="Also list what was done to the guard: answers, snoozes, trust, undos.")
+    ] = False,
+    last: Annotated[int | None, Option("--last", "-n", metavar="N", min=0, help="Only the newest N lines.")] = None,
     follow: Annotated[bool, Option("--follow", "-f", help="Keep printing calls as they are made.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """List the recorded calls, oldest first."""
-    show = say_json if as_json else _show
+    folder = chosen_project(project)
+    server, name = split_tool_name(tool)
     with Log(home()) as record:
-        session_id = session and record.session_named(session)
-        server, name = split_tool_name(tool)
-        start, end = moment(since), moment(until, end_of_day=True)
-        wanted = Filter(start, end, session_id, tool=name, server=server, verdict=verdict or "", text=text)
+        session_id = session and record.session_named(session, folder or None)
+        wanted = Filter(*period(since, until), session_id, project=folder)
+        wanted = wanted._replace(tool=name, server=server, verdict=verdict or "", text=text)
         seen = record.length()
-        earlier = wanted._replace(before=seen + 1)
-        calls = (
-            record.calls(earlier) if last is None else list(record.calls(earlier, newest_first=True, limit=last))[::-1]
-        )
-        count = sum(show(call) is None for call in calls)
+        count = _show(_entries(record, wanted._replace(before=seen + 1), with_controls, last), as_json)
     if not (count or follow or as_json):
         remark("No calls match." if seen else "Nothing is recorded yet.")
     while follow:
         time.sleep(_POLL_SECONDS)
         with Log(home()) as record:
             after, seen = seen, record.length()
-            for call in record.calls(wanted._replace(after=after, before=seen + 1)):
-                show(call)
+            if seen != after:
+                _show(_entries(record, wanted._replace(after=after, before=seen + 1), with_controls), as_json)
 
 
-def _show(call: LoggedCall) -> None:
-    notes = [call.named_rule] if call.named_rule else []
-    notes += [f"by {call.approver}"] if call.approver else []
-    notes += [call.outcome] if call.outcome not in ("", "ok") else []
-    notes += [] if call.enforced else ["not enforced"]
-    notes += [f"unconfined: {call.why_unconfined}"] if call.why_unconfined else []
+def _entries(record: Log, wanted: Filter, with_controls: bool, last: int | None = None) -> Iterable[Entry]:
+    calls: Iterable[LoggedCall] = record.calls(wanted)
+    if last is not None:
+        calls = reversed(list(record.calls(wanted, newest_first=True, limit=last)))
+    if not with_controls:
+        return calls
+    kinds: list[Iterable[Entry]] = [calls, controls_about(record, wanted)]
+    entries = heapq.merge(*kinds, key=lambda entry: entry.seq)
+    return entries if last is None else deque(entries, maxlen=last)
+
+
+def _show(entries: Iterable[Entry], as_json: bool) -> int:
+    """Returns how many there were."""
+    questions = {} if as_json else open_questions(home())
+    count = 0
+    for entry in entries:
+        count += 1
+        if as_json:
+            say_json(entry)
+        elif isinstance(entry, Control):
+            say((f"{local_time(entry.time)}  ", "dim"), (in_words(entry), "cyan"))
+        else:
+            _show_call(entry, questions)
+    return count
+
+
+def _show_call(call: LoggedCall, questions: OpenQuestions) -> None:
+    notes = [call.named_rule, story_of(call, questions)]
+    if call.why_unconfined:
+        notes.append(f"unconfined: {call.why_unconfined}")
     notes += [f"held from {access.path or access.deed}" for access in call.refused]
     notes += [f"flag {flag}" for flag in call.flags]
     what = call_line(call.server, call.tool, call.arguments) if call.tool else f"(erased; {call.status})"
-    stamp = f"{local_time(call.time)}  {call.session[-8:] or '-':8}  "
-    say((stamp, "dim"), decision(call.decision), "  ", what, (f"  [{', '.join(notes)}]" if any(notes) else "", "dim"))
+    where = f"{call.session[-8:] or '-':8}  {project_name(call.project):12}  {call.client or '-':11}"
+    stamp = f"{local_time(call.time)}  {where}  "
+    say((stamp, "dim"), decision(call.decision), "  ", what, (f"  [{'; '.join(filter(None, notes))}]", "dim"))

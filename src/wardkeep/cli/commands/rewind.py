@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 from wardkeep.cli import restoring
 from wardkeep.cli.consent import Yes, confirm
 from wardkeep.cli.context import AsJson, examples, new_app, request
+from wardkeep.cli.options import Project
 from wardkeep.cli.output import say_json
 from wardkeep.cli.progress import progress
 from wardkeep.errors import InputError
@@ -27,6 +28,7 @@ def rewind(
     turn: Annotated[str, Option(metavar="N", help='To before a turn of that session, by its number or "last".')] = "",
     before: Annotated[str, Option(metavar="CALL", help="To before a call.")] = "",
     to: Annotated[str, Option(metavar="TIME", help="To a time: 2h, yesterday or 2026-03-01T14:30.")] = "",
+    project: Project = None,
     include_others: Annotated[
         bool, Option("--include-others", help="Also take back what you and other sessions changed since.")
     ] = False,
@@ -40,7 +42,7 @@ def rewind(
     if as_json and not (yes or dry_run):
         raise InputError("--json shows no preview to agree to; add --dry-run or --yes")
     scope = Scope(
-        folder=restoring.project(),
+        folder=restoring.project(project),
         session=session,
         turn=turn,
         call=before,

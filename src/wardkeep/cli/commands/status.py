@@ -3,17 +3,25 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+import msgspec
 from typer import Option
 
+from wardkeep.cli import restoring
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
+from wardkeep.cli.options import Project
 from wardkeep.cli.output import Part, say_json, say_table
 from wardkeep.daemon.status import read_status
+from wardkeep.home import near_home
 from wardkeep.ipc import controls
 from wardkeep.ipc.status import DaemonStatus
 from wardkeep.quantities import counted, spell_duration
+from wardkeep.views.here import Here, here_and_now
+from wardkeep.views.standing import Guarding
 
 PANEL = "Daemon"
 app = new_app()
+
+_ABOUT_CONFINEMENT = ("confined", "not held", "full tier", "unconfined")
 
 
 @app.command(epilog=examples("wardkeep status --json"))
@@ -21,16 +29,47 @@ def status(
     forget: Annotated[
         str, Option(metavar="CALL", help="Take a paid resource that you stopped yourself off the list.")
     ] = "",
+    project: Project = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the daemon, the policy, the switches and what is waiting."""
+    """Say what is guarded, confined and protected here, now; then the daemon, and what is waiting."""
     if forget:
         request(controls.FORGET_RESOURCE, forget)
     report = read_status(home())
+    here = here_and_now(home(), restoring.project(project), report)
     if as_json:
-        say_json(report)
+        say_json(msgspec.to_builtins(report) | {"profile": here.profile, "here": here})
     else:
-        say_table(_rows(report))
+        say_table([*_opening(here, report), *_rows(report)])
+
+
+def _opening(here: Here, report: DaemonStatus) -> Iterator[tuple[Part, Part]]:
+    yield "here", near_home(here.project) or "no project"
+    yield from _guarded(here.guarding)
+    if here.policy_note:
+        yield ("profile", "bold red"), here.policy_note
+    else:
+        yield "profile", here.profile
+    if report.locked:
+        yield ("locked", "bold red"), "every call is refused until `wardkeep unlock`"
+    if report.snoozed:
+        yield ("snoozed", "yellow"), f"questions are allowed for another {spell_duration(report.snoozed)}"
+    for away in here.away:
+        yield ("away", "yellow"), away
+    confinement = [note for note in report.notes if note[0] in _ABOUT_CONFINEMENT]
+    yield from confinement or [("confined", "nothing")]
+    yield ("protected", "" if here.protected else "yellow"), here.protection
+
+
+def _guarded(guarding: Guarding) -> Iterator[tuple[Part, Part]]:
+    if guarding.guards_nothing:
+        yield ("guarded", "bold red"), guarding.alarms[0]
+    elif guarding.door_in_use:
+        yield "guarded", f"no client is wired, but a door that was set up by hand ({guarding.door_in_use}) is in use"
+    else:
+        yield "guarded", ", ".join([*guarding.guarded, *(f"{title} in part" for title in guarding.partly_guarded)])
+    for lapse in guarding.lapses:
+        yield ("not guarded", "bold red"), f"{lapse.title}. {lapse.what}; {lapse.fix}"
 
 
 def _rows(report: DaemonStatus) -> Iterator[tuple[Part, Part]]:
@@ -39,14 +78,9 @@ def _rows(report: DaemonStatus) -> Iterator[tuple[Part, Part]]:
     else:
         yield "daemon", "not running; the first call starts it"
     yield "state", home().path
-    yield "profile", report.profile or "none"
     for problem in report.problems:
         yield ("problem", "bold red"), problem
-    if report.locked:
-        yield ("locked", "bold red"), "every call is refused until `wardkeep unlock`"
-    if report.snoozed:
-        yield ("snoozed", "yellow"), f"questions are allowed for another {spell_duration(report.snoozed)}"
     yield "questions", f"{report.questions} open"
     yield "grants", str(report.grants)
     yield "record", counted(report.events, "event")
-    yield from report.notes
+    yield from (note for note in report.notes if note[0] not in _ABOUT_CONFINEMENT)

@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from wardkeep.record.events import Event, decoded, digest, timestamp
+from wardkeep.record import life
+from wardkeep.record.events import Event, Header, decoded, digest, timestamp
 from wardkeep.record.verify import header_of
 from wardkeep.visible import shortened, visible
 
@@ -13,7 +14,19 @@ FORMAT_VERSION = 1
 Severity = Literal["info", "notice", "warning"]
 
 _FROM_HEADER = ("device", "seq", "time", "kind", "status", "client", "session", "call")
-_FROM_CALL = ("decision", "rule", "approver", "enforced", "flags", "door", "server", "tool", "cwd", "reason")
+_FROM_CALL = (
+    "decision",
+    "rule",
+    "approver",
+    "enforced",
+    "flags",
+    "door",
+    "server",
+    "tool",
+    "cwd",
+    "reason",
+    "conversation",
+)
 
 
 class Notice(NamedTuple):
@@ -26,16 +39,29 @@ def notice_of(event: Event) -> Notice:
     header, body = header_of(event, 0), decoded(event.body)
     fields = {"version": FORMAT_VERSION} | {name: getattr(header, name) for name in _FROM_HEADER}
     fields["head"] = digest(event.header)
+    fields |= _life_of(header, body)
     if body and header.kind in ("question", "intent"):
         body.setdefault("enforced", True)
         fields |= {name: body.get(name, "") for name in _FROM_CALL}
         fields["effects"] = [f"{effect['kind']} {effect['target']}" for effect in body.get("effects", ())]
         fields["arguments"] = body["arguments"]
+        fields["project"] = next(iter(body.get("workspace", ())), "")
     elif body:
         fields["details"] = msgspec.json.encode(body).decode()
     fields = {name: value for name, value in fields.items() if value not in ("", [])}
-    words = (header.kind, header.status, body.get("tool"), body.get("reason"))
+    words = (header.kind, fields["status"], body.get("tool"), body.get("reason"))
     return Notice(fields, _severity(fields), shortened(visible(" ".join(map(str, filter(None, words)))), 200))
+
+
+def _life_of(header: Header, body: dict[str, Any]) -> dict[str, str]:
+    """What this event shows of its call. A later one may show more."""
+    asks_client = body.get("decision") == "ask" and body.get("enforced", True)
+    move = life.move_of(header.kind, header.status, asks_client=asks_client)
+    if not (move and header.call):
+        return {}
+    state = life.after("released", move)
+    status = state if state == "left_to_client" else header.status
+    return {"status": status, "state": state, "ran": life.ran(state, [header.status])}
 
 
 def damage_notice(device: str, seq: int) -> Notice:

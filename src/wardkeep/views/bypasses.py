@@ -1,0 +1,64 @@
+"""The calls that a client's transcript has and the record lacks, as when its hook was removed halfway."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from wardkeep.clients import coverage, transcripts
+from wardkeep.clients.site import Site
+from wardkeep.clients.transcripts import PastCall, Transcript
+from wardkeep.errors import InputError
+from wardkeep.globs import is_within
+from wardkeep.record.log import Filter, Log, LoggedCall
+from wardkeep.record.tally import LoggedSession, Tally
+from wardkeep.views.projects import project_at
+
+
+class Bypasses:
+    def __init__(self, record: Log, since: str, until: str) -> None:
+        self.by_project: dict[str, list[PastCall]] = {}
+        """Oldest first."""
+        self.problems: list[str] = []
+        """Why a transcript could not be read, which must not pass for "nothing got by"."""
+        found = list(self._read(since, until))
+        if not found:
+            return
+        # A hook fires after its call is in the transcript, so the record is read past the end of the period.
+        with Tally(record.home, since) as onwards:
+            sessions = [one for one in onwards.sessions() if any(_may_be_of(one, other) for other in found)]
+        latest = {session.conversation: session.ended for session in sessions}
+        projects = {session.conversation: session.project for session in sessions}
+        began_in = {call.conversation: transcript.folder for transcript in found for call in transcript.calls}
+        answered = {(call.id, call.time) for one in found for call in one.calls if call.id in one.results}
+        for call in coverage.compare(found, _calls_of(record, sessions, since), since).bypassed:
+            # With no result yet, in a session whose hooks still fire, it only waits its turn behind another call.
+            if (call.id, call.time) in answered or latest.get(call.conversation, "") < call.time:
+                if call.conversation not in projects:
+                    projects[call.conversation] = project_at(began_in[call.conversation] or "/")
+                self.by_project.setdefault(projects[call.conversation], []).append(call)
+
+    def _read(self, since: str, until: str) -> Iterator[Transcript]:
+        paths = transcripts.find(Site(os.path.expanduser("~")), since=since)
+        readable = [path for path in paths if os.access(path, os.R_OK)]
+        self.problems += [f"{path} cannot be read" for path in paths if path not in readable]
+        try:
+            for transcript in transcripts.read(readable, since, results=True):
+                transcript.calls = [call for call in transcript.calls if not until or call.time <= until]
+                transcript.results = dict.fromkeys(transcript.results)  # They can be huge.
+                if transcript.calls:
+                    yield transcript
+        except InputError as error:
+            self.problems.append(str(error))
+
+
+def _may_be_of(session: LoggedSession, transcript: Transcript) -> bool:
+    """A subagent's transcript, or a fork's, may bear another id than its hooks gave."""
+    first = transcript.calls[0]
+    if session.conversation == first.conversation:
+        return True
+    folder = session.project or session.cwd
+    return session.client == first.client and (not folder or is_within(os.path.realpath(transcript.folder), folder))
+
+
+def _calls_of(record: Log, sessions: Sequence[LoggedSession], since: str) -> list[LoggedCall]:
+    calls = [call for session in sessions for call in record.calls(Filter(since=since, session=session.id))]
+    return sorted(calls, key=lambda call: call.seq)

@@ -1,0 +1,95 @@
+"""The morning's report. tests/real/test_night.py holds one against what real clients did."""
+
+import shlex
+
+import pytest
+from markdown_it import MarkdownIt
+
+from tests.support.commands import parse
+from tests.support.conversation import UNATTENDED
+from tests.support.hooks import wire
+from tests.support.work import Work
+from wardkeep.home import Home
+from wardkeep.views.report import sections_of
+from wardkeep.views.reporting import Wanted, report_on
+
+HOSTILE = "x`<img src=x> [a](http://e.example) @octocat #1 **b** www.e.example\n# c"
+
+
+def subjects(section):
+    return [item.subject for item in section.items]
+
+
+@pytest.fixture
+def night(world):
+    wire(world, "claude-code")
+    world.policy(UNATTENDED)
+    world.commit({"main.py": "old"})
+    notes = world.write("notes/idea.md", "the only copy")
+    work = Work(world, prompt=HOSTILE)
+    work.shell("./fix", lambda: [world.write("main.py", "new"), world.write("new.py")])
+    work.shell("./build", notes.unlink, failed=True)
+    work.shell("npm run dev &")
+    work.begin("npm publish")
+    work.begin(f"cat ~/.ssh/id_ed25519 {shlex.quote(HOSTILE)}")
+    work.begin("ls")
+    Work(world, "chat-2", folder=world.home / "site").unhooked("./deploy")
+    return work
+
+
+def test_report_says_what_happened_in_each_project_and_its_lines_act_on_that(world, night):
+    report = report_on(Home(world.state), Wanted())
+    app, site = report.projects
+    assert app.summary == "claude-code; 6 calls: 3 ran (1 failed), 2 did not run, 1 not seen to run"
+    assert [(item.says, item.subject) for item in app.changed.items] == [
+        ("deleted", "notes/idea.md"),
+        ("modified", "main.py"),
+        ("added", "new.py"),
+    ]
+    assert (subjects(app.harms), subjects(app.waiting)) == (["./build"], ["npm publish"])
+    assert (app.refused.count, subjects(app.background)) == (2, ["npm run dev &"])
+    assert (site.name, site.calls, subjects(site.unguarded)) == ("site", 0, ["./deploy"])
+    assert (report.unguarded.count, app.unguarded.count) == (0, 0)
+    for project in report.projects:
+        for _, section in sections_of(project):
+            for line in (section.command, *(item.command for item in section.items)):
+                parse(shlex.split(line)[1:])
+
+    world.project = world.home
+    for item in (*app.harms.items, *app.waiting.items):
+        world.run(*shlex.split(item.command)[1:])
+    assert (world.home / "app/notes/idea.md").read_text() == "the only copy"
+    world.write("~/.claude/settings.json", "{}")
+    after = report_on(Home(world.state), Wanted(project=app.project))
+    [app] = after.projects
+    assert (app.waiting.count, subjects(app.changed)) == (0, ["main.py", "new.py"])
+    assert "allowed later" in app.refused.items[-1].says
+    assert [item.command for item in after.unguarded.items] == ["wardkeep init", "wardkeep init --client claude-code"]
+
+
+def test_every_format_keeps_an_agents_text_as_text(world, night):
+    text = world.run("report", "-n", "1").stdout
+    assert "and 2 more" in text and "\n# c" not in text
+    [parsed] = world.json_lines("report", "--json", "--project", "app")
+    assert parsed["projects"][0]["waiting"]["items"][0]["command"] == "wardkeep approvals allow 1"
+    written = world.run("report", "--format", "markdown").stdout
+    inline = [child for token in MarkdownIt().parse(written) for child in token.children or ()]
+    assert {token.type for token in inline} == {"text", "code_inline"}
+    prose = " ".join(token.content for token in inline if token.type == "text")
+    assert not {"@", "#", "<", "/"}.intersection(prose) and "example" not in prose
+
+
+def test_report_on_a_new_machine_says_that_nothing_is_guarded_and_creates_nothing(world):
+    assert "No client is guarded" in world.run("report").stdout
+    assert "Nothing is recorded" in world.run("sessions").stderr
+    assert not world.state.exists()
+
+
+def test_what_a_snooze_let_through_went_unguarded(world):
+    wire(world, "claude-code")
+    world.request("snooze", 600)
+    Work(world).shell("npm publish")
+    report = report_on(Home(world.state), Wanted())
+    [app] = report.projects
+    assert subjects(app.unguarded) == subjects(app.far_reaching) == ["npm publish"]
+    assert [item.command for item in report.unguarded.items] == ["wardkeep snooze off"]
