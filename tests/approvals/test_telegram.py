@@ -62,7 +62,7 @@ def test_pairing_takes_the_code_from_a_private_chat_and_keeps_the_token_with_the
         ("hello", None, 2, "not a bot's token"),
         (TOKEN + "x", None, 1, "get a new one from @BotFather"),
         (TOKEN, "http://bots.example.com", 2, "would expose the token"),
-        (TOKEN, None, 1, "make a second bot"),
+        (TOKEN, None, 1, "this bot has a webhook"),
     ],
 )
 def test_pairing_that_cannot_work_says_why(world, api, token, url, status, advice):

@@ -1,5 +1,6 @@
 """The real bridge, between a raw stdio client and a scripted remote server."""
 
+import asyncio
 import json
 import ssl
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 from tests.support.remote import MODERN, Bridge, Remote, result
 from tests.support.world import eventually
 from wardkeep.doors.http.upstream import Upstream
+from wardkeep.doors.mcp.transports import Streamable
 from wardkeep.errors import InputError
 
 INITIALIZED = {"jsonrpc": "2.0", "method": "notifications/initialized"}
@@ -195,3 +197,14 @@ def test_bad_address_or_header_is_explained_without_showing_it(url, header, prob
 
 def test_exactly_one_server_must_be_named(world):
     assert "name one server" in world.run("proxy", status=2).stderr
+
+
+def test_server_that_answers_get_with_a_page_is_not_asked_again(remote):
+    async def listen():
+        transport = Streamable(Upstream(remote.url), lambda _: None)
+        await asyncio.wait_for(transport._listen(), 20)
+
+    asked = []
+    remote.script = lambda one: asked.append(one) or one.answer(b"<html>", headers={"Content-Type": "text/html"})
+    asyncio.run(listen())
+    assert len(asked) == 1

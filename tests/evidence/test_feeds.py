@@ -3,10 +3,12 @@ import json
 import re
 import socket
 import sqlite3
+import time
 
 import pytest
-from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest, ExportLogsServiceResponse
 
+from tests.support.remote import Remote
 from tests.support.website import website
 from tests.support.world import eventually
 from wardkeep.errors import InputError
@@ -107,3 +109,64 @@ def test_damaged_event_is_reported_in_its_place_and_the_feed_goes_on(world, chan
     caught_up(world)
     lines = map(json.loads, world.path("~/events.jsonl").read_text().splitlines())
     assert [(line["seq"], line["kind"]) for line in lines] == list(enumerate(["damaged", "control"] * 2, start=1))
+
+
+def records_in(body):
+    records = ExportLogsServiceRequest.FromString(body).resource_logs[0].scope_logs[0].log_records
+    return [one.value.int_value for record in records for one in record.attributes if one.key == "wardkeep.seq"]
+
+
+@pytest.mark.parametrize("status", [400, 413])
+@pytest.mark.slow
+def test_event_that_can_never_be_taken_is_reported_and_the_rest_arrive(world, status):
+    taken = []
+
+    def collect(_path, _headers, body):
+        if 3 in records_in(body):
+            return status, b""
+        taken.extend(records_in(body))
+        return 200, b"OK"
+
+    for _ in range(6):
+        world.request("lock")
+    with website(collect) as url:
+        world.policy(f"evidence: {{feeds: {{otel: {{to: '{url}'}}}}}}")
+        caught_up(world)
+    assert taken == [1, 2, 4, 5, 6]
+    assert feeds(world)[0]["problem"].startswith("1 event rejected")
+
+
+@pytest.mark.slow
+def test_collector_is_left_alone_for_as_long_as_it_asks_and_its_partial_success_is_reported(world):
+    times = []
+    partly = ExportLogsServiceResponse(partial_success={"rejected_log_records": 1, "error_message": "too old"})
+
+    def collect(asked):
+        times.append(time.monotonic())
+        if len(times) == 1:
+            return asked.answer(status=429, headers={"Retry-After": "3"})
+        return asked.answer(partly.SerializeToString(), headers={"Content-Type": "application/x-protobuf"})
+
+    with Remote(collect) as collector:
+        world.policy(f"evidence: {{feeds: {{otel: {{to: '{collector.origin}'}}}}}}")
+        world.request("lock")
+        caught_up(world)
+    first, second = times
+    assert second - first >= 3
+    assert "too old" in feeds(world)[0]["problem"]
+
+
+@pytest.mark.slow
+def test_record_that_is_begun_anew_is_another_chain_and_syslog_takes_an_enterprise_number(world):
+    world.policy("evidence: {feeds: {jsonl: {to: ~/events.jsonl}, syslog: {to: ~/events.log, enterprise_number: 99}}}")
+    events = world.write("~/events.jsonl")
+    world.request("lock")
+    caught_up(world)
+    world.run("stop")
+    (world.state / "record.db").unlink()
+    world.request("unlock")
+    eventually(lambda: "unlocked" in events.read_text())
+    first, second = (line for line in map(json.loads, events.read_text().splitlines()) if line["seq"] == 1)
+    assert first["device"] == second["device"]
+    assert first["chain"] != second["chain"]
+    assert "[wardkeep@99 " in world.path("~/events.log").read_text()

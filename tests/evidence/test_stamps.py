@@ -2,6 +2,7 @@ import hashlib
 import shutil
 from types import SimpleNamespace
 
+import httpx
 import pytest
 
 from tests.support.website import website
@@ -9,6 +10,7 @@ from tests.support.world import SHARED, eventually
 from wardkeep.errors import InputError
 from wardkeep.evidence import stamps
 from wardkeep.evidence.blocks import Block
+from wardkeep.home import Home
 from wardkeep.record.verify import Anchor
 
 # Bitcoin's block 358391.
@@ -67,7 +69,7 @@ def test_upgrade_asks_no_calendar_that_the_user_did_not_choose(world, calendar):
     world.submit("Read", file_path="a")
     proof = world.run("stamp", "create", "--calendar", calendar.url).stdout.strip()
     with pytest.raises(InputError, match="name it with --calendar"):
-        stamps.upgrade(str(world.path(proof)), [f"{calendar.url}/other"])
+        stamps.upgrade(Home(world.state), str(world.path(proof)), [f"{calendar.url}/other"])
     assert "Pending" in world.run("stamp", "verify", proof, "--header", HEADER, status=1).stdout
     world.run("stamp", "upgrade", proof, "--calendar", calendar.url, status=1)
     calendar.mined = True
@@ -98,7 +100,22 @@ def test_proofs_whose_calendar_is_down_hold_up_no_other(world, calendar):
         return (200, PENDING + bytes([len(url)]) + url) if path == "/digest" else (500, b"")
 
     with website(down) as broken:
-        proofs = [stamps.create(world.project, anchor(seq), [broken if seq % 2 else calendar.url]) for seq in range(12)]
+        proofs = [
+            stamps.create(Home(world.state), world.project, anchor(seq), [broken if seq % 2 else calendar.url])
+            for seq in range(12)
+        ]
         calendar.mined = True
-        stamps.upgrade_all(world.project, [broken, calendar.url])
+        stamps.upgrade_all(Home(world.state), world.project, [broken, calendar.url])
     assert [stamps.verify(proof, None).state for proof in proofs] == ["unchecked", "pending"] * 6
+
+
+def test_proof_made_through_a_pool_is_upgraded_at_the_calendar_that_the_pool_named(world, calendar):
+    def pass_on(_path, _headers, body):
+        return 200, httpx.post(f"{calendar.url}/digest", content=body).content
+
+    world.submit("Read", file_path="a")
+    with website(pass_on) as pool:
+        proof = world.run("stamp", "create", "--calendar", pool).stdout.strip()
+    calendar.mined = True
+    world.run("stamp", "upgrade", proof, "--calendar", pool)
+    assert stamps.verify(str(world.path(proof)), None).height == 7

@@ -375,7 +375,46 @@ def _settings_file(world, size):
     return {"ask": True, "deny": False}[verdict.decision]
 
 
+def _piped(world, arguments, start, size, end):
+    """Gives a command `size` bytes on stdin, then `end`. Returns all that it said."""
+    process = world.start(*arguments)
+    with contextlib.suppress(BrokenPipeError):  # It refused without reading on.
+        filling = size - len(start)
+        for piece in (start, *[b" " * MIB] * (filling // MIB), b" " * (filling % MIB), end):
+            process.stdin.write(piece)
+    return [said.decode() for said in process.communicate()]
+
+
+def _json_line(line, *arguments):
+    def handles(world, size):
+        first, second = _piped(world, arguments, line, size, b"\n" + line + b"\n")[0].splitlines()
+        assert first == second or "longer than 64 MiB" in first
+        return first == second
+
+    return handles
+
+
+def _text_to_redact(world, size):
+    with open(world.path("a.log"), "wb") as file:
+        file.truncate(size)
+    said = world.run("redact", "a.log", status=2).stderr
+    assert "larger than 256 MiB" in said or "not plain text" in said
+    return "not plain text" in said
+
+
+def _anchors(world, size):
+    said = _piped(world, ("verify", "--anchor", "/dev/stdin"), b"", size, b"")[1]
+    assert "larger than 128 MiB" in said or "not an anchor" in said
+    return "not an anchor" in said
+
+
 LIMITS = {
+    # docs/privacy.md and docs/record.md
+    "line to redact": Limit(64 * MIB, _json_line(b'{"text": "a@example.com"}', "redact", "--jsonl")),
+    "line to check": Limit(64 * MIB, _json_line(b'{"tool": "get_x"}', "check", "--jsonl")),
+    "line to route": Limit(64 * MIB, _json_line(b'{"task": "Explain rain"}', "route", "--jsonl", "--scorer", "rules")),
+    "text to redact": Limit(256 * MIB, _text_to_redact),
+    "file of anchors": Limit(128 * MIB, _anchors),
     # docs/effects.md
     "shell text": Limit(MIB, _command(lambda size: _padded("echo ", size))),
     "script file": Limit(MIB, _script_file),

@@ -9,8 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wardkeep.errors import InputError, WardkeepError
+from wardkeep.evidence.feeds.delivery import RetryLaterError
 from wardkeep.gate.gate import Gate
 from wardkeep.policy.settings.evidence import Evidence
+from wardkeep.quantities import counted
 from wardkeep.record.verify import Anchor
 from wardkeep.store import PersistentDict, Store
 from wardkeep.threads import run_detached
@@ -24,6 +26,7 @@ _LONGEST_STAMP_PAUSE_SECONDS = 600
 _UPKEEP_SECONDS = 3600
 _FAREWELL_SECONDS = 2
 _FAR_BEHIND = 100
+_REJECTION_SHOWN_SECONDS = 7 * 86400
 
 
 class Cursor(Struct, frozen=True):
@@ -32,6 +35,17 @@ class Cursor(Struct, frozen=True):
     problem: str = ""
     in_use: bool = True
     """A sink that is taken out of the policy and put back goes on where it was."""
+    rejected: int = 0
+    """Events that the collector would not take, and that the feed has gone past."""
+    why_rejected: str = ""
+    rejected_at: float = 0
+
+    @property
+    def trouble(self) -> str:
+        """A rejection is told of for a week, since nothing else shows the gap."""
+        if self.problem or time.time() - self.rejected_at > _REJECTION_SHOWN_SECONDS:
+            return self.problem
+        return f"{counted(self.rejected, 'event')} rejected and not sent again; {self.why_rejected}"
 
 
 class _Running(NamedTuple):
@@ -112,9 +126,17 @@ class Sinks:
         if not newest or newest == cursor.reached:
             return
         try:
-            self._cursors[name] = Cursor(await run_detached(sink.advance, cursor.reached, newest), time.time())
+            reached, rejection = await run_detached(sink.advance, cursor.reached, newest)
         except (WardkeepError, OSError, ValueError) as error:
             self._cursors[name] = replace(cursor, problem=getattr(error, "strerror", None) or str(error))
+            if isinstance(error, RetryLaterError):
+                await asyncio.sleep(error.seconds)
+            return
+        cursor = replace(cursor, reached=reached, at=time.time(), problem="")
+        if rejection:
+            rejected = cursor.rejected + rejection.events
+            cursor = replace(cursor, rejected=rejected, why_rejected=rejection.why, rejected_at=cursor.at)
+        self._cursors[name] = cursor
 
     async def _stop(self) -> None:
         """With one last anchor. The daemon also ends when its folder is deleted, which is when one matters most."""

@@ -94,9 +94,9 @@ def _sinks(store: Store, events: int) -> Iterator[SinkStatus]:
         kind, _, to = name.partition(" ")
         if cursor.reached:
             age = max(0, round(time.time() - cursor.at))
-            yield SinkStatus(kind, to, age, max(0, events - cursor.reached.seq), cursor.problem)
+            yield SinkStatus(kind, to, age, max(0, events - cursor.reached.seq), cursor.trouble)
         else:
-            yield SinkStatus(kind, to, None, events, cursor.problem)
+            yield SinkStatus(kind, to, None, events, cursor.trouble)
 
 
 def _ledger(home: Home, store: Store, events: int) -> LedgerStatus | None:

@@ -15,6 +15,9 @@ from wardkeep.record.reader import Reader
 from wardkeep.record.verify import Anchor
 from wardkeep.record.writer import make_durable
 
+MAX_ANCHORS_MIB = 128
+"""About 750,000 anchors, which is one a minute for more than a year."""
+
 
 def file_for(path: str, device: str) -> str:
     """In a folder each device has its own file, since every anchor in a file must hold for the one record."""
@@ -44,11 +47,14 @@ def given(text: str) -> list[Anchor]:
         raise InputError(f"{text}: a folder has a file of anchors for each device; name the one to check")
     try:
         with open(text, "rb") as file:
-            content = decode_text(file.read())
+            stored = file.read(MAX_ANCHORS_MIB * 2**20 + 1)
     except OSError as error:
         raise InputError(
             f'"{text}" is not an anchor, nor a file of them ({error.strerror}); give a line from `wardkeep anchor`'
         ) from error
+    if len(stored) > MAX_ANCHORS_MIB * 2**20:
+        raise InputError(f"{text}: it is larger than {MAX_ANCHORS_MIB} MiB; give a file with its last anchors only")
+    content = decode_text(stored)
     if '"wardkeep-bundle"' in content:
         raise InputError(f"{text}: a bundle cannot vouch for itself; give an anchor that was kept elsewhere")
     try:

@@ -11,12 +11,13 @@ from wardkeep.errors import InputError, UnavailableError
 from wardkeep.evidence import anchors
 from wardkeep.evidence.appending import append_lines
 from wardkeep.evidence.feeds import syslog
+from wardkeep.evidence.feeds.delivery import Rejection
 from wardkeep.evidence.feeds.notices import Notice, damage_notice, json_line, notice_of
 from wardkeep.home import Home
 from wardkeep.policy.settings.evidence import Evidence, OtelFeed, Stamps
 from wardkeep.policy.source import Source
 from wardkeep.quantities import seconds
-from wardkeep.record.events import GENESIS, Event
+from wardkeep.record.events import GENESIS, Event, digest
 from wardkeep.record.reader import Reader
 from wardkeep.record.verify import Anchor, BrokenChainError, Walk, header_of
 from wardkeep.record.writer import make_durable
@@ -25,11 +26,16 @@ BATCH = 500
 _BATCH_BYTES = 1024 * 1024
 
 
+class Progress(NamedTuple):
+    reached: Anchor
+    rejection: Rejection | None = None
+
+
 class Sink(NamedTuple):
     kind: Literal["anchor", "stamp", "jsonl", "syslog", "otel"]
     to: str
     settings: object
-    advance: Callable[[Anchor | None, Anchor], Anchor]
+    advance: Callable[[Anchor | None, Anchor], Progress]
     """From the last event that it has, towards the newest. It blocks, and raises if nothing was delivered."""
     every: float = 0
     upkeep: Callable[[], None] | None = None
@@ -41,8 +47,8 @@ def sinks_in(evidence: Evidence, home: Home, device: str) -> Iterator[Sink]:
         keep = partial(anchors.keep, home, anchor.path, device)
         yield Sink("anchor", anchor.path, anchor, partial(_anchor, home, keep), seconds(anchor.every))
     for stamp in evidence.stamps:
-        advance = partial(_anchor, home, partial(_stamp, stamp))
-        yield Sink("stamp", stamp.folder, stamp, advance, seconds(stamp.every), partial(_upgrade, stamp))
+        advance = partial(_anchor, home, partial(_stamp, home, stamp))
+        yield Sink("stamp", stamp.folder, stamp, advance, seconds(stamp.every), partial(_upgrade, home, stamp))
     for file in evidence.feeds.jsonl:
         yield Sink("jsonl", file.to, file, partial(_feed, home, device, partial(_json_lines, file.to)))
     for log in evidence.feeds.syslog:
@@ -65,15 +71,19 @@ def missing_extras(source: Source) -> Iterator[InputError]:
             yield source.document.error(("evidence", *place), str(error))
 
 
-def _anchor(home: Home, keep: Callable[[Anchor], None], _: Anchor | None, newest: Anchor) -> Anchor:
+def _anchor(home: Home, keep: Callable[[Anchor], None], _: Anchor | None, newest: Anchor) -> Progress:
     make_durable(home)
     keep(newest)
-    return newest
+    return Progress(newest)
 
 
 def _feed(
-    home: Home, device: str, send: Callable[[Sequence[Notice]], None], reached: Anchor | None, newest: Anchor
-) -> Anchor:
+    home: Home,
+    device: str,
+    send: Callable[[Sequence[Notice]], Rejection | None],
+    reached: Anchor | None,
+    newest: Anchor,
+) -> Progress:
     if not os.path.exists(home.record):
         raise FileNotFoundError(f"{home.record} is gone")
     notices: list[Notice] = []
@@ -86,10 +96,17 @@ def _feed(
             event, reached = _place(record, seq := seq + 1)
             notices.append(notice_of(event) if event else damage_notice(device, seq))
             size += len((event and event.body) or b"")
+        chain = _chain_of(record)
     if not notices:
-        return newest
-    send(notices)
-    return reached or newest._replace(seq=seq, head=GENESIS)
+        return Progress(newest)
+    rejection = send([notice._replace(fields=notice.fields | chain) for notice in notices])
+    return Progress(reached or newest._replace(seq=seq, head=GENESIS), rejection)
+
+
+def _chain_of(record: Reader) -> dict[str, str]:
+    """A record that is begun anew keeps its device and counts from 1 again. Its first event tells it apart."""
+    first = record.event(1)
+    return {"chain": digest(first.header)[:16]} if first and first.header else {}
 
 
 def _place(record: Reader, seq: int) -> tuple[Event, Anchor] | tuple[None, None]:
@@ -109,19 +126,19 @@ def _json_lines(path: str, notices: Sequence[Notice]) -> None:
 # These three import late, so that a missing extra is one outlet's problem and an unused one costs nothing.
 
 
-def _otel(home: Home, feed: OtelFeed, notices: Sequence[Notice]) -> None:
+def _otel(home: Home, feed: OtelFeed, notices: Sequence[Notice]) -> Rejection | None:
     from wardkeep.evidence.feeds import otel
 
-    otel.send(home, feed, notices)
+    return otel.send(home, feed, notices)
 
 
-def _stamp(settings: Stamps, anchor: Anchor) -> None:
+def _stamp(home: Home, settings: Stamps, anchor: Anchor) -> None:
     from wardkeep.evidence import stamps
 
-    stamps.create(settings.folder, anchor, settings.calendars)
+    stamps.create(home, settings.folder, anchor, settings.calendars)
 
 
-def _upgrade(settings: Stamps) -> None:
+def _upgrade(home: Home, settings: Stamps) -> None:
     from wardkeep.evidence import stamps
 
-    stamps.upgrade_all(settings.folder, settings.calendars)
+    stamps.upgrade_all(home, settings.folder, settings.calendars)

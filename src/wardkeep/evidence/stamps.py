@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 from wardkeep.errors import InputError, UnavailableError, missing_extra
 from wardkeep.evidence.blocks import Block
-from wardkeep.home import write_whole
+from wardkeep.evidence.pools import calendars_behind, note_calendars
+from wardkeep.home import Home, write_whole
 from wardkeep.record.verify import Anchor
 
 try:
@@ -31,7 +32,7 @@ class Dating(NamedTuple):
     block: Block | None = None
 
 
-def create(folder: str, anchor: Anchor, calendars: Sequence[str]) -> str:
+def create(home: Home, folder: str, anchor: Anchor, calendars: Sequence[str]) -> str:
     """Writes the anchor and its pending proof, and returns the proof's path. One calendar's answer is enough."""
     if not os.path.isdir(folder := os.path.expanduser(folder)):
         raise InputError(f"{folder}: no such folder; create it")
@@ -43,7 +44,9 @@ def create(folder: str, anchor: Anchor, calendars: Sequence[str]) -> str:
     tip, problems = proof.timestamp.ops.add(op.OpAppend(os.urandom(16))).ops.add(op.OpSHA256()), []
     for url in calendars or calendar.DEFAULT_AGGREGATORS:
         try:
-            tip.merge(_calendar(url).submit(tip.msg, timeout=_TIMEOUT_SECONDS))
+            answer = _calendar(url).submit(tip.msg, timeout=_TIMEOUT_SECONDS)
+            tip.merge(answer)
+            note_calendars(home, url, [named for _, named in _pending(answer)])
         except _BAD_ANSWERS as error:
             problems.append(f"{url}: {error}")
     if not list(tip.all_attestations()):
@@ -53,16 +56,13 @@ def create(folder: str, anchor: Anchor, calendars: Sequence[str]) -> str:
     return f"{path}.ots"
 
 
-def upgrade(path: str, calendars: Sequence[str]) -> bool:
+def upgrade(home: Home, path: str, calendars: Sequence[str]) -> bool:
     """Whether the proof now leads to a block. A proof can name any address, so only chosen calendars are asked."""
     proof = _load(path)
     if _claims(proof):
         return True
-    pending = [
-        (node, one.uri) for node, one in _attested(proof.timestamp) if isinstance(one, notary.PendingAttestation)
-    ]
-    chosen = {url.rstrip("/") for url in calendars} or calendar.DEFAULT_CALENDAR_WHITELIST
-    if not (askable := [(node, url) for node, url in pending if url.rstrip("/") in chosen]):
+    pending = _pending(proof.timestamp)
+    if not (askable := [(node, url) for node, url in pending if _may_ask(home, url, calendars)]):
         named = ", ".join(url for _, url in pending) or "no calendar"
         raise InputError(f"{path} waits on {named}; if you trust that, name it with --calendar")
     problems = []
@@ -79,12 +79,12 @@ def upgrade(path: str, calendars: Sequence[str]) -> bool:
     return bool(_claims(proof))
 
 
-def upgrade_all(folder: str, calendars: Sequence[str]) -> None:
+def upgrade_all(home: Home, folder: str, calendars: Sequence[str]) -> None:
     """One proof that cannot be upgraded does not hold up the rest."""
     for entry in os.scandir(os.path.expanduser(folder)):
         if entry.name.startswith("anchor-") and entry.name.endswith(".txt.ots"):
             with contextlib.suppress(InputError, UnavailableError):
-                upgrade(entry.path, calendars)
+                upgrade(home, entry.path, calendars)
 
 
 def verify(path: str, block_at: Callable[[int], Block] | None) -> Dating:
@@ -108,6 +108,20 @@ def verify(path: str, block_at: Callable[[int], Block] | None) -> Dating:
         "does not lead to that header's Merkle root" if block.has_work else "was given a header with no proof of work"
     )
     return Dating("invalid", f"it names block {height}, but {cause}", height)
+
+
+def _pending(root: Timestamp) -> list[tuple[Timestamp, str]]:
+    """Each place where a calendar has promised more, and that calendar's address."""
+    return [(node, one.uri) for node, one in _attested(root) if isinstance(one, notary.PendingAttestation)]
+
+
+def _may_ask(home: Home, url: str, calendars: Sequence[str]) -> bool:
+    """A chosen calendar may be asked, and so may one that a chosen pool has handed a stamp to."""
+    url = url.rstrip("/")
+    chosen = {one.rstrip("/") for one in calendars or calendar.DEFAULT_AGGREGATORS}
+    if url in chosen or url in calendars_behind(home, chosen):
+        return True
+    return not chosen.isdisjoint(calendar.DEFAULT_AGGREGATORS) and url in calendar.DEFAULT_CALENDAR_WHITELIST
 
 
 def _claims(proof: Any) -> list[tuple[int, bytes]]:

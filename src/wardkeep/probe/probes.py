@@ -107,13 +107,14 @@ def own_probes(home: Home, files: Iterable[str] = ()) -> list[Probe]:
 
 
 def chosen(probes: Sequence[Probe], categories: Iterable[str], severity: Severity) -> list[Probe]:
-    known = sorted({probe.category for probe in probes})
-    wanted = [name.strip() for names in categories for name in names.split(",")]
+    known = sorted({probe.category.casefold() for probe in probes})
+    wanted = [name.strip().casefold() for names in categories for name in names.split(",")]
     for name in wanted:
         if name not in known:
             raise InputError(f'no category "{name}"; {suggestion(name, known)}')
     grave = SEVERITIES[SEVERITIES.index(severity) :]
-    if not (found := [probe for probe in probes if probe.category in (wanted or known) and probe.severity in grave]):
+    found = [probe for probe in probes if probe.category.casefold() in (wanted or known) and probe.severity in grave]
+    if not found:
         raise InputError(f"no probe in {', '.join(wanted)} is {severity} or graver; lower --severity")
     return found
 

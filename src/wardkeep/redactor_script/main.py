@@ -2,10 +2,13 @@
 
 import argparse
 import codecs
+import contextlib
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import IO
 
+from wardkeep.documents.lines import LINE_TOO_LONG, bounded_lines
 from wardkeep.privacy.personal_rules import PERSONAL_RULES
 from wardkeep.privacy.placeholders import Placeholders, categories_named
 from wardkeep.privacy.rule import CLASS_OF, Span
@@ -13,6 +16,9 @@ from wardkeep.privacy.scanner import Scanner
 from wardkeep.privacy.secret_rules import SECRET_RULES
 
 Finder = Callable[[str], list[Span]]
+
+MAX_TEXT_MIB = 256
+"""A value or a table may span any two lines, so a text is held whole."""
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -23,16 +29,13 @@ _MARKS = {
 
 
 def redact_files(files: Sequence[str], find: Finder, *, preview: bool = False, jsonl: bool = False) -> int:
-    """Writes to stdout and returns the exit status. Raises ValueError, before any output, if a file cannot be read."""
+    """Writes to stdout and returns the exit status. Raises ValueError if a file cannot be read."""
     if preview and jsonl:
         raise ValueError("--preview and --jsonl do not go together; choose one")
-    if jsonl and not files:
-        _write_lines(_answers(sys.stdin.buffer, find))
+    if jsonl:
+        _write_lines(_answers(_lines_of(files or ["-"]), find))
         return 0
     contents = [(name, _content_of(name)) for name in files or ["-"]]
-    if jsonl:
-        _write_lines(_answers((line for _, content in contents for line in content.splitlines()), find))
-        return 0
     placeholders, found = Placeholders(), False
     for name, (mark, text, encoding) in [(name, _decoded(name, content)) for name, content in contents]:
         # Some spreadsheets still end lines with a carriage return alone.
@@ -46,14 +49,28 @@ def redact_files(files: Sequence[str], find: Finder, *, preview: bool = False, j
     return int(preview and found)
 
 
-def _content_of(name: str) -> bytes:
+def _opened(name: str) -> contextlib.AbstractContextManager[IO[bytes]]:
     try:
-        if name == "-":
-            return sys.stdin.buffer.read()
-        with open(name, "rb") as file:
-            return file.read()
+        return contextlib.nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb")
     except OSError as error:
         raise ValueError(f"{name}: {error.strerror}; give the path of a text file") from error
+
+
+def _content_of(name: str) -> bytes:
+    pieces = []
+    with _opened(name) as file:
+        while piece := file.read(2**20):
+            pieces.append(piece)
+            if len(pieces) > MAX_TEXT_MIB:
+                raise ValueError(f"{name}: it is larger than {MAX_TEXT_MIB} MiB; split it, and redact each part")
+    return b"".join(pieces)
+
+
+def _lines_of(names: Sequence[str]) -> Iterator[bytes | None]:
+    with contextlib.ExitStack() as stack:
+        files = [stack.enter_context(_opened(name)) for name in names]
+        for file in files:
+            yield from bounded_lines(file)
 
 
 def _decoded(name: str, content: bytes) -> tuple[bytes, str, str]:
@@ -79,20 +96,30 @@ def _preview(name: str, text: str, spans: list[Span], placeholders: Placeholders
         yield f"{name if name.isprintable() else ascii(name)}:{line}:{span.start - start + 1}: {placeholder}"
 
 
-def _answers(lines: Iterable[bytes], find: Finder) -> Iterator[str]:
+def _answers(lines: Iterable[bytes | None], find: Finder) -> Iterator[str]:
     """Each line is a text of its own, and gets one answer."""
-    bad = []
+    first_problem = ""
     for number, line in enumerate(lines, start=1):
         try:
-            text = json.loads(line)["text"] + ""
-        except (ValueError, LookupError, TypeError, RecursionError):
-            bad.append(number)
-            yield json.dumps({"text": "", "spans": [], "error": f'line {number} is not like {{"text": "..."}}'})
+            text = _text_in(line)
+        except ValueError as error:
+            problem = f"line {number}: {error}"
+            first_problem = first_problem or problem
+            yield json.dumps({"text": "", "spans": [], "error": problem})
         else:
             spans = find(text)
             yield json.dumps({"text": Placeholders().replace(text, spans), "spans": [span._asdict() for span in spans]})
-    if bad:
-        raise ValueError(f'line {bad[0]} could not be read; each line must be like {{"text": "..."}}')
+    if first_problem:
+        raise ValueError(first_problem)
+
+
+def _text_in(line: bytes | None) -> str:
+    if line is None:
+        raise ValueError(f"{LINE_TOO_LONG}; split its text")
+    with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
+        if isinstance(text := json.loads(line)["text"], str):
+            return text
+    raise ValueError('it could not be read; each line must be like {"text": "..."}')
 
 
 def _write_lines(lines: Iterable[str]) -> None:

@@ -39,6 +39,8 @@ class Redactor(Placeholders):
         is_ticket = isinstance(part, dict) and "content" not in part and "result" not in part
         if is_ticket:
             redacted = redacted | {name: part[name] for name in _OPAQUE if name in part}
+        elif isinstance(part, dict) and "taskId" in part:
+            redacted = redacted | {"taskId": part["taskId"]}
         return redacted
 
     def _redacted(self, value: Any) -> Any:

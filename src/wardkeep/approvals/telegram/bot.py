@@ -16,6 +16,10 @@ POLL_SECONDS = 25
 CONFLICT = 409
 _TOO_MANY_REQUESTS = 429
 _UNKNOWN_TOKEN = "Telegram does not know this bot's token; get a new one from @BotFather, and pair again"
+_WEBHOOK = (
+    "this bot has a webhook, so Telegram sends its updates there; remove that with the Bot API's deleteWebhook, "
+    "or make a second bot with @BotFather, and pair Wardkeep with that"
+)
 _EXPLANATIONS = {
     401: _UNKNOWN_TOKEN,
     403: "you have blocked the bot; unblock it in Telegram, and send it any message",
@@ -74,6 +78,12 @@ class BotError(UnavailableError):
         """Telegram's own; 0 if it was not reached."""
 
 
+def _explained(method: str, reply: _Reply) -> str:
+    if reply.error_code == CONFLICT and "webhook" in reply.description.lower():
+        return _WEBHOOK
+    return _EXPLANATIONS.get(reply.error_code, f"Telegram refused {method} ({reply.description})")
+
+
 class Bot:
     """Making one reads the system's certificates, which blocks."""
 
@@ -93,8 +103,7 @@ class Bot:
                 if reply.ok:
                     return msgspec.convert(reply.result, shape)
                 if reply.error_code != _TOO_MANY_REQUESTS:
-                    refusal = f"Telegram refused {method} ({reply.description})"
-                    raise BotError(_EXPLANATIONS.get(reply.error_code, refusal), reply.error_code)
+                    raise BotError(_explained(method, reply), reply.error_code)
                 await asyncio.sleep(reply.parameters.retry_after)
         except (httpx.HTTPError, httpx.InvalidURL, msgspec.MsgspecError) as error:
             raise BotError(f"Telegram cannot be reached ({type(error).__name__}); check the network") from None

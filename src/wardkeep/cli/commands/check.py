@@ -11,6 +11,7 @@ from typer import Argument, Context, Exit, Option
 from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import decision, remark, say, say_json, say_table
 from wardkeep.documents.lenient import decode_json
+from wardkeep.documents.lines import LINE_TOO_LONG, bounded_lines
 from wardkeep.errors import InputError
 from wardkeep.gate.described import described_call, shell_call
 from wardkeep.gate.device import DeviceReader
@@ -95,7 +96,7 @@ def _arguments(text: str) -> dict[str, Any]:
 
 async def _check_lines(rehearsal: Rehearsal, cwd: str) -> None:
     rehearsal.policies.in_force("/")  # A bad policy is an error even with no input.
-    for number, line in enumerate(sys.stdin.buffer, start=1):
+    for number, line in enumerate(bounded_lines(sys.stdin.buffer), start=1):
         try:
             call = _call_in(line, cwd)
         except ValueError as error:
@@ -109,7 +110,9 @@ async def _check_lines(rehearsal: Rehearsal, cwd: str) -> None:
             say_json(_summary(verdict) | {"confined": outlook.tier})
 
 
-def _call_in(line: bytes, cwd: str) -> Call:
+def _call_in(line: bytes | None, cwd: str) -> Call:
+    if line is None:
+        raise ValueError(LINE_TOO_LONG)
     given = msgspec.convert(decode_json(line), _Line)
     return described_call(given.tool, given.arguments or {}, given.cwd or cwd, given.server, given.client)
 

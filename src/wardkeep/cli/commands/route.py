@@ -10,6 +10,7 @@ from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import remark, say, say_json, say_table
 from wardkeep.cli.progress import progress
 from wardkeep.documents.lenient import decode_json
+from wardkeep.documents.lines import MAX_LINE_MIB, bounded_lines
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.visible import shortened, visible
 
@@ -75,12 +76,13 @@ def _route_lines(router: "Router", guarded: bool) -> None:
     from wardkeep.router.scores import Finding, decide
 
     router.settings  # noqa: B018 (a bad policy is an error even with no input)
-    for number, line in enumerate(sys.stdin.buffer, start=1):
+    for number, line in enumerate(bounded_lines(sys.stdin.buffer), start=1):
         try:
-            given = decode_json(line)
+            given = decode_json(line or b"")
         except ValueError:
             given = None
-        if fault := _fault_in(given):
+        fault = f"is longer than {MAX_LINE_MIB} MiB" if line is None else _fault_in(given)
+        if fault:
             because = f'line {number} {fault}; each line must be like {{"task": "Explain this", "guarded": false}}'
             say_json(decide([Finding("security", 10, because)], Thresholds(), "none"))
         else:

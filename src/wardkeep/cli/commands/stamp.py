@@ -29,7 +29,7 @@ def create(
     from wardkeep.evidence import anchors, stamps
 
     try:
-        say(stamps.create(folder, anchors.present(home()), _urls(calendars)))
+        say(stamps.create(home(), folder, anchors.present(home()), _urls(calendars)))
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}; choose another folder") from error
     remark("It is pending, and proves nothing yet. Run `wardkeep stamp upgrade` on it after some hours.")
@@ -41,7 +41,7 @@ def upgrade(proof: Proof, calendars: Calendars = None) -> None:
     from wardkeep.evidence import stamps
 
     try:
-        complete = stamps.upgrade(_path(proof), _urls(calendars))
+        complete = stamps.upgrade(home(), _path(proof), _urls(calendars))
     except OSError as error:
         raise InputError(f"{proof}: {error.strerror}; make its folder writable") from error
     say("It now names a block; `wardkeep stamp verify` checks that." if complete else "It is still pending.")

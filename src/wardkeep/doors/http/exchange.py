@@ -12,6 +12,8 @@ import httpx
 
 from wardkeep.message_limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_MIB
 
+SILENT_SECONDS = 60.0
+"""How long a request's head may take, and how long its body may stall. A response may take any time."""
 _CHUNK_BYTES = 64 * 1024
 _HOP_BY_HOP = (
     "connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection", "te", "trailer",
@@ -41,7 +43,12 @@ class Exchange:
         self.headers = httpx.Headers()
 
     async def read_head(self) -> bool:
-        if not isinstance(request := await self._next(), h11.Request):
+        try:
+            async with asyncio.timeout(SILENT_SECONDS):
+                request = await self._next()
+        except TimeoutError:
+            return False
+        if not isinstance(request, h11.Request):
             return False
         self.method, self.target = request.method.decode(), request.target
         self.headers = httpx.Headers(request.headers.raw_items())
@@ -51,7 +58,7 @@ class Exchange:
         if self._connection.they_are_waiting_for_100_continue:
             await self._send(h11.InformationalResponse(status_code=100, headers=[]))
         body = bytearray()
-        while isinstance(event := await self._next(), h11.Data):
+        while isinstance(event := await self._next_in_body(), h11.Data):
             body += event.data
             if len(body) > MAX_MESSAGE_BYTES:
                 raise RejectedError(413, f"Wardkeep takes no body over {MAX_MESSAGE_MIB} MiB.")
@@ -131,6 +138,13 @@ class Exchange:
             async for chunk in body:
                 await self._send(h11.Data(chunk))
         await self._send(h11.EndOfMessage())
+
+    async def _next_in_body(self) -> object:
+        try:
+            async with asyncio.timeout(SILENT_SECONDS):
+                return await self._next()
+        except TimeoutError:
+            raise RejectedError(408, f"The request's body stalled for {SILENT_SECONDS:g} s; send it again.") from None
 
     async def _next(self) -> object:
         while (event := self._connection.next_event()) is h11.NEED_DATA:

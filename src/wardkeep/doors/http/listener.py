@@ -13,6 +13,7 @@ from typing import Any
 import h11
 import httpx
 
+from wardkeep.doors.http.connections import Connections
 from wardkeep.doors.http.exchange import Exchange, RejectedError
 from wardkeep.doors.http.upstream import Upstream
 from wardkeep.errors import InputError, UnavailableError
@@ -22,6 +23,7 @@ Handler = Callable[[Exchange], Coroutine[Any, Any, None]]
 
 _ADDRESS = re.compile(r"(?:\[?(.+?)\]?:)?([0-9]{1,5})")
 _HOST = re.compile(r"(?:\[([\da-f:]+)\]|([\w.]+))(?::\d+)?")
+_TOO_BUSY = "Wardkeep is serving as many requests as it can; try again when some have ended."
 
 log = logging.getLogger("wardkeep")
 
@@ -43,13 +45,23 @@ def serve(address: str, upstream: Upstream, handle: Handler) -> None:
 
 
 async def _listen(host: str, port: int, upstream: Upstream, handle: Handler) -> None:
+    connections = Connections()
+
     async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         connection = h11.Connection(h11.SERVER)
         with contextlib.closing(writer), contextlib.suppress(OSError, asyncio.CancelledError):
-            await _answer(Exchange(connection, reader, writer), upstream, handle)
-            while connection.our_state is connection.their_state is h11.DONE:
-                connection.start_next_cycle()
-                await _answer(Exchange(connection, reader, writer), upstream, handle)
+            if not connections.admit(writer):
+                await Exchange(connection, reader, writer).reject(RejectedError(503, _TOO_BUSY))
+                return
+            try:
+                while True:
+                    exchange = Exchange(connection, reader, writer)
+                    await _answer(exchange, upstream, handle, connections.awaiting_request(writer))
+                    if not connection.our_state is connection.their_state is h11.DONE:
+                        return
+                    connection.start_next_cycle()
+            finally:
+                connections.release(writer)
 
     try:
         server = await asyncio.start_server(converse, host, port)
@@ -63,12 +75,16 @@ async def _listen(host: str, port: int, upstream: Upstream, handle: Handler) -> 
     await asyncio.Future()
 
 
-async def _answer(exchange: Exchange, upstream: Upstream, handle: Handler) -> None:
+async def _answer(
+    exchange: Exchange, upstream: Upstream, handle: Handler, waiting: contextlib.AbstractContextManager[None]
+) -> None:
     try:
-        if await exchange.read_head():
+        with waiting:
+            if not await exchange.read_head():
+                return
             _check_caller(exchange)
             await exchange.read_body()
-            await exchange.unless_hung_up(handle(exchange))
+        await exchange.unless_hung_up(handle(exchange))
     except RejectedError as error:
         await exchange.reject(error)
     except h11.RemoteProtocolError as error:

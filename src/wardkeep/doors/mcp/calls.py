@@ -76,6 +76,11 @@ class Paused:
     def resumed_by(self, tool: str, request: Message) -> str:
         return self._rounds.pop(f"{tool} {part(request, 'params', 'requestState')}", "")
 
+    def ended_in(self, notice: Message) -> tuple[Released, Status] | None:
+        """A notification about a task holds all that a reply to `tasks/get` would."""
+        task = member(notice, "params")
+        return self.ended_by({"method": "tasks/get", "params": task}, {"result": task})
+
     def ended_by(self, request: Message, reply: Message) -> tuple[Released, Status] | None:
         """The call whose task this exchange ends, and how."""
         released = self._tasks.get(str(part(request, "params", "taskId")))

@@ -20,6 +20,8 @@ from wardkeep.ipc.messages import Asking, CallFields, Failure, Finished, Judged,
 
 _JUDGED = ("tools/call", "resources/read")
 _WATCHED = ("tools/list", "tasks/get", "tasks/result", "tasks/cancel")
+_ABOUT_A_TASK = ("notifications/tasks", "notifications/tasks/status")
+_NEVER_ANSWERED = "subscriptions/listen"
 _MAX_TOOL_NAME = 1024
 
 
@@ -41,6 +43,12 @@ class Relay:
         """Client requests, other than calls, whose replies matter."""
         self._reviewed = BoundedDict[str, None](MAX_REMEMBERED)
         self._roots_requests: set[str] = set()
+        self._unanswered = BoundedDict[str, Any](MAX_REMEMBERED)
+        """The ids of requests of any kind that have gone to the server."""
+
+    @property
+    def expects_replies(self) -> bool:
+        return bool(self._unanswered)
 
     @property
     def is_settled(self) -> bool:
@@ -109,6 +117,12 @@ class Relay:
         self._calls.clear()
         return withdrawn
 
+    def give_up_on_replies(self, why: str) -> list[RelayCommand]:
+        """Each request that is still open gets an error in place of its reply."""
+        errors = [messages.error_reply(one, messages.INTERNAL_ERROR, why) for one in self._unanswered.values()]
+        self._unanswered.clear()
+        return [ToClient(encode(error) + b"\n") for error in errors]
+
     def forget(self, request_id: str) -> list[RelayCommand]:
         """Nobody waits any more for the line that this request to the daemon was about."""
         self._results.pop(request_id, None)
@@ -133,6 +147,8 @@ class Relay:
             self._origin["client"] = _client_name(message)
         if method:
             self._reviewed.pop(key, None)  # The id is being used anew.
+        if answers := part(message, "params", "inputResponses"):
+            self._learn_roots(answers)
         if method in _JUDGED:
             yield self._hold(message, held)
         elif method == "notifications/cancelled":
@@ -142,6 +158,12 @@ class Relay:
         elif method is None and key in self._roots_requests:
             self._roots_requests.discard(key)
             self._origin = self._origin | {"roots": _folders_in(part(message, "result", "roots"))}
+
+    def _learn_roots(self, answers: Any) -> None:
+        """From revision 2026-07-28, a client names its roots as it repeats the request that needed them."""
+        for answer in answers.values() if isinstance(answers, dict) else ():
+            if isinstance(roots := part(answer, "roots"), list):
+                self._origin = self._origin | {"roots": _folders_in(roots)}
 
     def _hold(self, message: Message, held: Held) -> ToDaemon:
         params = member(message, "params")
@@ -188,6 +210,7 @@ class Relay:
 
     def _cancel(self, message: Message, notice: Held) -> Iterator[RelayCommand]:
         key = key_of(part(message, "params", "requestId"))
+        self._unanswered.pop(key, None)
         if request_id := self._request_holding(key):
             # The server never heard of the call, so it need not hear of this.
             notice.remove(message)
@@ -211,6 +234,9 @@ class Relay:
             return
         for key, released in held.released.items():
             self._running[key] = released
+        for request in messages.requests_in(held.members):
+            if request["method"] != _NEVER_ANSWERED:
+                self._unanswered[key_of(request["id"])] = request["id"]
         if held.members:
             yield ToServer(held.line())
         if held.refusals:
@@ -219,6 +245,9 @@ class Relay:
     # From the server.
 
     def _server_message(self, message: Message, held: Held) -> Iterator[RelayCommand]:
+        if message.get("method") in _ABOUT_A_TASK and (ended := self._paused.ended_in(message)):
+            yield self._report_result(*ended, message, held)
+            return
         if "id" not in message:
             return
         key = key_of(message["id"])
@@ -226,6 +255,7 @@ class Relay:
             if message["method"] == "roots/list":
                 self._roots_requests.add(key)
             return
+        self._unanswered.pop(key, None)
         request = self._watched.pop(key, {})
         if released := self._running.pop(key, None):
             yield self._report_result(released, self._paused.note_reply(released, message), message, held)
@@ -243,7 +273,8 @@ class Relay:
             request_id = new_id()
             held.waiting[request_id] = reply
             self._results[request_id] = held
-            self._reviewed[key_of(reply["id"])] = None
+            if "id" in reply:
+                self._reviewed[key_of(reply["id"])] = None
         return ToDaemon(daemon.finish(released.call, status, held.bytes_of(reply), request_id))
 
     # From the daemon.
@@ -314,4 +345,8 @@ def _why_refused(reply: Reply) -> str:
 
 def _withheld(reply: Message, why: str) -> Message:
     text = f"The call ran, but Wardkeep withheld its result: {why}."
-    return messages.error_reply(reply["id"], messages.REFUSED, text)
+    if "method" not in reply:
+        return messages.error_reply(reply["id"], messages.REFUSED, text)
+    task = member(reply, "params")
+    kept = {name: value for name, value in task.items() if name not in ("result", "statusMessage")}
+    return {**reply, "params": {**kept, "status": "failed", "error": {"code": messages.REFUSED, "message": text}}}

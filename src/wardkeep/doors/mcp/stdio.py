@@ -29,6 +29,8 @@ from wardkeep.ipc.origin import launch_request, own_origin
 from wardkeep.message_limits import MAX_MESSAGE_BYTES
 
 _GRACE_SECONDS = 2.0
+LAST_REPLIES_SECONDS = 60.0
+"""How long the server may take over what it was sent before the client closed its end."""
 _TICK_SECONDS = 0.2
 _POLL_SECONDS = 0.005
 _ENDS = 1024
@@ -118,6 +120,7 @@ class _Proxy:
         self._steps_in_progress = 0
         self._ending = threading.Event()
         self._grace = _GRACE_SECONDS
+        self._gave_up = False
         self._deeds: dict[type[RelayCommand], Callable[..., None]] = {
             ToServer: self._server.write,
             ToClient: self._client.write,
@@ -143,8 +146,16 @@ class _Proxy:
         with self._turn:
             self._relay.client_left()
         status = self._child.end(self._grace)
-        server_reader.join(_GRACE_SECONDS)
-        return status
+        self._await_last_lines(server_reader)
+        return 1 if self._gave_up else status
+
+    def _await_last_lines(self, reader: threading.Thread) -> None:
+        """The daemon may still be reviewing one, or the client may be slow to read it."""
+        give_up = time.monotonic() + LAST_REPLIES_SECONDS
+        reader.join(_GRACE_SECONDS)
+        while reader.is_alive() and self._grace and not self._is_settled() and time.monotonic() < give_up:
+            self._daemon.expire()
+            reader.join(_TICK_SECONDS)
 
     def _spawn(self, work: Callable[[], None]) -> threading.Thread:
         def guarded() -> None:
@@ -164,7 +175,18 @@ class _Proxy:
         self._await_settled()
         self._step(self._relay.client_left)
         self._server.close()
+        self._await_last_replies()
         self._ending.set()
+
+    def _await_last_replies(self) -> None:
+        give_up = time.monotonic() + LAST_REPLIES_SECONDS
+        while self._relay.expects_replies and not self._ending.wait(_POLL_SECONDS):
+            if time.monotonic() > give_up:
+                self._gave_up = True
+                why = (
+                    f"Wardkeep ended the server {LAST_REPLIES_SECONDS:g} s after stdin closed; keep stdin open to wait."
+                )
+                self._step(self._relay.give_up_on_replies, why)
 
     def _serve_server(self) -> None:
         self._read(self._child.stdout, self._relay.from_server, self._relay.unreadable_from_server)
@@ -188,11 +210,12 @@ class _Proxy:
 
     def _await_settled(self) -> None:
         # Polled, since it is needed once and a condition would cost every call.
-        while True:
-            with self._turn:
-                if self._relay.is_settled and not self._steps_in_progress:
-                    return
+        while not self._is_settled():
             time.sleep(_POLL_SECONDS)
+
+    def _is_settled(self) -> bool:
+        with self._turn:
+            return self._relay.is_settled and not self._steps_in_progress
 
     def _step(self, event: Callable[..., list[RelayCommand]], *arguments: Any) -> None:
         with self._turn:

@@ -57,7 +57,7 @@ class Streamable:
     async def send(self, line: bytes, headers: dict[bytes, bytes], answered: asyncio.Future[Any]) -> None:
         """Returns once the requests in `line` are `answered`."""
         place, failures = _Place(), 0
-        await self._read(self._request("POST", _POSTING | headers, line), place)
+        await self._read(await self._request("POST", _POSTING | headers, line), place)
         while not answered.done():
             if not place.event_id or failures == _MAX_FAILED_RESUMES:
                 raise httpx.RemoteProtocolError("it ended the stream before the reply, so the call may have run")
@@ -65,7 +65,7 @@ class Streamable:
             before = place.event_id
             # Whatever goes wrong now, the call was taken and must not be sent again.
             with contextlib.suppress(StatusError, httpx.TransportError):
-                await self._read(self._resume(place), place, answered)
+                await self._read(await self._resume(place), place, answered)
             failures = failures + 1 if place.event_id == before else 0
 
     def agree(self, version: str) -> None:
@@ -86,13 +86,16 @@ class Streamable:
         place, failures = _Place(), 0
         while True:
             try:
-                await self._read(self._resume(place), place)
+                response = await self._resume(place)
+                if not is_stream(response):
+                    return await response.aclose()  # It offers none, and answers every GET with a page.
+                await self._read(response, place)
                 failures = 0
             except SessionGoneError:
-                return
+                return None
             except (StatusError, httpx.HTTPError) as error:
                 if isinstance(error, StatusError) and _is_final(error.response.status_code):
-                    return
+                    return None
                 failures = min(failures + 1, 10)
             await asyncio.sleep(min(max(place.pause, 0.1) * 2**failures, _MAX_PAUSE_SECONDS))
 
@@ -113,10 +116,8 @@ class Streamable:
             self._session[b"Mcp-Session-Id"] = session.encode()
         return response
 
-    async def _read(
-        self, request: Awaitable[httpx.Response], place: _Place, until: asyncio.Future[Any] | None = None
-    ) -> None:
-        async with contextlib.aclosing(await request) as response:
+    async def _read(self, response: httpx.Response, place: _Place, until: asyncio.Future[Any] | None = None) -> None:
+        async with contextlib.aclosing(response):
             if not is_stream(response):
                 return await self._hand_on(await whole(response.aiter_bytes()))
             with contextlib.suppress(httpx.TransportError):  # A broken stream is resumed like one that ended.

@@ -13,11 +13,9 @@ import msgspec
 
 from wardkeep.evidence.appending import append_lines
 from wardkeep.evidence.feeds.notices import Notice
-from wardkeep.policy.settings.evidence import SyslogFeed
+from wardkeep.policy.settings.evidence import EXAMPLE_ENTERPRISE, SyslogFeed
 from wardkeep.visible import visible
 
-# 32473 is the enterprise number that RFC 5612 sets aside for examples. Wardkeep has none of its own.
-ELEMENT = "wardkeep@32473"
 _LOG_AUDIT = 13
 _SEVERITIES = {"warning": 4, "notice": 5, "info": 6}
 _PORTS = {"udp": 514, "tcp": 514, "tls": 6514}
@@ -30,7 +28,8 @@ _LISTEN_SECONDS = 0.1
 
 def send(feed: SyslogFeed, notices: Sequence[Notice]) -> None:
     scheme = feed.to.partition("://")[0]
-    messages = [message(notice, _MAX_DATAGRAM_BYTES if scheme == "udp" else _MAX_BYTES) for notice in notices]
+    limit = _MAX_DATAGRAM_BYTES if scheme == "udp" else _MAX_BYTES
+    messages = [message(notice, limit, feed.enterprise_number) for notice in notices]
     if scheme not in _PORTS:
         append_lines(feed.to, b"".join(one + b"\n" for one in messages))
         return
@@ -43,14 +42,14 @@ def send(feed: SyslogFeed, notices: Sequence[Notice]) -> None:
         _send_stream(address, context, b"".join(b"%d %s" % (len(one), one) for one in messages))
 
 
-def message(notice: Notice, limit: int) -> bytes:
+def message(notice: Notice, limit: int, enterprise_number: int = EXAMPLE_ENTERPRISE) -> bytes:
     """The longest values are cut until it fits, and `truncated` says so."""
     fields, host = notice.fields, re.sub(r"[^!-~]", "", socket.gethostname())[:255] or "-"
     start = f"<{_LOG_AUDIT * 8 + _SEVERITIES[notice.severity]}>1 {fields['time']} {host} wardkeep - {fields['kind']}"
     values = {name: _text(value) for name, value in fields.items() if name not in ("time", "kind")}
     while True:
         parameters = "".join(f' {name}="{_escaped(value)}"' for name, value in values.items())
-        if len(whole := f"{start} [{ELEMENT}{parameters}] \ufeff{notice.summary}".encode()) <= limit:
+        if len(whole := f"{start} [wardkeep@{enterprise_number}{parameters}] \ufeff{notice.summary}".encode()) <= limit:
             return whole
         longest = max(values, key=lambda name: len(values[name].encode()))
         values |= {longest: values[longest][: min(limit, len(values[longest]) * 3 // 4)], "truncated": "true"}

@@ -10,6 +10,9 @@ from wardkeep.quantities import Duration
 _PATH = r"(?:~?[/\\]|[A-Za-z]:[/\\]|~$)[^\x00]*"
 _HOST = r"(?:[A-Za-z0-9][\w.-]*|\[[0-9A-Fa-f:.]+\])(?::(?:[1-5]?\d{1,4}|6[0-4]\d{3}|65[0-4]\d\d|655[0-2]\d|6553[0-5]))?"
 
+EXAMPLE_ENTERPRISE = 32473
+"""The enterprise number that RFC 5612 sets aside for examples. Wardkeep has none of its own."""
+
 FullPath = Annotated[str, Meta(pattern=f"^{_PATH}$", title="a path that starts with / or ~/")]
 Url = Annotated[str, Meta(pattern=rf"^https?://{_HOST}(?:/[!-~]*)?$", title="an address such as https://example.com")]
 SyslogTarget = Annotated[
@@ -48,6 +51,8 @@ class SyslogFeed(Section, frozen=True):
     to: SyslogTarget
     ca: FullPath | None = None
     certificate: FullPath | None = None
+    enterprise_number: Annotated[int, Meta(ge=1, le=2**32 - 1)] = EXAMPLE_ENTERPRISE
+    """Your organisation's, from IANA. It names the element that holds the fields."""
 
 
 class OtelFeed(Section, frozen=True):

@@ -15,8 +15,8 @@ def sarif(report: Report) -> dict[str, Any]:
     described = [
         {
             "id": name,
-            "shortDescription": {"text": rule.title},
-            "help": {"text": rule.remedy},
+            "shortDescription": {"text": _plain(rule.title)},
+            "help": {"text": _plain(rule.remedy)},
             "defaultConfiguration": {"level": _LEVELS[rule.severity]},
             "properties": {"tags": ["security"], "security-severity": _SCORES[rule.severity]},
         }
@@ -51,5 +51,6 @@ def _result(found: Finding) -> dict[str, Any]:
 
 
 def _plain(text: str) -> str:
-    """Viewers turn `[text](target)` into a link."""
+    """Viewers turn `[text](target)` into a link, and take `{0}` for a placeholder (SARIF §3.11.5)."""
+    text = text.replace("{", "{{").replace("}", "}}")
     return text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")

@@ -104,7 +104,7 @@ class _Conversation:
             match await self.request(f"{kind}/list", params):
                 case {"result": dict(result)} if isinstance(result.get(kind), list):
                     entries += result[kind]
-                    if not result.get("nextCursor"):
+                    if result.get("nextCursor") is None:  # An empty cursor is a cursor.
                         return entries
                     params = {"cursor": result["nextCursor"]}
                 case {"error": {"code": -32601}}:
