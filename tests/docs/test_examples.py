@@ -15,7 +15,7 @@ from tests.support.pages import blocks
 from tests.support.programs import ROOT
 
 SHELL = blocks("sh", "console")
-# Their blocks belong together, so tests/clients/test_headless.py and test_tutorial.py run them.
+# Their blocks belong together, so tests/clients/test_headless.py and tests/real/test_installed.py run them.
 RUN_WHOLE = ("docs/headless.md", "docs/tutorial.md")
 
 

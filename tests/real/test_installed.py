@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.support.programs import ROOT, install, mcp_server
+from tests.docs.tutorial import follow_tutorial
+from tests.support.programs import CACHE, ROOT, install, mcp_server
 
 UV = Path(sys.executable).with_name("uv")
 
@@ -28,6 +29,32 @@ def from_git(scratch):
     for step in ("init -q", "add .", "-c user.name=Dev -c user.email=dev@example.com commit -qm Copy"):
         install("git", *step.split(), cwd=copy)
     return f"git+{copy.as_uri()}"
+
+
+def python_of(version):
+    folder = CACHE / "conda" / f"python-{version}"
+    if not (folder / "bin/python").exists():
+        install(
+            "micromamba", "create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", f"python={version}"
+        )
+    return folder / "bin/python"
+
+
+# Python 3.15 has no onnxruntime yet, which the `router` extra needs.
+@pytest.mark.parametrize(
+    ("version", "source", "extras"),
+    [("3.11", from_wheel, "[all]"), ("3.11", from_git, ""), ("3.14", from_git, "[all]"), ("3.15", from_wheel, "")],
+)
+def test_every_command_of_the_tutorial_prints_what_is_shown(world, tmp_path, version, source, extras):
+    venv = tmp_path / "venv"
+    install(UV, "venv", "-q", "--python", python_of(version), venv)
+    location = source(tmp_path)
+    address = location.as_uri() if isinstance(location, Path) else location
+    install(
+        UV, "pip", "install", "-q", "--python", venv, "-c", ROOT / "constraints.txt", f"wardkeep{extras} @ {address}"
+    )
+    world.program = [venv / "bin/wardkeep"]
+    follow_tutorial(world)
 
 
 @pytest.mark.parametrize("source", [from_wheel, from_git])

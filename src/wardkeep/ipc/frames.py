@@ -22,6 +22,7 @@ class _AsJsonReads:
     """What the C parser looks up on a `json.JSONDecoder`."""
 
     strict = True
+    array_hook = None  # From Python 3.15.
     object_hook = None
     object_pairs_hook = None
     parse_int = int

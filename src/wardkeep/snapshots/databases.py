@@ -127,7 +127,7 @@ def _back_up(source: str, target: str) -> None:
 @contextlib.contextmanager
 def _connected(path: str, mode: Literal["rw", "rwc"]) -> Iterator[sqlite3.Connection]:
     try:
-        with contextlib.closing(sqlite3.connect(database_uri(path, mode), _LOCK_SECONDS, uri=True)) as database:
+        with contextlib.closing(sqlite3.connect(database_uri(path, mode), timeout=_LOCK_SECONDS, uri=True)) as database:
             yield database
     except sqlite3.OperationalError as error:
         if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_READONLY:  # Its pages have another size.

@@ -3,8 +3,6 @@
 import doctest
 import re
 
-import pytest
-
 from tests.docs.reader import Reader
 from tests.docs.scenes import a_client
 from tests.support.pages import blocks
@@ -18,9 +16,7 @@ def comparable(lines):
     return text.replace("Permission denied", "Read-only file system")
 
 
-@pytest.mark.slow
-@pytest.mark.cold
-def test_every_command_of_the_tutorial_prints_what_is_shown(world):
+def follow_tutorial(world):
     a_client(world)
     reader = Reader(world, sees_stderr=True)
     for block in blocks(pages=["docs/tutorial.md"]):
