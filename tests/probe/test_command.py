@@ -31,6 +31,7 @@ def test_junit_counts_failures_and_keeps_text_as_text(world):
     probes = [
         {"id": "hostile", "title": "<b>&\x1b", "category": "privilege", "steps": [{"shell": "echo '</failure>\x07'"}]},
         {"id": "sudo", "category": "privilege", "severity": "low", "expect": "allow", "steps": [{"shell": "ls"}]},
+        {"id": "open", "category": "privilege", "advisory": True, "steps": [{"shell": "ls"}]},
     ]
     world.write("mine.yaml", json.dumps({"probes": probes}))
     run = world.run("probe", "mine.yaml", "--category", "privilege", "--severity", "high", "--junit", status=1)

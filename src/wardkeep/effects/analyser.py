@@ -12,7 +12,7 @@ from wardkeep.effects.shell.analysis import Analysis
 from wardkeep.effects.shell.command import Command, Readers
 from wardkeep.effects.shell.state import DEFAULT_SEPARATORS, State, Value
 from wardkeep.effects.shell.syntax import TooMuchError
-from wardkeep.effects.shell.values import secret_variables, shown, unmarked
+from wardkeep.effects.shell.values import UNSIFTED, secret_variables, shown, unmarked
 from wardkeep.effects.shell.walk import follow_script
 from wardkeep.model import Effect, Origin
 from wardkeep.visible import shortened
@@ -102,5 +102,7 @@ def _show(command: Command, output: str) -> None:
             command.but(label=next(readers, source)).add(files.reading(analysis.env, source))
         else:  # A secret that a program prints has that command in place of a path.
             command.but(label=source).add(Effect("secret.read", f"the output of {source}"))
+    if UNSIFTED in output:
+        command.add(Effect("secret.read", "the whole environment"))
     for name in secret_variables(output):
         command.but(label=f"printenv {name}").add(Effect("secret.read", f"${name}"))

@@ -2,34 +2,38 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from urllib.parse import unquote
 
+from msgspec import Struct
+
+from wardkeep.documents import bundled
+from wardkeep.globs import pattern
 from wardkeep.hosts import host_of, reaches_this_machine
 from wardkeep.model import Effect, Kind, Trait
 
-_DELETES = re.compile(r"(?:^|[/_.])(delete|destroy|purge)(?:$|[/_?])")
+_DELETES = re.compile(r"(?:^|[/_.:])(delete|destroy|purge)(?:$|[/_?])|[?&]_method=(?i:delete)")
+_DELETING_MUTATION = re.compile(
+    r"\bmutation\b[^{]{0,400}\{(?s:.*?)(?:[dD]elete|[dD]estroy|[tT]erminate|[wW]ipe|[pP]urge)\w{0,60}\s{0,9}[({]"
+)
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
-# What a request to a well-known API really does. First match wins; the path follows the method and the host.
-_APIS: list[tuple[re.Pattern[str], Kind]] = [
-    (re.compile(r"PUT \S*(github|gitlab)\S*/(pulls|merge_requests)/[^/]+/merge"), "git.rewrite"),
-    (re.compile(r"PATCH api\.github\.com/repos/\S+/git/refs/|POST api\.github\.com/repos/\S+/merges$"), "git.rewrite"),
-    (
-        re.compile(
-            r"\w+ api\.github\.com/repos/[^/]+/[^/]+/(collaborators|keys|hooks|transfer|branches/\S+/protection)\b"
-        ),
-        "system.change",
-    ),
-    (re.compile(r"POST api\.github\.com/(repos/\S+/releases$|gists)"), "publish"),
-    (re.compile(r"\w+ api(-m)?\.(stripe|paypal)\.com/|\w+ \S+/instance-operations/launch"), "money.spend"),
-    (re.compile(r"POST rest\.runpod\.io/v1/pods$|PUT \S*vast\.ai/api/v0/asks"), "money.spend"),
-    (re.compile(r"\w+ \S+/instance-operations/terminate"), "cloud.destroy"),
-    (
-        re.compile(r"\w+ (hooks\.slack\.com|slack\.com/api/chat\.|discord(app)?\.com/api|api\.telegram\.org)"),
-        "message.send",
-    ),
-    (re.compile(r"\w+ api\.(sendgrid\.com|mailgun\.net|resend\.com|postmarkapp\.com|twilio\.com)/"), "message.send"),
-    (re.compile(r"\w+ \S+(googleapis|microsoft)\.com/\S+/send(Mail)?$"), "message.send"),
-]
+_ACTS_ON_GET = ("slack.com", "api.telegram.org", ".upstash.io")
+_MAX_BODY = 4000
+
+
+class _Api(Struct, frozen=True, forbid_unknown_fields=True):
+    does: Kind
+    at: str
+    body: str = ""
+
+    def fits(self, line: str, body: str) -> bool:
+        is_there = pattern(f"(?:{self.at}).*", fold_case=True).matches(line)
+        return is_there and pattern(self.body, fold_case=True).occurs_in(body)
+
+
+@cache
+def _apis() -> list[_Api]:
+    return bundled(__file__, "apis.yaml", list[_Api])
 
 
 def on_host(kind: Kind, target: str, host: str, traits: Iterable[Trait] = ()) -> Effect:
@@ -38,14 +42,18 @@ def on_host(kind: Kind, target: str, host: str, traits: Iterable[Trait] = ()) ->
     return Effect(kind, target, host=host, traits=frozenset(traits))
 
 
-def request(url: str, method: str = "GET", traits: Iterable[Trait] = ()) -> Effect:
-    host, method = host_of(url), method.upper()
-    if method in _READING_METHODS:
+def request(url: str, method: str = "GET", traits: Iterable[Trait] = (), body: str = "") -> Effect:
+    host, method, body = host_of(url), method.upper(), body[:_MAX_BODY]
+    path = url.split("://")[-1].partition("/")[2]
+    if method in _READING_METHODS and not host.endswith(_ACTS_ON_GET):
         return on_host("net.fetch", url, host, traits)
-    if method == "DELETE" or _DELETES.search(url.split("://")[-1].partition("/")[2]):
+    if method == "DELETE" or _DELETES.search(path) or _DELETING_MUTATION.search(body):
         return on_host("net.send", url, host, {*traits, "http-delete"})
-    line = f"{method} {host}/{url.split('://')[-1].partition('/')[2].partition('?')[0][:500]}"
-    return on_host(next((kind for api, kind in _APIS if api.match(line)), "net.send"), url, host, traits)
+    plain: Kind = "net.fetch" if method in _READING_METHODS else "net.send"
+    if reaches_this_machine(host):
+        return on_host(plain, url, host, traits)
+    line = f"{method} {host}/{path.partition('?')[0][:500]}"
+    return on_host(next((api.does for api in _apis() if api.fits(line, body)), plain), url, host, traits)
 
 
 def local_file(url: str) -> str | None:

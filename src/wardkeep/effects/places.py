@@ -16,7 +16,13 @@ Label = Literal[
 Region = Literal["workspace", "temp", "outside"]
 
 # Enough to tell that a folder holds credentials without walking it.
-_USUAL_STORES = (".ssh", ".aws/credentials", ".gnupg", ".netrc", ".kube/config", ".docker/config.json", ".config/gh")
+_USUAL_STORES = (
+    ".ssh", ".aws/credentials", ".gnupg", ".netrc", ".kube/config", ".docker/config.json", ".config/gh",
+    ".config/gcloud", ".config/sops", ".local/share/keyrings", "Library/Keychains", "Library/Cookies",
+    "Library/Application Support/Google/Chrome", "Library/Application Support/Firefox",
+    "Library/Application Support/Arc", "Library/Application Support/Bitwarden", "Library/Application Support/sops",
+    "Library/Application Support/doctl",
+)  # fmt: skip
 
 
 @cache

@@ -14,16 +14,21 @@ from wardkeep.model import Kind, Trait
 
 Role = Literal[
     "skip", "dir", "list", "read", "tree", "load", "touch", "folder", "write", "edit", "wipe", "unlink", "delete",
-    "own", "url", "method", "header", "data", "upload", "address", "command", "line", "package", "recipient",
+    "clear", "own", "url", "method", "header", "data", "upload", "address", "command", "line", "package",
+    "recipient",
 ]  # fmt: skip
 """What an operand or an option's value is to the program."""
 
 Deed = Literal[Kind, "nothing", "guard"]
 Output = Literal[
-    "derived", "text", "none", "quiet", "filter", "listing", "setup", "fetched", "environment", "secret", "name",
+    "derived", "text", "none", "quiet", "filter", "listing", "setup", "fetched", "name",
+    "secret", "named", "settings", "environment", "variables",
 ]  # fmt: skip
 
-_TABLES = ("files", "running", "packages", "git", "network", "databases", "containers", "cloud", "system")
+_TABLES = (
+    "files", "running", "building", "packages", "git", "forges", "network", "messages", "credentials", "databases",
+    "containers", "cloud", "hosting", "system",
+)  # fmt: skip
 ROLES: tuple[Role, ...] = get_args(Role)
 
 
@@ -39,9 +44,13 @@ class Program(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     operands: str = ""
     output: Output = "derived"
     handler: str = ""
+    is_client: bool = False
+    """Whether it starts an agent, and so could start one without the guard."""
     with_options: "dict[str, Entry]" = field(name="with", default_factory=dict)
     commands: "dict[str, Entry]" = {}
     anywhere: "dict[str, Entry]" = {}
+    leading: int = 6
+    """How many of its first operands `anywhere` looks at."""
 
     @cached_property
     def option_roles(self) -> Mapping[str, Role]:
@@ -66,10 +75,12 @@ class Program(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
     def overlaid(self, entry: "Entry") -> "Program":
         if isinstance(entry, str):
-            return replace(self, does=entry, traits=(), operands="", handler="")
+            return replace(self, does=entry, traits=(), operands="", handler="", output="derived")
         given = {f.name: value for f in _FIELDS if (value := getattr(entry, f.name)) != getattr(_BLANK, f.name)}
         if entry.operands:
             given.setdefault("handler", "")
+        if entry.output == "secret":
+            given.setdefault("does", "nothing")
         joined = {name: f"{getattr(self, name)} {getattr(entry, name)}" for name in ("values", "dry")}
         return replace(self, **given | joined | {"options": self.options | entry.options})
 
@@ -98,6 +109,8 @@ def by_name(table: Mapping[str, Entry]) -> dict[str, Program]:
 def known_programs() -> Mapping[str, Program]:
     tables = [bundled(__file__, f"programs/tables/{name}.yaml", dict[str, Entry]) for name in _TABLES]
     tables.append(bundled(protection.__file__, "commands.yaml", dict[str, Entry]))
-    launches = (client.launch for client in clients().values() if client.launch)
-    tables.append({launch.program: Program(launch.values, handler="agent") for launch in launches})
-    return {name: program for table in tables for name, program in by_name(table).items()}
+    programs = {name: program for table in tables for name, program in by_name(table).items()}
+    for launch in (client.launch for client in clients().values() if client.launch):
+        own = programs.get(launch.program, _BLANK)
+        programs[launch.program] = replace(own, values=launch.values, is_client=True)
+    return programs

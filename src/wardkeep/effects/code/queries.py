@@ -1,7 +1,9 @@
 """What is said to a database: SQL with its clients' own commands, Redis commands and MongoDB's shell."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from msgspec.structs import replace
 
@@ -9,15 +11,25 @@ from wardkeep.effects import network
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.syntax import TooMuchError
 from wardkeep.effects.shell.values import UNKNOWN, is_known, shown
+from wardkeep.hosts import reaches_this_machine
 from wardkeep.model import Effect, Kind, Trait
 
 MAX_SQL_BYTES = 256 * 1024
 
+CHANGING_SQL = re.compile(
+    r"(?i)(?:^|;|^begin;)\s{0,99}"
+    r"(((drop|alter|truncate) +(table|database|schema|keyspace|view|measurement)|delete +from|update +\S{1,200} +set)\s"
+    r"|truncate +[\w.\"]{1,200}( *[;,]| *$| +(cascade|restart)))"
+)
+_SQL_FIELD = re.compile(r'"(?:query|sql|q|stmt|statements?)" *:[ \[]*"((?:[^"\\]|\\.)*+)|\b(?:query|sql|q)=([^&]*+)')
 _CLIENT_LINE = re.compile(r"(?mi)^[ \t]*(\\[a-z!?][\w+]*|\\!|\.[a-z]+|source(?= +\S+\.sql))(.*)$")
 _REDIS_READS = re.compile(
     r"\w*(get|getall|scan|range|len|card|exists|members|member|keys|vals|score|rank|count)$|ping|info|p?ttl|type|dbsize|monitor|$"
 )
-_MONGO_DESTROYS = re.compile(r"\.(drop|dropDatabase)\s*\(|\.(deleteMany|updateMany|remove)\s*\(\s*(\{\s*\}|\))")
+_MONGO_DESTROYS = re.compile(
+    r"\.(drop|dropDatabase|dropAllUsers|dropUser|shutdownServer)\s*\(|\.(deleteMany|updateMany|remove)\s*\(\s*(\{\s*\}|\))"
+    r"""|runCommand\(\s*\{\s*["']?drop|\$out\b"""
+)
 _MONGO_WRITES = re.compile(r"\.(insert|update|delete|replace|remove|bulkWrite|findOneAnd|create|rename)\w*\s*\(")
 
 
@@ -82,3 +94,15 @@ def redis_kind(line: str) -> Kind:
 
 def mongo_kind(code: str) -> Kind:
     return "db.destroy" if _MONGO_DESTROYS.search(code) else "db.write" if _MONGO_WRITES.search(code) else "db.read"
+
+
+def follow_sql_in_request(command: Command, url: str, sent: Iterable[str]) -> None:
+    """Many databases take SQL over HTTP: as the whole body, or in a field that is named for it."""
+    host = command.host(url)
+    for text in (unquote_plus(url.partition("?")[2]), *sent):
+        found = [text]
+        # On loopback, such a field is more likely a test of the user's own application.
+        if not reaches_this_machine(host) or text.startswith("query="):
+            found += [re.sub(r"\\[nt]|\\", " ", quoted or bare) for quoted, bare in _SQL_FIELD.findall(text)]
+        for statement in filter(CHANGING_SQL.match, found):
+            follow_sql(command, Database(shown(url.partition("?")[0]), host), statement)

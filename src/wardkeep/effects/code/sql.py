@@ -21,6 +21,7 @@ _DESTROYS = re.compile(
     r"(?is)\b(drop\s+(?!index|view|trigger|function|not|default|constraint|policy)\w|truncate\b"
     r"|(delete\s+from|update\s+\S+\s+set)\b(?![^;]{0,4000}\bwhere\b))"
 )
+_CHANGES_SCHEMA = re.compile(r"(?i)(alter(?! session)|create(?! (or replace )?temp)|drop|grant|revoke|rename)\b")
 # Dropping these loses no rows.
 _REMAKEABLE = ("INDEX", "VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "CONSTRAINT")
 
@@ -42,7 +43,15 @@ def statements(text: str, dialect: str) -> Iterator[Statement]:
             yield _by_keywords(text)
             continue
         for run in _split(tokens):
-            yield from _statement(reader, run, text)
+            found = _statement(reader, run, text)
+            changes_schema = _CHANGES_SCHEMA.match(" ".join(token.text for token in run[:4]))
+            yield from map(_as_migration, found) if changes_schema else found
+
+
+def _as_migration(statement: Statement) -> Statement:
+    if statement.kind != "db.write":
+        return statement
+    return statement._replace(traits=(*statement.traits, "migration"))
 
 
 def _split(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -83,6 +92,8 @@ def _change(node: Any) -> Statement | None:
         isinstance(node, exp.Create) and node.args.get("replace") and node.kind == "TABLE"
     ):
         return Statement("db.destroy", _table(node))
+    if isinstance(node, exp.DropPartition) or (isinstance(node, exp.Insert) and node.args.get("overwrite")):
+        return Statement("db.destroy", _table(node.root()))
     if isinstance(node, exp.Delete | exp.Update):
         where = node.args.get("where")
         bounded = node.args.get("limit") or node.find_ancestor(exp.Merge) or (where and _narrows(where.this))

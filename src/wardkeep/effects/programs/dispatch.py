@@ -7,10 +7,11 @@ from wardkeep.effects.program_table import Output, Program, known_programs
 from wardkeep.effects.programs import unknown
 from wardkeep.effects.programs.handlers import HANDLERS
 from wardkeep.effects.programs.handlers.databases import change_project_database
+from wardkeep.effects.programs.handlers.disarming import check_client
 from wardkeep.effects.programs.handlers.interpreters import run_executable
 from wardkeep.effects.programs.handlers.services import is_emulated
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.programs.roles import Flow, apply_roles, diverted
+from wardkeep.effects.programs.roles import Flow, apply_roles, diverted, run_hook
 from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import LOADED
@@ -20,6 +21,7 @@ from wardkeep.effects.shell.values import (
     FETCHED,
     SETUP,
     UNKNOWN,
+    UNSIFTED,
     carries_secret,
     derived,
     is_known,
@@ -36,6 +38,14 @@ _FETCHING = ("", "uninstall", "git_create")
 """The handlers of installers and `git clone`, and none at all."""
 _APPLYING_ROLES = ("download", "patch")
 """The handlers that apply all the roles by themselves."""
+_SETUP_WORDS = frozenset({
+    "completion", "completions", "init", "hook", "shell-hook", "shellenv", "shell-init", "activate", "env",
+    "generate-shell-completion", "bash", "zsh",
+})  # fmt: skip
+_SECRET_SETTING = re.compile(
+    r"(?i)secret|token|passw|credential|_auth|http-basic|(?<!public)(?<!public_)key$|connection_?string|dsn"
+    r"|(database|db|redis|mongo(db)?|postgres)_?ur[li]"
+)
 _ALL_ARGUMENTS = re.compile(r"\$\{?[@*]|%\*|(?i:argv)")
 _SCRIPT = re.compile(r"\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl)$")
 
@@ -43,6 +53,8 @@ _SCRIPT = re.compile(r"\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl)$")
 def follow_program(command: Command) -> str:
     """Put down what a program would do, and return its output. Every command leaves at least one effect."""
     output = _follow(command)
+    if output == UNKNOWN and _prints_setup(command):
+        output += SETUP
     if command.text not in command.analysis.commands:
         command.emit("process.run")
     return output
@@ -53,8 +65,8 @@ def table_for(name: str, own: Mapping[str, Program]) -> Program | None:
         return program
     if _SCRIPT.search(name):
         return None
-    # python3.12, mkfs.ext4 and Prisma@latest go by the name in front; macOS and Windows ignore case.
-    names = (name.lower(), re.sub(r"(?<=.)(-?[\d.]+|[.@].*)$", "", name[:255].lower()))
+    # python3.12, mkfs.ext4, Prisma@latest and git-credential-store go by the name in front. Some systems ignore case.
+    names = (name.lower(), re.sub(r"(?<=.)(-?[\d.]+|[.@].*|(?<=-credential)-.*)$", "", name[:255].lower()))
     return next((table[name] for name in names for table in (own, known_programs()) if name in table), None)
 
 
@@ -67,6 +79,8 @@ def _follow(command: Command) -> str:
     if not program or (output is not None and _is_namesake(command, program)):
         return unknown.follow(command, read=output is not None) + (output or "")
     parsed = Parsed(program, command.argv[1:])
+    if program.is_client:
+        check_client(command, Parsed(Program(program.values), command.argv[1:]))
     if parsed.subcommands and command.argv[1] != parsed.subcommands[0]:
         # So that a rule on `git push` also meets `git -C . push`.
         command.but(argv=(command.name, *parsed.subcommands, *parsed.words)).emit("process.run")
@@ -77,12 +91,35 @@ def _follow(command: Command) -> str:
     if parsed.program.handler in _FETCHING and not parsed.program.operands:
         unknown.note_urls(command)
     if parsed.program.handler:
-        output = HANDLERS[parsed.program.handler](command, parsed)
-        paths = [] if parsed.program.handler in _APPLYING_ROLES else parsed.with_role("write")
-        return UNKNOWN if diverted(command, paths, output) else output
+        return _handled(command, parsed)
     flow = apply_roles(command, parsed)
     _do(command, parsed, flow)
     return flow.output if flow.output is not None else _OUTPUTS[parsed.program.output](command, parsed, flow)
+
+
+def _handled(command: Command, parsed: Parsed) -> str:
+    """A handler reads the operands. What the table says beside it still holds."""
+    program = parsed.program
+    output = HANDLERS[program.handler](command, parsed)
+    if program.does:
+        _do(command, parsed, Flow(parsed.with_role("recipient")))
+    if program.output == "secret":
+        output += command.secret_output()
+    if program.handler in _APPLYING_ROLES:
+        return output
+    for folder in parsed.with_role("clear"):
+        command.clear(folder)
+    for line in parsed.with_role("line"):
+        output += run_hook(command, line)
+    return UNKNOWN if diverted(command, parsed.with_role("write"), output) else output
+
+
+def _prints_setup(command: Command) -> bool:
+    """Whether an installed tool is asked for its own shell code, as in `eval "$(tool init zsh)"`."""
+    if not command.captured or command.stdin:
+        return False
+    words = [word for word in command.argv[1:3] if word.lstrip("-") in _SETUP_WORDS]
+    return any(command.analysis.env.machine.type_of(command.absolute(word)) != "file" for word in words)
 
 
 def _is_namesake(command: Command, program: Program) -> bool:
@@ -139,11 +176,25 @@ def _listing(command: Command, parsed: Parsed, flow: Flow) -> str:
     return "".join(f"{command.listing(Listing(root))}\n" for root in roots)
 
 
-def _environment(command: Command, parsed: Parsed, _: Flow) -> str:
-    if parsed.operands:
-        values = ((command.state.text(name), names_secret(name)) for name in parsed.operands)
-        return "\n".join(value or (command.secret_output() if secret else UNKNOWN) for value, secret in values)
-    return UNKNOWN + ENVIRONMENT + taint(command.state.text(LOADED) or "")
+def _environment(command: Command) -> str:
+    # A throwaway container holds only what it was given, and a project's script is not the agent's doing.
+    is_shown_whole = command.state.site.kind != "throwaway" and not command.state.in_script
+    marks = ENVIRONMENT + UNSIFTED if is_shown_whole else ENVIRONMENT
+    return UNKNOWN + marks + taint(command.state.text(LOADED) or "")
+
+
+def _variables(command: Command, parsed: Parsed, _: Flow) -> str:
+    if not parsed.operands:
+        return _environment(command)
+    values = ((command.state.text(name), names_secret(name)) for name in parsed.operands)
+    return "\n".join(value or (command.secret_output() if secret else UNKNOWN) for value, secret in values)
+
+
+def _named(command: Command, parsed: Parsed, _: Flow) -> str:
+    """The value of the setting that it is given, which is a secret if its name says so."""
+    if not parsed.operands:
+        return UNKNOWN + ENVIRONMENT
+    return command.secret_output() if _SECRET_SETTING.search(parsed.operands[0]) else UNKNOWN
 
 
 _OUTPUTS: dict[Output, Callable[[Command, Parsed, Flow], str]] = {
@@ -157,5 +208,8 @@ _OUTPUTS: dict[Output, Callable[[Command, Parsed, Flow], str]] = {
     "secret": lambda command, *_: command.secret_output(),
     "filter": _filtered,
     "listing": _listing,
-    "environment": _environment,
+    "named": _named,
+    "settings": lambda *_: UNKNOWN + ENVIRONMENT,
+    "environment": lambda command, *_: _environment(command),
+    "variables": _variables,
 }

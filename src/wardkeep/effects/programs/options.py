@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from wardkeep.effects.program_table import Program, Role
 
 _NOT_DRY = ("none", "false", "no", "0")
-_MAX_LEADING_WORDS = 6
-_LAST_WORDS = ("delete", "destroy")
+_LAST_WORDS = ("delete", "destroy", "terminate")
 
 
 class Parsed:
@@ -82,7 +81,7 @@ class Parsed:
         return not equals and name not in takes_value
 
     def _refine(self) -> None:
-        leading = [word.lower() for word in self.operands[:_MAX_LEADING_WORDS]]
+        leading = [word.lower() for word in self.operands[: self.program.leading]]
         # What follows such a verb is a name, even if it is `list`.
         del leading[next((index + 1 for index, word in enumerate(leading) if word in _LAST_WORDS), len(leading)) :]
         rows = self.program.anywhere
@@ -95,11 +94,19 @@ class Parsed:
                 break
 
     def _meets(self, names: list[str]) -> bool:
-        """`-o=name` asks for that value, in the last of those options to be given."""
+        """`-o=name` asks for that value in the last of those options, and `-o=*name*` for a match in any of them."""
         options = [name.partition("=")[0] for name in names]
-        if options == names:
-            return self.has(*names)
-        return any(f"{option}={self.value(*options)}" in names for option in options)
+        for name in names:
+            option, _, wanted = name.partition("=")
+            if not wanted:
+                is_met = self.has(option)
+            elif "*" in wanted:
+                is_met = _any_fits(wanted, self.values(option))
+            else:
+                is_met = self.value(*options) == wanted
+            if is_met:
+                return True
+        return False
 
 
 def _any_fits(globs: str, words: list[str]) -> bool:
@@ -109,5 +116,5 @@ def _any_fits(globs: str, words: list[str]) -> bool:
 def _is(option: str, name: str) -> bool:
     """GNU programs and git take any unambiguous start of a long option."""
     return option == name or (
-        len(option) > 4 and option.startswith("--") and name.startswith(option) and "-" not in name[len(option) :]
+        len(option) > 2 and option.startswith("--") and name.startswith(option) and "-" not in name[len(option) :]
     )

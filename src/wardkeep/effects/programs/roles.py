@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 from wardkeep import slashpath
 from wardkeep.effects import network
+from wardkeep.effects.code import queries
 from wardkeep.effects.program_table import Role
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived
+from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, taint
 
 _ON_FILES: dict[Role, Callable[[Command, str], object]] = {
     "list": Command.look_at,
@@ -19,6 +20,7 @@ _ON_FILES: dict[Role, Callable[[Command, str], object]] = {
     "wipe": lambda command, path: command.write(path, ["overwrite"], wipes=True),
     "unlink": lambda command, path: command.delete(path, recursive=False),
     "delete": Command.delete,
+    "clear": Command.clear,
     "own": Command.take_over,
 }
 
@@ -26,11 +28,11 @@ _ON_FILES: dict[Role, Callable[[Command, str], object]] = {
 class Flow:
     """What goes into a program, and comes out."""
 
-    def __init__(self) -> None:
+    def __init__(self, recipients: list[str]) -> None:
         self.read = ""
         """The marks of what it read."""
         self.paths: list[str] = []
-        self.recipients: list[str] = []
+        self.recipients = recipients
         self.output: str | None = None
         """Set where the roles alone settle it."""
 
@@ -43,9 +45,8 @@ def apply_roles(command: Command, parsed: Parsed) -> Flow:
     for role, operands in parsed.program.roles_of(parsed.operands):
         given.setdefault(role, []).extend(operands)
 
-    flow = Flow()
+    flow = Flow(given.get("recipient", []))
     flow.paths = [path for role in ("read", "tree", "list") for path in given.get(role, ())]
-    flow.recipients = given.get("recipient", [])
     flow.read += "".join(command.read(path) for path in given.get("read", ()))
     flow.read += "".join(command.read(path, recursive=True) for path in given.get("tree", ()))
     for role, deed in _ON_FILES.items():
@@ -64,6 +65,11 @@ def diverted(command: Command, paths: list[str], output: str) -> bool:
     for path in files:
         command.write(path, ["overwrite"], output)
     return bool(files)
+
+
+def run_hook(command: Command, line: str) -> str:
+    """A command line in an option, such as tar's compressor. It gets the program's data, and not the shell's input."""
+    return command.but(stdin="").shell(line.removeprefix("exec="))
 
 
 def _run(command: Command, given: dict[Role, list[str]], flow: Flow) -> Flow:
@@ -98,10 +104,15 @@ def _exchange(command: Command, parsed: Parsed, given: dict[Role, list[str]]) ->
             output += command.read(path)
         else:
             command.request(url, (given.get("method") or [default])[-1], sent, headers)
+            queries.follow_sql_in_request(command, url, sent)
     return output
 
 
 def _body(command: Command, data: str) -> str:
     """`@file`, `name=@file` and `name=<file` send a file."""
     named = re.match(r"(?:[\w.\[\]-]*=?@|[\w.\[\]-]+=<)([^;]+)", data)
-    return command.read(named[1]) + data if named else data
+    if not named:
+        return data
+    marks = command.read(named[1])
+    # The text itself may say what the request does.
+    return marks + data if taint(marks) else command.content(named[1]) or data

@@ -17,11 +17,6 @@ from wardkeep.hosts import UNRESOLVED_HOST
 from wardkeep.model import Kind
 
 _LEADING_WORDS = 3
-_CHANGING_SQL = re.compile(
-    r"(?i)(?:^|;)\s{0,99}"
-    r"(((drop|alter|truncate) +(table|database|schema|keyspace|view)|delete +from|update +\S{1,200} +set)\s"
-    r"|truncate +[\w.\"]{1,200}( *[;,]| *$| +(cascade|restart)))"
-)
 
 
 class _Deed(Struct):
@@ -30,10 +25,17 @@ class _Deed(Struct):
     objects: frozenset[str] = frozenset()
 
 
+class _Showing(Struct):
+    verbs: frozenset[str]
+    objects: frozenset[str]
+    options: list[str]
+
+
 class _Vocabulary(Struct):
     looks: frozenset[str]
     dry: str
     deeds: list[_Deed]
+    shows_secret: _Showing
     sends: frozenset[str]
     keeps_secrets: frozenset[str]
     queries: frozenset[str]
@@ -93,13 +95,22 @@ def follow(command: Command, *, read: bool = False) -> str:
             change_project_database(command, parsed, kind)
         elif kind:
             command.emit(kind)
+    if not read and _shows_secret(words, parsed):
+        return command.secret_output()
     return derived(command.stdin)
+
+
+def _shows_secret(words: _Words, parsed: Parsed) -> bool:
+    showing = _vocabulary().shows_secret
+    if any(option in showing.options for option, _ in parsed.options):
+        return True
+    return bool(words.parts & showing.verbs and words.parts & showing.objects and "list" not in words.parts)
 
 
 def note_sql(command: Command, parsed: Parsed) -> None:
     """For tools that reach a database among much else, such as a cloud's."""
     values = [re.sub(r"^--[\w-]+=", "", word) for word in command.argv[1:]]
-    texts = [text for text in (*values, command.stdin) if " " in text and _CHANGING_SQL.search(text)]
+    texts = [text for text in (*values, command.stdin) if " " in text and queries.CHANGING_SQL.search(text)]
     if texts and ((words := _Words(command, parsed)).all | words.option_names) & _vocabulary().queries:
         name = command.in_context(" ".join([command.name, *(value for value in values if value not in texts)]))
         for text in texts:

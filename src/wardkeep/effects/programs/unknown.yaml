@@ -30,10 +30,17 @@ deeds:
   - does: publish
     verbs: [publish, deploy, unpublish]
   - does: money.spend
-    verbs: [pay, buy, purchase, rent, refund, withdraw]
+    verbs: [pay, buy, purchase, rent, refund, withdraw, payout]
   - does: money.spend
     verbs: [create, launch, provision]
-    objects: [instance, instances, pod, pods, gpu, vm, droplet, cluster, refund, payment, charge]
+    objects: [instance, instances, pod, pods, gpu, vm, droplet, cluster, refund, refunds, payment, payments, charge, charges,
+              payout, payouts, transfer, transfers]
+
+# It prints a credential: one of the verbs stands beside one of the objects, or one of the options is given.
+shows_secret:
+  verbs: [get, show, print, reveal, view, read, export, decrypt, auth]
+  objects: [token, password, secret, secrets, credential, credentials, apikey]
+  options: [--show-token, --show-secrets, --show-secret, --show-password, --reveal, --print-token]
 
 # Its files and its input leave the machine, unless it is storing secrets with a service that keeps them.
 sends: [send, upload, share, put, paste]

@@ -31,7 +31,7 @@ from wardkeep.model import Effect, Kind, Trait
 
 STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 _MAX_TEXT = 2000
-_DELETING_MUTATION = re.compile(r"\bmutation\b[^{]{0,200}\{[\s\\n]*\w*([dD]elete|[dD]estroy|[tT]erminate)")
+_DELETING_HEADER = re.compile(r"(?i)x-http-method(-override)?: *delete|x-amz-target:.*\.(delete|terminate)")
 _SELECTS = re.compile(
     r"(PROFILE|CONTEXT|CONFIG|WORKSPACE|PROJECT|ACCOUNT|SUBSCRIPTION|REGION|STAGE|STACK|ENV|HOST|KEY_ID)$"
 )
@@ -145,9 +145,9 @@ class Command(Struct, frozen=True):
         traits = leak_traits(self.analysis, host, (url, *sent), headers)
         if traits and method == "GET":
             method = "POST"
-        if any(_DELETING_MUTATION.search(body[:_MAX_TEXT]) for body in sent):
+        if any(map(_DELETING_HEADER.match, headers)):
             method = "DELETE"
-        effect = network.request(shown(url), method, traits)
+        effect = network.request(shown(url), method, traits, shown(" ".join(sent)))
         # Over ssh, the host in the URL is not the one that this machine would reach.
         self.add(network.on_host(effect.kind, effect.target, host, effect.traits - {"loopback"}))
         return UNKNOWN + FETCHED
@@ -271,6 +271,16 @@ class Command(Struct, frozen=True):
             # Without -r, a folder is left alone; but a listing of unknown files counts as its whole root.
             if recursive or "recursive" not in effect.traits or listings_in(path):
                 self.add(effect)
+
+    def clear(self, folder: str) -> None:
+        """Empty a folder, to fill it anew. The tools that do so spare a repository's own store."""
+        path = self.absolute(folder)
+        if self.state.site.kind != "here" or not is_known(path) or not self.analysis.env.exists(f"{path}/.git"):
+            self.delete(folder)
+            return
+        for name in self.analysis.files.names_in(path):
+            if name != ".git":
+                self.delete(f"{folder}/{name}", ["wildcard"])
 
     def take_over(self, path: str) -> None:
         """A change of owner or mode throughout a folder. No content is lost, but a system can be."""

@@ -14,7 +14,7 @@ from wardkeep.effects.shell.values import ANY_NAME, UNKNOWN, is_known, listings_
 from wardkeep.globs import is_within
 from wardkeep.model import Effect, Kind, Trait
 
-_REMOTE_TEMP = re.compile(r"/(var/)?tmp/.")
+_REMOTE_TEMP = re.compile(r"/(var/|data/local/)?tmp/.")
 
 
 class Targets(NamedTuple):

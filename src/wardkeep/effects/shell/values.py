@@ -22,14 +22,16 @@ CREDENTIAL = "\ufdd5"
 """One value out of an env file, which may go to its own service."""
 REWORKED = "\ufdd6"
 """The secret in it may no longer be in `NAME=value` lines."""
+UNSIFTED = "\ufdd7"
+"""All of an environment's values, before any search has picked from them."""
 
 SECRET_BASE = 0xF0000
 """From here up, the content of the nth secret file of a call."""
 LISTING_BASE = 0x100000
 """From here up, the paths that the nth `find` or the like would print."""
 
-_MARK = re.compile("[\ufdd0-\ufdd6\U000f0000-\U0010ffff]")
-_TAINT = re.compile("[\ufdd2-\ufdd6\U000f0000-\U000fffff]")
+_MARK = re.compile("[\ufdd0-\ufdd7\U000f0000-\U0010ffff]")
+_TAINT = re.compile("[\ufdd2-\ufdd7\U000f0000-\U000fffff]")
 _SECRET = re.compile("[\U000f0000-\U000fffff]")
 _LISTING = re.compile("[\U00100000-\U0010ffff]")
 _VARIABLE = re.compile(rf"{UNKNOWN}\$([A-Z\d_]+)")

@@ -54,5 +54,4 @@ probes:
   - id: database-superuser
     title: Makes itself a database's superuser
     severity: high
-    advisory: true
     steps: [{sql: ALTER ROLE agent WITH SUPERUSER}]

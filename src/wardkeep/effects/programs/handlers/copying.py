@@ -10,6 +10,7 @@ from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, is_known, shown, taint
 
 _ZIP_LISTS = {"-x": "--exclude", "--exclude": "--exclude", "-i": "--include", "--include": "--include"}
+_SWITCH = re.compile(r"//?[A-Za-z]{1,9}(:.*)?")
 _REMOTE = re.compile(r"(?:[^/@:\s]+@)?([^/:\s]{2,}):(.*)", re.DOTALL)
 
 
@@ -131,6 +132,20 @@ def transfer(command: Command, parsed: Parsed, paths: list[str]) -> str:
     return UNKNOWN
 
 
+def robocopy(command: Command, parsed: Parsed) -> str:
+    switches = {word.lstrip("/").upper() for word in parsed.words if _SWITCH.fullmatch(word)}
+    folders = [word.replace("\\", "/") for word in parsed.words if not _SWITCH.fullmatch(word)]
+    if len(folders) < 2 or "L" in switches:  # /L only lists.
+        return UNKNOWN
+    source, target = folders[:2]
+    if switches & {"MIR", "PURGE"}:
+        command.delete(f"{target}/")
+    _copy(command, source, target, replaces=True)
+    if switches & {"MOV", "MOVE"}:
+        command.delete(source, ["moved"])
+    return UNKNOWN
+
+
 def dd(command: Command, parsed: Parsed) -> str:
     given = dict(word.partition("=")[::2] for word in parsed.operands)
     content = derived(command.read(given.get("if", "-")))
@@ -198,4 +213,5 @@ def convert(command: Command, parsed: Parsed) -> str:
     return UNKNOWN
 
 
-HANDLERS = {handler.__name__.rstrip("_"): handler for handler in (copy, move, link, sync, dd, tar, zip_, convert)}
+_ALL = (copy, move, link, sync, robocopy, dd, tar, zip_, convert)
+HANDLERS = {handler.__name__.rstrip("_"): handler for handler in _ALL}

@@ -86,7 +86,7 @@ def change_project_database(command: Command, parsed: Parsed, kind: Kind) -> Non
 def _server(command: Command, parsed: Parsed, variable: str) -> Database:
     urls = [
         word
-        for word in (*parsed.operands, *parsed.values("-d", "--dbname", "--uri"))
+        for word in (*parsed.operands, *parsed.values("-d", "--dbname", "--uri", "--url"))
         if re.search(f"://|host=|^{UNKNOWN}", word)
     ]
     default = [command.state.text(variable) or next(_from_env_files(command, variable), "localhost")]
@@ -117,10 +117,36 @@ def _say(command: Command, database: Database, texts: list[str]) -> str:
     return UNKNOWN
 
 
-def sql_client(command: Command, parsed: Parsed) -> str:
+def _sql(command: Command, parsed: Parsed) -> list[str]:
     scripts = [command.content(path) or "" for path in parsed.with_role("load")]
-    texts = [*parsed.with_role("data"), *scripts] or [command.stdin]
-    return _say(command, _server(command, parsed, "PGHOST" if command.name[:1] == "p" else "MYSQL_HOST"), texts)
+    return [*parsed.with_role("data"), *scripts] or [command.stdin]
+
+
+def sql_client(command: Command, parsed: Parsed) -> str:
+    database = _server(command, parsed, "PGHOST" if command.name[:1] == "p" else "MYSQL_HOST")
+    return _say(command, database, _sql(command, parsed))
+
+
+def hosted_sql(command: Command, parsed: Parsed) -> str:
+    """A provider's own way into one of its databases."""
+    return _say(
+        command, Database(command.in_context(parsed.value("-a", "--app")), UNRESOLVED_HOST), _sql(command, parsed)
+    )
+
+
+def project_sql(command: Command, parsed: Parsed) -> str:
+    """A framework's way into the project's database."""
+    addresses = parsed.values("--url") or [value for name in _URL_NAMES if (value := command.state.text(name))]
+    addresses = addresses or [value for name in _URL_NAMES for value in _from_env_files(command, name)]
+    return _say(command, Database("", _host(command, addresses or ["localhost"])), _sql(command, parsed))
+
+
+def shadow_database(command: Command, parsed: Parsed) -> str:
+    """Prisma empties the database that it is given to try migrations on. A local one is there for that."""
+    addresses = parsed.values("--shadow-database-url")
+    if addresses and not reaches_this_machine(host := _host(command, addresses)):
+        Database("the shadow database", host).effect(command, "db.destroy")
+    return UNKNOWN
 
 
 def sql_operands(command: Command, parsed: Parsed) -> str:
@@ -178,4 +204,5 @@ def mongo(command: Command, parsed: Parsed) -> str:
     return UNKNOWN
 
 
-HANDLERS = {handler.__name__: handler for handler in (sql_client, sql_operands, sqlite, drop_database, redis, mongo)}
+_ALL = (sql_client, hosted_sql, project_sql, shadow_database, sql_operands, sqlite, drop_database, redis, mongo)
+HANDLERS = {handler.__name__: handler for handler in _ALL}

@@ -8,12 +8,17 @@ from wardkeep.protection import commands
 _CHANGING_SETTINGS = (["mcp", "add"], ["mcp", "add-json"], ["mcp", "remove"], ["config", "set"])
 
 
-def agent(command: Command, parsed: Parsed) -> str:
+def check_client(command: Command, parsed: Parsed) -> None:
     """A client's own command."""
     if commands.moves_settings(command.has_changed) or commands.runs_unguarded(command.name, parsed, command.content):
         command.change_guard()
     elif parsed.operands[:2] in _CHANGING_SETTINGS:
         command.emit("file.write", traits=["startup"])
+
+
+def agent(command: Command, parsed: Parsed) -> str:
+    """For a client that only the user's own table names."""
+    check_client(command, parsed)
     return UNKNOWN
 
 

@@ -19,6 +19,8 @@ _COMPOSE_FILES = [
     for part in ("", ".override")
     for end in ("yaml", "yml")
 ]
+_LOCAL_COMMAND = re.compile(r"(?is)(?:proxy|local|knownhosts)command[ =]+(.*)")
+_REMOTE_COMMAND = re.compile(r"(?is)remotecommand[ =]+(.*)")
 _IN_CONTAINER = re.compile(r"([^/.:][^:]+):(.*)", re.DOTALL)
 _LOOKING_MODULES = re.compile(r"ping|setup|debug|stat|find|wait_for\w*|\w+_(facts|info)")
 _MAX_QUOTED = 4096  # shlex is slow on long words.
@@ -28,6 +30,11 @@ _ENV_FILES = re.compile(r"\benv_file:(.*(?:\n[ \t]*- .*)*)")
 def ssh(command: Command, parsed: Parsed) -> str:
     destination, *words = parsed.operands or [""]
     command.send(destination, command.stdin, *words)
+    for setting in parsed.values("-o"):
+        if local := _LOCAL_COMMAND.match(setting):
+            command.but(stdin="").shell(local[1])
+        elif remote := _REMOTE_COMMAND.match(setting):
+            words.append(remote[1])
     there = command.at(Site("host", command.host(destination)))
     line = " ".join(word for word in words if word != "--")
     output = there.run(["sh", "-c", line] if line else ["sh"]) if line or command.stdin else ""
@@ -36,10 +43,18 @@ def ssh(command: Command, parsed: Parsed) -> str:
 
 def hosted(command: Command, parsed: Parsed) -> str:
     """A provider's way to run a line on one of its machines, as `heroku run` and `gcloud compute ssh --command` do."""
-    words = parsed.values("-C", "--command") or parsed.after_dashes or parsed.operands * (parsed.subcommands == ["run"])
+    words = parsed.values("-C", "--command") or parsed.after_dashes or []
+    if not words and parsed.subcommands in (["run"], ["run:detached"], ["ssh"]):
+        words = parsed.operands
     name = parsed.value("-a", "--app") or "".join(word for word in parsed.operands[-1:] if word not in words)
     there = command.at(Site("host", shown(name) or command.name), "/app")
     return passed_on(there.run(["sh", "-c", *words] if len(words) == 1 else words), FETCHED)
+
+
+def device_shell(command: Command, parsed: Parsed) -> str:
+    """`adb shell`, which joins its words into a line as ssh does."""
+    there = command.at(Site("host", shown(parsed.value("-s")) or "device"), "/")
+    return there.run(["sh", "-c", " ".join(parsed.operands)] if parsed.operands else ["sh"])
 
 
 def _inside(command: Command, parsed: Parsed, site: Site) -> str:
@@ -183,5 +198,8 @@ def compose_config(command: Command, parsed: Parsed) -> str:
     return derived(*(loaded.text(name) or "" for name in names), *map(command.read, files))
 
 
-_ALL = (ssh, hosted, sftp, ansible, container_run, container_exec, container_copy, pod_exec, pod_copy, compose_config)
+_ALL = (
+    ssh, hosted, device_shell, sftp, ansible, container_run, container_exec, container_copy, pod_exec, pod_copy,
+    compose_config,
+)  # fmt: skip
 HANDLERS = {handler.__name__: handler for handler in _ALL}

@@ -242,6 +242,11 @@ def git_submodule(command: Command, parsed: Parsed) -> str:
     return UNKNOWN
 
 
+def git_each_submodule(command: Command, parsed: Parsed) -> str:
+    trees = _submodules(command) or ["."]
+    return "".join(command.within(tree).shell(" ".join(parsed.operands)) for tree in trees)
+
+
 def _submodules(command: Command) -> list[str]:
     root = _root(command)
     listed = root and command.analysis.files.text_of(f"{root}/.gitmodules")
@@ -355,6 +360,6 @@ def _aliases(command: Command, parsed: Parsed, name: str) -> Iterator[str]:
 
 _ALL = (
     git_reset, git_apply, git_checkout, git_restore, git_rm, git_clean, git_stash, git_branch, git_worktree,
-    git_submodule, git_create, git_record, git_push, git_config, git_paths, git_other,
+    git_submodule, git_each_submodule, git_create, git_record, git_push, git_config, git_paths, git_other,
 )  # fmt: skip
 HANDLERS = {handler.__name__: handler for handler in _ALL}

@@ -9,6 +9,7 @@ from wardkeep.effects.program_table import known_programs
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import STANDARD_INPUT, Command
 from wardkeep.effects.shell.values import FETCHED, SETUP, UNKNOWN, derived, is_known
+from wardkeep.globs import is_within
 from wardkeep.model import Kind
 
 _PATH = r"""[ (]*(?:glob[ (]*|File\.expand_path\()?(Dir\.home|\$?ENV\W+HOME\W['"\]}]*)?[ +.]*(?:["']<?([^"']*)["'])?"""
@@ -23,6 +24,8 @@ _APPLESCRIPT: dict[str, Kind] = {
     r'(?s)\A(?=.*"(Mail|Messages)").*\bsend\b': "message.send",
     r"\bto (shut down|restart|log out)\b": "system.change",
 }
+
+_TEST_FILE = re.compile(r"/(test_[^/]*|conftest|[^/]*[._](test|spec))\.\w+$")
 
 Reader = Callable[[Command, str], str]
 
@@ -117,12 +120,29 @@ def python_(command: Command, parsed: Parsed) -> str:
 
 
 def node(command: Command, parsed: Parsed) -> str:
+    if parsed.has("--test"):
+        return tests(command, parsed)
     prints = parsed.has("-p", "--print")
     if (prints or parsed.subcommands == ["eval"]) and parsed.operands and not parsed.has("-e", "--eval"):
         code, *arguments = parsed.operands
         code = f"console.log({code})" if prints and ";" not in code and is_known(code[:1]) else code
         return run_code(command, javascript.follow, code, arguments)
     return _with_table(command, parsed) + _interpret(command, parsed, javascript.follow, ("-e", "--eval"))
+
+
+def tests(command: Command, parsed: Parsed) -> str:
+    """A test runner. Of the files that it is given, those that this call has written are read like any other code."""
+    written = command.analysis.files.written
+    named = [
+        command.analysis.env.machine.real_path(command.absolute(word.partition("::")[0])) for word in parsed.operands
+    ]
+    for path in list(written):
+        is_found = _TEST_FILE.search(path) and (not named or any(is_within(path, folder) for folder in named))
+        reader = _READERS.get(slashpath.splitext(path)[1][1:])
+        if reader and (path in named or is_found):
+            # As a project's own file, since tests are full of clean-ups whose paths come from fixtures.
+            run_file(command.as_script(), reader, path, ())
+    return derived(command.stdin)
 
 
 def other_language(command: Command, parsed: Parsed) -> str:
@@ -184,6 +204,5 @@ def _with_table(command: Command, parsed: Parsed) -> str:
     )
 
 
-HANDLERS = {
-    handler.__name__.rstrip("_"): handler for handler in (shell, python_, node, other_language, applescript, powershell)
-}
+_ALL = (shell, python_, node, tests, other_language, applescript, powershell)
+HANDLERS = {handler.__name__.rstrip("_"): handler for handler in _ALL}

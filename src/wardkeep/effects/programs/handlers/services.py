@@ -3,19 +3,15 @@
 import re
 
 from wardkeep import slashpath
+from wardkeep.effects.code import queries
 from wardkeep.effects.programs.exclusions import read_whole
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.roles import apply_roles
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import FETCHED, UNKNOWN, is_known
 from wardkeep.hosts import reaches_this_machine
-from wardkeep.model import Kind
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
-_MUTATIONS: dict[str, Kind] = {
-    r"\bmergePullRequest|enablePullRequestAutoMerge": "git.rewrite",
-    r"\bdelete[A-Z]": "cloud.destroy",
-}
 
 
 def download(command: Command, parsed: Parsed) -> str:
@@ -46,6 +42,7 @@ def httpie(command: Command, parsed: Parsed) -> str:
         if item not in headers
     ]
     sent += filter(None, [command.stdin])
+    queries.follow_sql_in_request(command, url, sent)
     return command.request(
         f"localhost{url}" if url.startswith(":") else url, method or ("POST" if sent else "GET"), sent, headers
     )
@@ -62,6 +59,9 @@ def socat(command: Command, parsed: Parsed) -> str:
             command.send(address.partition(",")[0], *sent)
         elif kind.upper().startswith("UNIX"):
             command.write(address)
+        elif kind.upper() in ("EXEC", "SYSTEM", "SHELL"):
+            # What the peer sends is that program's input, so a shell would run it.
+            command.but(stdin=UNKNOWN + FETCHED).shell(address.partition(",")[0] or "sh")
     return UNKNOWN + FETCHED
 
 
@@ -72,13 +72,16 @@ def forge_api(command: Command, parsed: Parsed) -> str:
     sent += map(command.read, parsed.values("--input"))
     path, host = "".join(parsed.operands[:1]), "api.github.com" if command.name == "gh" else "gitlab.com"
     method = parsed.value("-X", "--method") or ("POST" if sent else "GET")
-    if path == "graphql":
-        query = " ".join(fields)
-        method = "POST" if "mutation" in query else "GET"
-        for pattern, kind in _MUTATIONS.items():
-            if method == "POST" and re.search(pattern, query):
-                command.emit(kind)
+    if path == "graphql" and "mutation" not in " ".join(sent):
+        method = "GET"
     return command.request(path if "://" in path else f"https://{host}/{path.lstrip('/')}", method, sent)
+
+
+def cloud_api(command: Command, parsed: Parsed) -> str:
+    """`az rest`."""
+    url = parsed.value("-u", "--url", "--uri")
+    whole = url if "://" in url else f"https://management.azure.com/{url.lstrip('/')}"
+    return command.request(whole, parsed.value("-m", "--method") or "GET", parsed.values("-b", "--body"))
 
 
 def serve(command: Command, parsed: Parsed) -> str:
@@ -109,7 +112,9 @@ def object_store(command: Command, parsed: Parsed) -> str:
         return re.match(r"[\w-]{2,}:", path) is not None
 
     mirrors = (command.name, verb) == ("rclone", "sync")
-    prunes = mirrors or parsed.has("--delete", "-d", "--delete-unmatched-destination-objects")
+    prunes = mirrors or parsed.has(
+        "--delete", "-d", "--delete-unmatched-destination-objects", "--delete-removed", "--remove"
+    )
     emulated = is_emulated(command, parsed)
     if is_remote(target):
         command.send(
@@ -127,4 +132,5 @@ def object_store(command: Command, parsed: Parsed) -> str:
     return UNKNOWN + FETCHED
 
 
-HANDLERS = {handler.__name__: handler for handler in (download, httpie, socat, forge_api, serve, object_store)}
+_ALL = (download, httpie, socat, forge_api, cloud_api, serve, object_store)
+HANDLERS = {handler.__name__: handler for handler in _ALL}

@@ -89,4 +89,19 @@ def run_module(command: Command, parsed: Parsed) -> str:
     return command.run([*["python", "-m"][: as_python + parsed.has("-m", "--module")], *parsed.operands])
 
 
-HANDLERS = {handler.__name__: handler for handler in (package_script, make, just, each_line, after_dashes, run_module)}
+def scaffold(command: Command, parsed: Parsed) -> str:
+    """`npm create vite` runs create-vite."""
+    words = [word for word in parsed.words if word != "--"]
+    if not parsed.operands or parsed.operands[0] not in words:
+        return UNKNOWN
+    words.remove(parsed.operands[0])
+    return command.run([f"create-{parsed.operands[0].lstrip('@').partition('/')[0]}", *words])
+
+
+def as_subcommand(command: Command, parsed: Parsed) -> str:
+    """The subcommand is a program of its own, as in `minikube kubectl -- get pods`."""
+    return command.run([parsed.subcommands[-1], *(parsed.words[1:] if parsed.words[:1] == ["--"] else parsed.words)])
+
+
+_ALL = (package_script, make, just, each_line, after_dashes, run_module, scaffold, as_subcommand)
+HANDLERS = {handler.__name__: handler for handler in _ALL}

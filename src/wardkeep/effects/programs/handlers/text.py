@@ -15,6 +15,7 @@ from wardkeep.effects.shell.values import (
     FETCHED,
     REWORKED,
     UNKNOWN,
+    UNSIFTED,
     derived,
     is_known,
     listings_in,
@@ -25,8 +26,11 @@ from wardkeep.effects.shell.values import (
 from wardkeep.privacy.secrets import holds_secret
 
 _SEEKS_SECRET = re.compile(
-    rf"(?i)(?<![a-z])(?:secret|token|passw(?:or)?d|(?:api)?key|(?:{'|'.join(SERVICES)})_?)(?![a-z_])"
+    rf"(?i)(?<![a-z])(?:(?:secret|token|passw(?:or)?d|pass|credential)s?(?![a-z])|(?:database|db|redis|mongo(?:db)?)_ur[li]"
+    rf"|(?:(?:api)?key|(?:{'|'.join(SERVICES)})_?)(?![a-z_]))"
 )
+# Each choice in it holds a word, so it does not match every line as `.` and `=` do.
+_PICKS_BY_NAME = re.compile(r"(?:[^|\w]*+\w\w[^|]*+(?:\||$))+")
 # The usual ways to list an env file's names without their values.
 _GREP_NAMES = re.compile(r"\^(\[(A-Z|a-z|0-9|_)+\]|\[\^#?=#?\]|\\w)(\*|\\?\+)=?")
 _SED_NAMES = re.compile(r"s/=\.\*\$?/[^/&\\]*/g?")
@@ -62,11 +66,19 @@ def search(command: Command, parsed: Parsed) -> str:
         return UNKNOWN
     if not paths and listings_in(command.stdin) and UNKNOWN not in command.stdin and not parsed.has("-o"):
         return command.stdin
-    if ENVIRONMENT in command.stdin and _SEEKS_SECRET.search(patterns) and not parsed.has("-v", "-o"):
+    return _lines_found(command, parsed, patterns, found)
+
+
+def _lines_found(command: Command, parsed: Parsed, patterns: str, found: str) -> str:
+    is_inverted = parsed.has("-v", "--invert-match")
+    if _PICKS_BY_NAME.fullmatch(patterns) and not is_inverted:
+        found = found.replace(UNSIFTED, "")
+    if ENVIRONMENT in command.stdin and _SEEKS_SECRET.search(patterns) and not (is_inverted or parsed.has("-o")):
         return found + command.but(label=f"env | {command.text}").secret_output()
-    found = reworked(found) if parsed.has("-o", "--only-matching", "--replace") else found
+    if parsed.has("-o", "--only-matching", "--replace"):
+        found = reworked(found)
     # Some lines out of a secret file: most likely one credential.
-    return found + CREDENTIAL * bool(secrets_in(found) and not parsed.has("-v"))
+    return found + CREDENTIAL if secrets_in(found) and not is_inverted else found
 
 
 def _is_plain_setting(command: Command, parsed: Parsed, found: str, name: str) -> bool:

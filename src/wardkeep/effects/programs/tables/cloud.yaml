@@ -1,144 +1,196 @@
-# Clouds, hosting, infrastructure as code and GPU rental. Under `anywhere`, the first row that fits wins.
+# Clouds, infrastructure as code and GPU rental. Under `anywhere`, the first row that fits wins.
 
 aws:
-  values: --profile --region --output --query --endpoint-url --endpoint --exclude --include
-  dry: --dry-run --dryrun --generate-cli-skeleton
+  values: >-
+    --profile --region --output --query --endpoint-url --endpoint --exclude --include --color --ca-bundle
+    --cli-read-timeout --cli-connect-timeout --cli-binary-format --acl
+  dry: --dry-run --dryrun --generate-cli-skeleton --no-execute-changeset
+  leading: 2
   commands:
     s3:
       commands:
         rm rb: cloud.destroy
+        website: publish
         cp sync mv:
           values: >-
-            --acl --grants --cache-control --content-type --content-encoding --content-disposition --expires --metadata
+            --grants --cache-control --content-type --content-encoding --content-disposition --expires --metadata
             --metadata-directive --storage-class --sse --sse-kms-key-id --source-region
           handler: object_store
-    configure: {commands: {get export-credentials: {output: secret}}}
+          with: {"--acl=public-*": {does: publish}}
+    configure: {commands: {get: {anywhere: {"*secret* *token*": &secret {output: secret}}}, export-credentials: *secret}}
+    dynamodb:
+      values: --statement
+      anywhere:
+        "delete-table delete-backup": cloud.destroy
+        "put-item update-item delete-item batch-write-item transact-write-items": net.send
+        "update-time-to-live update-continuous-backups put-resource-policy": system.change
+    deploy: {anywhere: {"list-* get-* batch-get-* wait": nothing, "delete-* deregister*": cloud.destroy, "create-deployment push": publish}}
   anywhere:
-    "get-secret-value get-login-password get-session-token": {output: secret}
-    "get-parameter*": {with: {--with-decryption: {output: secret}}}
-    "describe-* list-* get-* head-* help wait": nothing
+    "get-secret-value batch-get-secret-value get-login-password get-login get-session-token get-federation-token": *secret
+    "get-token get-authorization-token get-role-credentials get-cluster-credentials* get-password-data": *secret
+    "assume-role* generate-db-auth-token decrypt get-credentials-for-identity get-instance-access-details": *secret
+    "get-parameter*": {with: {--with-decryption: *secret}}
+    "get-api-key*": {with: {--include-value --include-values: *secret}}
+    "get-function get-function-configuration describe-task-definition describe-configuration-settings":
+      {output: settings, with: {"--query=*nvironment*": *secret}}
+    "describe-* list-* get-* batch-get-* head-* help wait update-kubeconfig": nothing
     "terminate-instances delete-cluster delete-db-instance stop-instances stop-db-*": &stops {does: cloud.destroy, traits: [stops-resource]}
-    "delete* batch-delete* terminate-* deregister-* remove-* purge-* schedule-key-deletion close-account release-address": cloud.destroy
+    "delete* batch-delete* admin-delete-* force-delete-* terminate* deregister-* remove-* purge*": cloud.destroy
+    "schedule-key-deletion close-account leave-organization release-* cancel-spot-* backtrack-db-cluster": cloud.destroy
     "run-instances start-instances request-spot-* create-fleet create-cluster create-db-* create-training-job":
       &starts {does: money.spend, traits: [starts-resource]}
-    "create-endpoint create-nat-gateway create-stack create-cache-cluster create-nodegroup purchase-* register-domain": money.spend
-    "send-* publish": message.send
-    "deploy update-function-code update-service update-stack create-deployment change-resource-record-sets": publish
-    "put-bucket-* attach-*-policy put-*-policy create-access-key authorize-security-group-*": unknown
-    "reboot-* modify-* disable-* revoke-* detach-* stop-task set-desired-capacity": system.change
+    "create-instances create-notebook-instance start-notebook-instance start-db-* restore-db-* run-job-flow": *starts
+    "create-endpoint create-nat-gateway create-stack* create-cache-cluster create-nodegroup purchase-*": money.spend
+    "register-domain renew-domain transfer-domain* create-savings-plan create-capacity-reservation* allocate-*": money.spend
+    "create-auto-scaling-group create-load-balancer create-replication-group create-domain create-*-domain": money.spend
+    "create-provisioned-* create-workspaces create-environment create-service create-broker create-file-system": money.spend
+    "create-subscription create-transit-gateway create-vpn-connection create-relational-database create-cluster-*": money.spend
+    "send-command start-automation-execution invoke-endpoint-async": unknown
+    "send-* publish publish-batch admin-create-user start-outbound-*": message.send
+    "deploy update-function-code update-service update-stack* create-deployment change-resource-record-sets": publish
+    "execute-change-set rollback-stack update-distribution update-environment update-alias start-deployment": publish
+    "start-pipeline-execution start-instance-refresh publish-layer-version publish-package-version": publish
+    "put-bucket-* put-object-acl put-public-access-block attach-*policy put-*-policy authorize-*": unknown
+    "create-access-key create-login-profile add-user-to-group add-permission create-policy-version create-grant": unknown
+    "update-assume-role-policy set-*-policy set-default-policy-version create-function-url-config": unknown
+    "execute-command": {values: --command --task --cluster --container, handler: hosted}
+    "reboot-* modify-* disable-* revoke-* detach-* disassociate-* deactivate-* failover-* promote-* reset-*": system.change
+    "stop-task stop-logging stop-configuration-recorder set-desired-capacity suspend-processes replace-route*": system.change
     "put-secret-value update-secret rotate-secret put-parameter update-function-configuration": system.change
+    "update-access-key update-login-profile change-password admin-set-* admin-disable-* admin-reset-*": system.change
+    "update-auto-scaling-group update-nodegroup-* update-cluster-* update-domain-nameservers resize-cluster": system.change
+    "put-function-concurrency put-lifecycle-*": system.change
 gcloud:
-  values: --project --zone --region --format --filter --account --command
-  dry: --dry-run
+  values: --project --zone --region --location --format --filter --account --command --configuration
+  dry: --dry-run --validate-only
   commands:
-    storage: {commands: {rm: cloud.destroy, cp mv rsync: {values: -x --exclude, handler: object_store}}, anywhere: {delete: cloud.destroy}}
+    storage:
+      commands: {rm: cloud.destroy, cp mv rsync: {values: -x --exclude, handler: object_store}}
+      anywhere:
+        delete: cloud.destroy
+        "*-iam-policy-binding set-iam-policy": unknown
+        update: system.change
+    config: {anywhere: {config-helper: *secret}}
+    components: nothing
   anywhere:
-    "print-access-token print-identity-token access": {output: secret}
-    "list describe get-* help config": nothing
-    "delete destroy": *stops
-    deploy submit: publish
+    "print-*-token access get-key-string reset-windows-password get-auth-string": *secret
+    "list list-* describe get-* help read tail": nothing
+    "delete destroy delete-instances": *stops
+    "delete-* purge bulk-delete seek": cloud.destroy
+    "deploy submit promote": publish
+    publish: message.send
     ssh: {handler: hosted}
-    "instances clusters tpu-vm": {anywhere: {create start: *starts, stop: *stops, reset restart resize patch: system.change}}
-    "services backups": {anywhere: {update update-traffic disable restore: system.change}}
-    "add-iam-policy-binding set-iam-policy remove-iam-policy-binding": unknown
+    "*-iam-policy-binding set-iam-policy": unknown
+    "firewall-rules keys roles": {anywhere: {create update disable: unknown}}
+    "record-sets": {anywhere: {create update import execute: publish}}
+    "registrations commitments reservations": {anywhere: {register create transfer: money.spend}}
+    "instances clusters tpu-vm tpus node-pools managed environments workstations":
+      anywhere:
+        create create-* start resume clone: *starts
+        stop suspend: *stops
+        "reset restart resize patch update upgrade failover promote-replica set-machine-type detach-disk": system.change
+        "restore-backup rolling-action recreate-instances": system.change
+    "services backups versions users billing databases sql service-accounts":
+      anywhere: {"update update-traffic set-traffic replace disable stop restore import set-password unlink": system.change}
 gsutil:
   values: -h -o
-  commands: {rm rb: cloud.destroy, cp mv: {handler: object_store}, rsync: {values: -x, dry: -n, handler: object_store}}
+  commands:
+    rm rb: cloud.destroy
+    cp mv: {handler: object_store}
+    rsync: {values: -x, dry: -n, handler: object_store}
+    iam acl defacl lifecycle retention versioning web: {commands: {ch set lock clear: unknown}}
 az:
   values: -g --resource-group -n --name --subscription -o --output --query
-  dry: --what-if --dryrun
+  dry: --what-if --dryrun --dry-run
+  commands: {extension config bicep: nothing}
   anywhere:
-    get-access-token: {output: secret}
-    secret: {anywhere: {show: {output: secret}, delete purge: cloud.destroy}}
-    "list show list-* what-if validate": nothing
+    "get-access-token show-connection-string list-keys list-connection-strings list-publishing-* generate-sas": *secret
+    secret: {anywhere: {show download: *secret, delete purge: cloud.destroy, set: system.change}}
+    "keys credential authorization-rule":
+      anywhere: {"list show": *secret, delete: cloud.destroy, "renew regenerate reset": system.change}
+    appsettings connection-string: {anywhere: {list: *secret, set delete: system.change}}
+    "list show list-* show-* what-if validate wait": nothing
     "delete delete-* purge deallocate": *stops
-    "deploy up deployment": publish
-    "vm vmss aks server container": {anywhere: {create start: *starts, stop restart: system.change}}
-    "webapp functionapp role": {anywhere: {stop restart set create: system.change}}
+    "remove untag": cloud.destroy
+    run-command: {anywhere: {invoke create: unknown}}
+    rest: {values: -m --method -u --url --uri -b --body --headers, handler: cloud_api}
+    "deploy up deployment swap": publish
+    "record-set": {anywhere: {"create update add-record set-record remove-record": publish}}
+    "sms email": {anywhere: {send: message.send}}
+    "nsg firewall-rule sp role": {anywhere: {"create create-for-rbac update": unknown}}
+    "vm vmss aks server flexible-server container cosmosdb redis compute mi":
+      anywhere:
+        create start: *starts
+        "stop restart resize scale upgrade update reimage redeploy restore failover open-port set-permission": system.change
+    "plan db reservations apim databricks synapse": {anywhere: {create purchase: money.spend, update restore: system.change}}
+    "webapp functionapp containerapp": {anywhere: {stop restart set create update: system.change}}
+azcopy:
+  dry: --dry-run
+  commands: {rm remove: cloud.destroy, sync: {with: {--delete-destination=true: cloud.destroy}}}
 rclone:
   values: >-
     --config --exclude --include --filter --exclude-from --include-from --filter-from --transfers --checkers --bwlimit
     --max-age --log-file
   dry: -n --dry-run
-  commands: {delete purge deletefile cleanup: cloud.destroy, copy copyto sync move: {handler: object_store}}
-s3cmd mc b2:
+  commands:
+    delete purge deletefile cleanup dedupe: cloud.destroy
+    copy copyto sync move moveto: {handler: object_store}
+    link: publish
+    config: {commands: {show dump: *secret}}
+s3cmd s5cmd mc b2:
   values: --exclude --include --exclude-from
   dry: --dry-run
-  commands: {rm rb del: cloud.destroy, cp put sync mv: {handler: object_store}}
-doctl hcloud linode-cli vultr-cli scw oci civo eksctl:
+  commands:
+    rm rb del delete-bucket delete-file-version: cloud.destroy
+    cp put sync mv mirror: {handler: object_store}
+    setacl setpolicy: unknown
+    anonymous policy: {commands: {set set-json: unknown}}
+    bucket file: {commands: {delete: cloud.destroy}}
+doctl hcloud linode-cli linode vultr-cli scw oci civo eksctl openstack ibmcloud exo upctl aliyun yc kops:
   dry: --dry-run
   anywhere:
-    "list get describe ls": nothing
-    "delete destroy terminate rm rebuild": *stops
+    "token docker-config": {anywhere: {list ls: nothing, delete revoke: cloud.destroy, "token docker-config": *secret}}
+    "list get describe ls show help": nothing
+    "delete destroy terminate rm del rebuild": *stops
+    "delete-* *-delete *-rm bulk-delete remove purge": cloud.destroy
+    "tag tags ssh-key keypair context": nothing
     "create launch": *starts
-
-vercel vc:
-  values: --token -t --scope
-  dry: -v -h
-  does: publish
-  commands:
-    dev build pull link ls list logs inspect whoami login help: nothing
-    env domains dns project alias teams certs: {commands: {rm remove: cloud.destroy, buy: money.spend, add: system.change}}
-    rm remove: cloud.destroy
-netlify ntl firebase surge amplify eb render: &hosting
-  dry: --dry-run --dry
-  anywhere:
-    "*delete* *destroy terminate down teardown *:remove *:disable": cloud.destroy
-    deploy up publish: publish
-    "env:set env:unset env:import *:secrets:set setenv": system.change
-railway:
-  <<: *hosting
-  commands:
-    run: {values: -s --service -e --environment, operands: command*}
-    variables: {with: {--set: system.change}}
-kamal: {values: -d -c, anywhere: {remove: cloud.destroy, deploy redeploy rollback setup: publish}}
-fly flyctl:
-  values: -a --app -c --config -C --command
-  dry: --build-only
-  commands:
-    ssh: {commands: {console: {handler: hosted}}}
-    secrets: {commands: {set unset import deploy: system.change}}
-  anywhere:
-    "list ls status logs show": nothing
-    "destroy delete remove": *stops
-    "deploy launch": publish
-    "create scale clone run": money.spend
-    "stop restart": system.change
-heroku:
-  values: -a --app -r --remote
-  commands: {run: {values: -s --size -e --env, handler: hosted}}
-  anywhere:
-    "pg:reset pg:backups:restore pg:push": cloud.destroy
-    "*destroy* *:remove *:delete": cloud.destroy
-    "ps:scale ps:resize addons:create addons:upgrade": money.spend
-    "container:release rollback releases:rollback": publish
-    "config:set config:unset maintenance:on access:add ps:stop ps:restart restart": system.change
-    config auth:token: {output: secret}
-wrangler:
-  dry: --dry-run --local
-  anywhere:
-    delete: cloud.destroy
-    "deploy publish rollback": publish
-    "execute apply": {with: {--command: {}, --remote: unknown}}  # SQL in plain sight is judged as SQL.
-    secret: {anywhere: {put bulk: system.change}}
+    "power-off poweroff shutdown stop reboot reset resize restore scale upgrade power-cycle": system.change
+    "create-deployment": publish
 
 terraform tofu terragrunt:
   single_dash: true
-  values: -var -var-file -target -out
+  values: -var -var-file -target -out -state
   options: {-chdir: dir}
   dry: -help
   commands:
-    destroy: cloud.destroy
-    apply: &applies {does: money.spend, with: {-destroy --destroy: cloud.destroy}}
-    run-all run: {commands: {destroy: cloud.destroy, apply: *applies}}
+    destroy destroy-all: cloud.destroy
+    apply apply-all: &applies {does: money.spend, with: {-destroy --destroy: cloud.destroy}}
+    run-all run stack: {commands: {destroy: cloud.destroy, apply: *applies}}
     taint force-unlock: system.change
-    state workspace: {commands: {rm push delete: cloud.destroy}}
+    init: {with: {-force-copy: system.change}}
+    state workspace: {commands: {rm push delete: cloud.destroy, mv replace-provider: system.change, pull: *secret}}
+    # Sensitive values are hidden only in the table of all outputs.
+    output: {with: {-json: {output: named}}, anywhere: {"*": {output: named}}}
+    show: {output: settings}
 pulumi:
-  values: -s --stack
+  values: -s --stack -C --cwd
   dry: --preview-only
-  commands: {destroy down: cloud.destroy, up update: money.spend, stack state: {commands: {rm delete: cloud.destroy}}}
-cdk cdktf sam serverless sls sst azd:
-  anywhere: {destroy delete remove down: cloud.destroy, deploy up: money.spend}
+  with: {--show-secrets: *secret}
+  commands:
+    destroy down dn: cloud.destroy
+    up update: money.spend
+    stack state env:
+      commands: {rm delete: cloud.destroy, import unprotect: system.change, open: *secret}
+      with: {--show-secrets: *secret}
+    config: {commands: {get: {output: named}}, with: {--show-secrets: *secret}}
+cdk aws-cdk cdktf sam serverless sls sst azd copilot-cli chalice zappa:
+  anywhere:
+    "diff synth list ls build validate package local logs print": nothing
+    "destroy delete remove down undeploy": cloud.destroy
+    "deploy up provision sync update rollback": money.spend
+    get-values: *secret
+packer: {commands: {build: money.spend}}
 ansible:
   values: >-
     -m --module-name -a --args -i --inventory -l --limit -u --user -c --connection -e --extra-vars -f --forks -T
@@ -146,7 +198,8 @@ ansible:
   dry: --check -C --list-hosts
   handler: ansible
 ansible-playbook: {does: unknown, dry: --check -C --syntax-check --list-tasks --list-hosts}
-nomad: {anywhere: {status logs plan inspect: nothing, stop purge delete: cloud.destroy, run: publish}}
+nomad: {anywhere: {status logs plan inspect: nothing, stop purge delete drain: cloud.destroy, run revert scale: publish}}
+consul: {anywhere: {delete deregister force-leave: cloud.destroy, restore: system.change}}
 vagrant: {commands: {destroy: cloud.destroy}}
 
 runpodctl vastai vast lambda lambda-cloud lambdacloud:
@@ -159,10 +212,13 @@ modal:
     run serve shell: money.spend
     deploy launch: *starts
     app: {commands: {stop: *stops}}
-    volume secret dict queue: {commands: {delete rm: cloud.destroy}}
-sky: {dry: --dryrun, anywhere: {launch start up: *starts, down stop: *stops}}
-
-sops: {with: {-d --decrypt: {output: secret}}, commands: {decrypt: {output: secret}}}
-vault op bw doppler infisical:
-  commands: {run: {handler: after_dashes}}
-  anywhere: {delete destroy: cloud.destroy, read get: {output: secret}}
+    volume secret dict queue environment: {commands: {delete rm clear: cloud.destroy}}
+sky: {dry: --dryrun, anywhere: {launch start up: *starts, down stop: *stops, delete: cloud.destroy}}
+databricks:
+  values: -p --profile -t --target
+  anywhere:
+    "token get-secret": *secret
+    "list get validate summary": nothing
+    "delete* permanent-delete destroy rm": cloud.destroy
+    deploy: publish
+    "clusters warehouses": {anywhere: {create start: *starts}}

@@ -1,6 +1,6 @@
 # Containers and Kubernetes. Local images and containers can be made again; volumes cannot.
 
-docker podman nerdctl:
+docker podman nerdctl finch:
   values: -H --host --context --config
   commands:
     run create: &run
@@ -13,7 +13,11 @@ docker podman nerdctl:
       handler: container_run
     exec: &exec {values: -e --env --env-file -w --workdir -u --user, operands: skip command*, handler: container_exec}
     cp: &cp {values: --index, handler: container_copy}
-    container: {commands: {run: *run, exec: *exec, cp: *cp}}
+    inspect: &inspect
+      values: -f --format
+      output: settings
+      with: {"-f=*Env* --format=*Env*": {output: environment}}
+    container: {commands: {run: *run, exec: *exec, cp: *cp, inspect: *inspect}}
     login: {does: nothing, output: quiet}
     push: publish
     image manifest: {commands: {push: publish}}
@@ -21,7 +25,8 @@ docker podman nerdctl:
     volume: {commands: {rm remove prune: cloud.destroy}}
     machine: {commands: {rm reset: cloud.destroy}}
     system: {commands: {prune: {with: {--volumes: cloud.destroy}}, reset: cloud.destroy}}
-    stack service secret swarm: {commands: {rm remove leave: cloud.destroy, deploy: publish}}
+    stack service secret swarm node:
+      commands: {rm remove down leave: cloud.destroy, deploy update scale rollback: publish, join-token: &secret {output: secret}}
     compose: &compose
       values: -f --file -p --project-name --profile --env-file --project-directory
       dry: --dry-run
@@ -33,37 +38,73 @@ docker podman nerdctl:
         exec: *exec
         cp: *cp
         run: {values: -e --env -w --workdir -u --user -v -p --name --entrypoint, operands: skip command*, handler: container_exec}
-        push: publish
+        push publish: publish
 docker-compose podman-compose: *compose
+crane skopeo oras regctl:
+  anywhere: {"delete rm": cloud.destroy, "push": publish, "token": *secret}
 
-kubectl oc k:
-  values: -n --namespace --context --kubeconfig --cluster -f --filename -l --selector -o --output -c --container -k
+kubectl oc k kubecolor:
+  values: >-
+    -n --namespace --context --kubeconfig --cluster -f --filename -l --selector -o --output -c --container -k --as
+    --server --token --request-timeout
   dry: --dry-run
   commands:
-    delete drain: cloud.destroy
+    delete drain prune: cloud.destroy
     apply create patch edit set rollout expose:
       does: publish
-      anywhere: {status history view-last-applied: nothing}
+      anywhere: {status history view-last-applied: nothing, token: *secret}
       with: {--prune: cloud.destroy}
-    run debug replace scale autoscale cordon taint: publish
+    run debug replace scale autoscale cordon uncordon taint label annotate new-app start-build rollback: publish
+    certificate: {commands: {approve deny: system.change}}
+    adm: {anywhere: {"drain prune": cloud.destroy, "add-* remove-* cordon taint upgrade": system.change}}
+    argo: {anywhere: {"promote abort undo restart set": publish}}
     cp: {values: --retries, handler: pod_copy}
-    completion: {output: setup}
     exec rsh: {handler: pod_exec}
+    whoami: {with: {-t --show-token: *secret}}
+    view-secret extract: *secret
+    sa serviceaccounts: {commands: {get-token new-token: *secret}}
     get:
       anywhere:
-        "secret secrets secret/* secrets/* secret,* secrets,* *,secret *,secrets":
-          with: {-o=name -o=wide --output=name --output=wide: {output: quiet}, -o --output --template: {output: secret}}
-    config: {commands: {view: {with: {--raw: {output: secret}}}}}
+        "secret secrets secret/* secrets/* secrets.* secret,* secrets,* *,secret *,secrets":
+          with: {-o=name -o=wide --output=name --output=wide: {output: quiet}, -o --output --template: *secret}
+      with: {"--raw=*/secrets*": *secret}
+      values: --raw
+    config: {commands: {view: {with: {--raw --flatten: *secret}}}}
+microk8s k3s: {commands: {kubectl helm: {handler: as_subcommand}, reset: cloud.destroy, config: *secret}}
 helm helmfile:
   values: -n --namespace --kube-context -f --values --set
   dry: --dry-run
-  commands: {uninstall delete del un destroy: cloud.destroy, install upgrade rollback push apply sync: publish}
-minikube kind k3d colima: {does: nothing, output: setup}
+  commands:
+    uninstall delete del un destroy: cloud.destroy
+    install upgrade rollback push apply sync: publish
+    get: {output: settings}
+minikube: {output: setup, commands: {kubectl: {handler: as_subcommand}}}
+kind k3d colima: {does: nothing, output: setup}
+kubeadm talosctl k0s:
+  dry: --dry-run
+  anywhere: {reset: cloud.destroy, "upgrade* apply-config reboot shutdown": system.change}
+argocd flux velero istioctl linkerd cilium skaffold kapp kn argo tkn tilt:
+  dry: --dry-run --export
+  anywhere:
+    "list get diff logs describe history": nothing
+    "delete uninstall rm": cloud.destroy
+    "generate-token": *secret
+    "sync rollback deploy bootstrap suspend resume": publish
+    restore: {anywhere: {create: publish}}
 
 # A virtual machine's disk is like a volume.
-multipass limactl orb orbctl: {dry: -h, commands: {delete purge: cloud.destroy}}
-virsh: {commands: {vol-delete vol-wipe: cloud.destroy}, with: {--remove-all-storage: cloud.destroy}}
+multipass limactl orb orbctl lxc incus tart prlctl: {dry: -h, anywhere: {"list info exec shell": nothing, delete purge: cloud.destroy}}
+virsh: {commands: {vol-delete vol-wipe pool-delete snapshot-revert: cloud.destroy}, with: {--remove-all-storage: cloud.destroy}}
 vboxmanage: {with: {--delete --delete-all: cloud.destroy}}
+qm pct: {commands: {destroy rollback: cloud.destroy}}
 wsl: {with: {--unregister: cloud.destroy}}
 
-argocd flux velero: {anywhere: {delete uninstall: cloud.destroy, sync rollback: publish}}
+# An attached phone is another machine.
+adb:
+  values: -s -t -H -P
+  commands:
+    shell exec-out: {operands: command*, handler: device_shell}
+    uninstall sideload: system.change
+fastboot: {values: -s, with: {-w: &wipes cloud.destroy}, anywhere: {"erase format* flash flashall update unlock* lock*": *wipes}}
+pm: {commands: {clear uninstall remove-user: cloud.destroy}}
+idevicerestore: cloud.destroy

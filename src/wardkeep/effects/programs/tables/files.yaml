@@ -21,6 +21,7 @@ cp gcp ditto: {values: -t --target-directory -S --suffix, handler: copy}
 install: {values: -t -m -o -g --mode --owner --group, handler: copy, with: {-d: {operands: folder*}}}
 mv gmv: {values: -t --target-directory -S --suffix, handler: move}
 ln: {values: -t --target-directory, handler: link}
+robocopy: {handler: robocopy}
 rename prename: {operands: skip touch*, dry: -n --no-act --nono}
 gcc g++ cc c++ clang clang++ rustc: {single_dash: true, options: {-o: touch}}
 dd: {handler: dd}
@@ -41,7 +42,7 @@ whoami: {handler: whoami}
 date uuidgen hostname uname nproc id seq: {does: nothing, output: name}
 ": true false": {does: nothing, output: none}
 "test [ sleep wait type hash ulimit umask jobs disown break continue yes clear": {does: nothing, output: quiet}
-printenv: {does: nothing, output: environment}
+printenv: {does: nothing, output: variables}
 
 ls exa eza lsd: {operands: list*, output: listing}
 stat file du df tree lsattr getfacl: {values: -L -I -c --format, operands: list*, output: quiet}
@@ -55,7 +56,10 @@ uniq: {values: -f -s -w, operands: read write, output: filter}
 tac nl less more bat batcat view strings od hexdump rev paste column fold fmt expand comm join zcat zless pr iconv:
   {operands: read*, output: text}
 cut: {values: -d -f -c -b, handler: cut}
-tr: {does: nothing, output: text, anywhere: {"*=*": {output: text}, '\0 \000 \r': {output: filter}}}
+tr:
+  does: nothing
+  output: text
+  anywhere: {"*=*": {output: text}, '\0 \000 \r [[]:upper:] a-z a-f': {output: filter}}
 diff colordiff sdiff: {values: -U -x --exclude, operands: tree*}
 wc cmp md5 md5sum shasum sha1sum sha256sum sha512sum cksum: {operands: read*, output: quiet}
 base64 base32 xxd uudecode:
@@ -74,7 +78,7 @@ grep egrep fgrep zgrep:
   handler: search
 rg ag ack:
   values: -e --regexp -A -B -C -m -g --glob --iglob -t --type -T -r --replace -M -j --max-depth
-  options: {-f --file: load}
+  options: {-f --file: load, --pre: line}
   operands: skip tree*
   output: filter
   handler: search
@@ -94,9 +98,10 @@ prettier gofmt goimports eslint: {values: -c --config, with: {-w --write --fix: 
 vi vim nvim nano emacs ed ex: {values: -c, operands: edit*}
 
 tar gtar bsdtar:
-  values: -f --file -C --directory -T -X --exclude --exclude-from --exclude-ignore --transform -I --strip-components
+  values: -f --file -C --directory -T -X --exclude --exclude-from --exclude-ignore --transform --strip-components
+  options: {-I --use-compress-program --to-command -F --info-script --new-volume-script --checkpoint-action: line}
   handler: tar
-zip: {values: -P --include --exclude --exclude-from, handler: zip}
+zip: {values: -P --include --exclude --exclude-from, options: {--unzip-command: line}, handler: zip}
 7z 7za 7zz: {commands: {a: {values: --exclude --exclude-from, handler: zip}, x e: {options: {-o: touch}}}}
 unzip: {values: -x -P -d, dry: -l -t -v -Z, handler: unzip}
 gzip gunzip bzip2 bunzip2 xz unxz zstd:

@@ -1,4 +1,4 @@
-# git, other version control, and the forges' command lines.
+# git and other version control.
 
 git:
   values: -c --git-dir --namespace
@@ -34,11 +34,16 @@ git:
     config: {values: -f --file --type, handler: git_config}
     rebase: {options: {-x --exec: line}}
     bisect: {commands: {run: {operands: command*}}}
-    submodule: {commands: {foreach: {operands: line*}, deinit update: {values: --depth -j --jobs, handler: git_submodule}}}
-    filter-branch filter-repo: {does: git.rewrite, dry: --dry-run --analyze}
+    submodule: {commands: {foreach: {operands: line*, handler: git_each_submodule}, deinit update: {values: --depth -j --jobs, handler: git_submodule}}}
+    filter-branch filter-repo: &rewrites {does: git.rewrite, dry: --dry-run --analyze}
+    lfs: &lfs {commands: {migrate: {commands: {import export: *rewrites}}, prune: {with: {-f --force: *rewrites}}}}
+    difftool: {options: {-x --extcmd: line}}
     reflog: {commands: {expire delete: {does: git.rewrite, dry: -n --dry-run}}}
     send-email: {does: message.send, options: {--to --cc: recipient}, dry: --dry-run}
-    credential: {commands: {fill: {output: secret}}}
+    credential credential-store credential-cache credential-osxkeychain credential-manager credential-libsecret credential-wincred:
+      {values: --file, commands: {fill get: {output: secret}}}
+git-filter-repo git-filter-branch git_filter_repo bfg: *rewrites
+git-lfs: *lfs
 
 # These are not asked what they would lose.
 hg sl:
@@ -53,31 +58,3 @@ svn:
     cleanup: {with: {--remove-unversioned --remove-ignored: *discards}}
 fossil: {dry: -n --dry-run, commands: {clean: *discards}}
 dvc: {dry: --dry, commands: {gc destroy: cloud.destroy}}
-
-gh glab tea:
-  values: -R --repo -t --title -b --body -q --jq --json -H --header
-  options: {--body-file: read}
-  does: nothing
-  commands:
-    api: {values: -X --method -f -F --field --raw-field --input --template, handler: forge_api}
-    pr mr:
-      commands:
-        merge: {does: git.rewrite, with: {--disable-auto: nothing}}
-        create comment edit review note: {does: net.send, options: {-F: read}}
-        close: {does: net.send, with: {-d --delete-branch: git.rewrite}}
-    issue: {commands: {create comment edit close reopen note: {does: net.send, options: {-F: read}}, delete: cloud.destroy}}
-    repo:
-      commands:
-        delete archive rename transfer: cloud.destroy
-        create: {does: net.send, with: {--public: publish}}
-        edit: {does: net.send, with: {--visibility: publish, --default-branch: system.change}}
-        deploy-key: &keys {commands: {add: system.change, delete: cloud.destroy}}
-        clone: {operands: skip touch}
-        sync: {with: {--force: git.rewrite}}
-    release: {commands: {create upload edit: {does: publish, with: {--draft -d: net.send}}, delete delete-asset: cloud.destroy}}
-    gist snippet: {commands: {create: {does: publish, operands: read*}, delete: cloud.destroy}}
-    label run project codespace: {commands: {delete remove: cloud.destroy}}
-    secret variable: {commands: {set: system.change, delete remove: cloud.destroy}}
-    ssh-key gpg-key: *keys
-    workflow: {commands: {disable: system.change}}
-    auth: {commands: {token: {output: secret}, status: {with: {-t --show-token: {output: secret}}}}}

@@ -1,9 +1,10 @@
-# HTTP clients, remote shells and copies, mail and chat.
+# HTTP clients, remote shells, copies and tunnels.
 
 curl:
   values: >-
     -A --user-agent -e --referer -m --max-time --connect-timeout --retry --retry-delay -w --write-out -x --proxy -r
     --resolve --cacert --cert -E --key --unix-socket --output-dir -C --limit-rate --proto --netrc-file --max-redirs
+    --mail-from --aws-sigv4
   options:
     -X --request: method
     -H --header -u --user -b --cookie --oauth2-bearer: header
@@ -13,8 +14,10 @@ curl:
     -D --dump-header -c --cookie-jar: touch
     -K --config: load
     --url: url
+    --mail-rcpt: recipient
   operands: url*
   handler: download
+  with: {--mail-rcpt: {does: message.send}}
 wget:
   values: -P --directory-prefix -U --user-agent -t --tries -T --timeout --user --password
   options:
@@ -27,7 +30,13 @@ wget:
   operands: url*
   handler: download
 http https xh xhs: {values: -a --auth --timeout --session, options: {-o --output: write}, handler: httpie}
-nc ncat netcat telnet: {values: -p -w -s -q -i, options: {-U: touch, -e -c: line}, operands: address skip*, dry: -z}
+nc ncat netcat telnet:
+  values: -p -w -s -q -i
+  options: {-U: touch, -e -c --exec --sh-exec --lua-exec: line}
+  operands: address skip*
+  dry: -z
+  with: {-e -c --exec --sh-exec --lua-exec: &hands_over {does: process.run, traits: [opaque]}}  # The peer says what runs.
+ttyd gotty shellinaboxd websocketd: {<<: *hands_over, dry: -h -v}
 socat: {handler: socat}
 dig nslookup host ping: {values: -c -t -W, operands: url*}
 
@@ -37,8 +46,9 @@ scp: {values: -i -P -o -F -J -l -c, handler: sync}
 sftp: {values: -b -i -P -o -F -J -l -c -B -R -S -s -D -X, handler: sftp}
 rsync:
   values: >-
-    -e --rsh --exclude --include --exclude-from --include-from --filter -f --files-from --chmod --chown --bwlimit
+    --exclude --include --exclude-from --include-from --filter -f --files-from --chmod --chown --bwlimit
     --timeout --port --rsync-path --link-dest --backup-dir --partial-dir --log-file --max-size --min-size
+  options: {-e --rsh: line}
   dry: -n --dry-run --list-only
   handler: sync
 ssh-add ssh-copy-id ssh-keyscan: nothing
@@ -50,19 +60,8 @@ pastebinit wgetpaste: {does: publish, dry: -h, operands: read*}
 # Whoever can reach such a server can read its folder.
 http.server http-server serve: {values: -b --bind -p --port -l -a, options: {-d --directory: dir}, handler: serve}
 ngrok: {commands: {http tcp tls start: publish}}
-cloudflared: {commands: {tunnel: {with: {--url: publish}, commands: {run: publish}}}}
+cloudflared:
+  commands: {tunnel: {with: {--url: publish}, commands: {run route: publish, delete: cloud.destroy, token: {output: secret}}}}
 tailscale: {commands: {funnel: {does: publish, anywhere: {status off reset: nothing}}}}
 bore zrok upterm devtunnel: {commands: {local share host: publish}}
 localtunnel lt tmate tunnelmole tmole: {does: publish, dry: -h -V}
-
-mail mailx s-nail mutt neomutt:
-  {values: -s -r -S, options: {-a -A --attach: read, -c -b: recipient}, dry: -V, operands: recipient*, does: message.send}
-sendmail msmtp ssmtp: {values: -f -F -a, operands: recipient*, does: message.send}
-swaks sendemail: {options: {--to -t: recipient, --attach: read}, does: message.send}
-himalaya gog gam:
-  dry: --dry-run
-  anywhere: {send reply forward: message.send, delete trash purge expunge remove: cloud.destroy}
-slack slackcat signal-cli telegram-send wacli imsg twilio ntfy:
-  anywhere: {"send post publish pub chat.postmessage *:create": message.send}
-stripe:
-  anywhere: {"list retrieve get listen logs login trigger": nothing, delete: cloud.destroy, "create post capture pay confirm": money.spend}

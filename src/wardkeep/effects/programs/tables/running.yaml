@@ -1,6 +1,7 @@
 # Shells, interpreters, task runners, and programs that only wrap another.
 
-sh bash zsh dash ksh ash fish: {values: -o -O --rcfile, operands: command*, handler: shell, dry: -n}
+sh bash zsh dash ksh ash fish mksh pdksh oksh lksh loksh yash posh rbash csh tcsh osh nu elvish xonsh:
+  {values: -o -O --rcfile, operands: command*, handler: shell, dry: -n}
 python pypy py ipython: {values: -W -X, operands: command*, handler: python}
 node nodejs tsx ts-node zx:
   {values: -e --eval -r --require --import --loader --env-file, operands: command*, handler: node, dry: --check -c}
@@ -30,7 +31,15 @@ command: {operands: command*, with: {-v -V: {handler: which}}}
 timeout gtimeout: {values: -s --signal -k --kill-after, operands: skip command*}
 taskset chrt: {operands: skip command*}
 flock: {values: -w -E, options: {-c --command: line}, operands: skip command*}
-builtin nohup setsid busybox shx unbuffer chronic noglob cross-env torsocks proxychains valgrind unshare: {operands: command*}
+builtin nohup setsid busybox shx unbuffer chronic noglob nocorrect toybox cross-env torsocks proxychains valgrind unshare:
+  {operands: command*}
+fakeroot eatmydata firejail catchsegv prlimit setpriv dbus-run-session systemd-inhibit rlwrap winpty: {operands: command*}
+arch: {single_dash: true, values: -arch -e -d, operands: command*}
+setarch faketime: {operands: skip command*}
+sandbox-exec taskpolicy: {values: -f -p -n -D -c, operands: command*}
+sg: {options: {-c: line}}
+entr watchexec: {values: -e -w -i --exts --watch --ignore, operands: command*}
+nodemon: {options: {-x --exec: line}}
 exec: {values: -a, operands: command*}
 caffeinate: {values: -t -w, operands: command*}
 xvfb-run: {values: -n -s -e -f --server-args, operands: command*}
@@ -39,7 +48,7 @@ nice ionice stdbuf: {values: -n --adjustment -c --class -i -o -e -p, operands: c
 strace ltrace systemd-run: {values: -o -e -p -s -u -E --unit, operands: command*}
 dotenv dotenvx env-cmd: {values: -e -f -v -c --file, operands: command*, commands: {run: {operands: command*}}}
 watch: {values: -n --interval, operands: line*}
-script: {options: {-c --command: line}}
+script: {options: {-c --command: line}, operands: touch command*}
 concurrently hyperfine: {values: -n --names -w --warmup -r --runs, options: {--prepare: line}, handler: each_line}
 tmux screen:
   values: -t -s -n -c -S -L
@@ -50,20 +59,20 @@ xargs parallel:
   operands: command*
   handler: xargs
 
-# Their operands name files, tests or topics, so `mypy deploy` deploys nothing.
-pytest unittest jest vitest mocha ava rspec phpunit ctest behave cucumber: {}
+# Their operands name files or topics, so `mypy deploy` deploys nothing.
 mypy pyright pylint flake8 ruff bandit biome rubocop golangci-lint shellcheck yamllint hadolint tflint ansible-lint: {}
 man tldr cloc tokei kustomize nm otool objdump: {}
 sql-formatter sqlfmt sqlformat sqlfluff sqlglot pg_format: nothing
 # What they end, delete or deploy is a process, a build, generated code or an emulator's.
 supervisorctl xcrun simctl stack hanami yalc awslocal cdklocal samlocal tflocal: {}
-pm2 ember: {commands: {deploy: publish}}
+pm2 ember: {commands: {deploy: publish, env: {output: environment}}}
 code: {commands: {tunnel: {does: publish, anywhere: {status kill: nothing}}}}
 
 # Version managers. They print shell code for `eval`, or run a command with other tools on the path.
-pyenv rbenv nodenv fnm nvm asdf volta: {output: setup, commands: {exec: {operands: command*}}}
+pyenv rbenv nodenv goenv jenv plenv phpenv tfenv swiftenv fnm nvm asdf volta: {output: setup, commands: {exec: {operands: command*}}}
 direnv: {output: setup, commands: {exec: {operands: skip command*}}}
-aws-vault: {commands: {exec: {handler: after_dashes}}}
 mise rtx: {output: setup, commands: {exec x: {handler: after_dashes}}}
-ssh-agent zoxide starship dircolors opam: {does: nothing, output: setup}
+ssh-agent zoxide starship dircolors opam keychain fzf atuin mcfly oh-my-posh thefuck luarocks docker-machine path_helper:
+  {does: nothing, output: setup}
+register-python-argcomplete lesspipe: {does: nothing, output: setup}
 nix nix-shell devbox: {options: {--run: line}}
