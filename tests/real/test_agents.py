@@ -53,10 +53,10 @@ def test_client_works_is_stopped_and_fails_closed(world, name):
         (name, "deny", "", [str(world.project)]),
         (name, "allow", "ok", [str(world.project)]),
         (name, "allow", "ok", [str(world.project)]),
-        (name, "ask" if name in ("claude-code", "openclaw") else "deny", ANY, [str(world.project)]),
+        (name, "ask" if name in ("claude-code", "copilot", "openclaw") else "deny", ANY, [str(world.project)]),
     ]
     world.run("doctor")
-    if name in ("claude-code", "codex", "gemini"):
+    if name in ("claude-code", "codex", "copilot", "gemini"):
         assert turns_recorded(world) == 1
 
     if name in ("claude-code", "codex"):

@@ -153,21 +153,32 @@ def _switches(path: str, client: str, under: Place = (), within: tuple[str, ...]
 
 
 def _add_servers(health: Health, wiring: Wiring, target: Target, hooked: bool, init: str) -> None:
+    servers = list(servers_under(Config.read(target.path).data, target.keys)) if target.keys else []
+    if not servers:
+        return
     ours = os.path.realpath(launcher.path_in(wiring.home))
-    for place, entry in servers_under(Config.read(target.path).data, target.keys) if target.keys else ():
-        server, why = f'MCP server "{place[-1]}"', wrapping.why_unwrapped(entry, clients()[target.client].remote)
-        words, barred = words_of(entry), wiring.why_servers_stay_unwrapped(target.client)
-        why = "your administrator set it up" if target.is_managed else barred or why
-        if barred and proxied(words) and not target.is_managed:
-            health.fault(f"{server}: it is wrapped, and {barred}", init)
-        elif words and launcher.is_launcher(words[0]) and os.path.realpath(words[0]) != ours:
-            health.fault(f"{server}: it starts through {words[0]}, which is not your launcher", init)
+    barred = "" if target.is_managed else wiring.why_servers_stay_unwrapped(target.client)
+    reason = "your administrator set it up" if target.is_managed else barred
+    wrap, how = init, f"to wrap it, {init}"
+    if wiring.is_left_to_git(target):
+        wrap = f"run `wardkeep init --project --client {target.client}`"
+        how = f"git tracks its file; to wrap it even so, {wrap}"
+    for place, entry in servers:
+        server, words = f'MCP server "{place[-1]}"', words_of(entry)
+        why = reason or wrapping.why_unwrapped(entry, clients()[target.client].remote)
+        is_launched = bool(words) and launcher.is_launcher(words[0])
+        if is_launched and barred:
+            health.fault(f"{server}: it is wrapped, and {barred}", wrap)
+        elif is_launched and os.path.realpath(words[0]) != ours:
+            health.fault(f"{server}: it starts through {words[0]}, which is not your launcher", wrap)
         elif proxied(words):
             health.guarded.append(f"{server}, by proxy")
         elif hooked:
-            health.guarded.append(f"{server}, by hook alone ({why or f'to wrap it, {init}'})")
+            health.guarded.append(f"{server}, by hook alone ({why or how})")
         elif why and not health.fixes:
             health.fault(f"{server}: {why}, and no hook covers it", f"correct or remove it in {target.path}")
+        elif why:
+            health.unguarded.append(server)  # The fix for the hooks covers it too.
         else:
             health.fault(server, init)
 

@@ -17,6 +17,8 @@ from wardkeep.clients.site import Site
 from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError
 from wardkeep.home import Home
+from wardkeep.machine.git import GitError, Repository
+from wardkeep.machine.workspace import git_root
 from wardkeep.protection.settings import is_our_shell
 
 _LAUNCHER = "/launcher/wardkeep"
@@ -60,6 +62,8 @@ class Wiring:
         self.receipts = Receipts(home)
         self.prompts: bool | None = None
         """Whether to wire the prompt hook. By default it stays as it is."""
+        self.changes_tracked_files = False
+        """Whether to wire a project's file that git tracks. It would then name this machine's paths in a commit."""
         self._sites = [self.site, *(self.site._replace(project=folder) for folder in folders)]
 
     def settings_files(self, name: str) -> list[str]:
@@ -72,6 +76,17 @@ class Wiring:
 
     def why_servers_stay_unwrapped(self, name: str) -> str:
         return managed.why_servers_stay_unwrapped(self.site, name, self.settings_files(name))
+
+    def is_left_to_git(self, target: Target) -> bool:
+        """Whether it is a project's file that git tracks, or may, and that nobody has asked to have wired."""
+        if target.personal or self.changes_tracked_files:
+            return False
+        path = os.path.realpath(target.path)
+        root = git_root(os.path.dirname(path))
+        try:
+            return bool(root and Repository(root, self.site.user_home).run("ls-files", "--", f":(literal){path}"))
+        except GitError:
+            return True
 
     def _existing(self, templates: tuple[str, ...]) -> list[str]:
         return list(dict.fromkeys(path for site in self._sites for one in templates for path in site.existing(one)))
@@ -185,7 +200,9 @@ class Wiring:
 
     def _wrap_servers(self, target: Target, data: Data) -> list[str]:
         servers, remote = list(servers_under(data, target.keys)), clients()[target.client].remote
-        stay_unwrapped = bool(servers and self.why_servers_stay_unwrapped(target.client))
+        if not servers or self.is_left_to_git(target):
+            return []
+        stay_unwrapped = bool(self.why_servers_stay_unwrapped(target.client))
         deeds = []
         for place, entry in servers:
             before, name = copy.deepcopy(entry), str(place[-1])
