@@ -4,7 +4,7 @@ READY := .venv/ready
 # More workers than two cores, since many tests mostly wait for a process or a deadline.
 PARALLEL := -n 4 --dist worksteal
 
-.PHONY: demo test test-real lint docs bench faults fuzz constraints
+.PHONY: demo test test-real lint docs commands bench faults fuzz constraints
 
 demo: $(READY)
 	@$(BIN)/python examples/demo.py
@@ -27,6 +27,10 @@ lint: $(READY)
 docs: $(READY)
 	$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --group docs
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+
+# Writes docs/commands.md from the commands' own help.
+commands: $(READY)
+	$(BIN)/python -m tests.docs.reference
 
 bench: $(READY)
 	@$(BIN)/python -m benchmarks.targets

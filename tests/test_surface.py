@@ -3,10 +3,9 @@
 import inspect
 import re
 from pathlib import Path
-from unittest.mock import MagicMock
 
 import wardkeep
-from tests.support.commands import every_command
+from tests.support.commands import choices_of, every_command
 from wardkeep.home import Home
 from wardkeep.ledger.server.app import create_app
 from wardkeep.ledger.server.opening import Ledger, ensure_key
@@ -46,10 +45,6 @@ def commands():
                 )
             elif choices:
                 yield f"  {one.metavar} {choices}"
-
-
-def choices_of(parameter):
-    return [item.value for item in parameter.shell_complete(MagicMock(token_normalize_func=None), "")]
 
 
 def routes(app):

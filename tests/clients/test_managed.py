@@ -86,3 +86,12 @@ def test_tracked_file_is_left_alone_and_its_servers_calls_are_still_judged(world
     assert [(server.client, server.wrapped) for server in servers] == [("claude-code", False), ("cursor", True)]
     assert health_of(world).fixes == [] and "init --project" in health_of(world).guarded[-1]
     assert Client(world, wired=True).call("mcp__notes__get_x").decision == "deny"
+
+
+@pytest.mark.slow
+def test_init_wraps_a_tracked_file_only_when_asked_to(world):
+    world.commit({".mcp.json": SERVERS})
+    assert "git tracks its file" in world.run("init", "--yes", "--no-confine").stdout
+    assert world.git("diff") == ""
+    world.run("init", "--yes", "--no-confine", "--project")
+    assert "launcher/wardkeep" in world.git("diff")

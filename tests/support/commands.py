@@ -4,6 +4,7 @@ import contextlib
 import io
 import itertools
 import shlex
+from unittest.mock import MagicMock
 
 import typer
 from typer.main import get_command
@@ -31,6 +32,10 @@ def every_command(words=("wardkeep",), command=None):
 
 def flags(command):
     return [name for one in command.params for name in (*one.opts, *one.secondary_opts) if name.startswith("-")]
+
+
+def choices_of(parameter):
+    return [item.value for item in parameter.shell_complete(MagicMock(token_normalize_func=None), "")]
 
 
 def pieces(line):

@@ -4,8 +4,8 @@ import importlib
 import io
 import os
 import pkgutil
+import re
 import sys
-from itertools import groupby
 from typing import Annotated, Any
 
 import typer
@@ -14,15 +14,15 @@ from typer.main import get_command
 
 import wardkeep
 from wardkeep.cli import commands, context
+from wardkeep.cli.groups import FOR_MACHINES, GROUPS
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.visible import visible
-
-PANELS = ("Guard", "Decide", "Policy", "Record", "Inspect", "Daemon")
 
 
 class _Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return sorted(_names(), key=lambda name: PANELS.index(_module(name).PANEL))
+        grouped = [name for group in GROUPS for name in group.commands.split()]
+        return list(dict.fromkeys([*grouped, *_names()]))
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in _names():
@@ -30,12 +30,17 @@ class _Commands(TyperGroup):
             return None
         command: Any = get_command(_module(cmd_name).app)
         command.name = cmd_name
+        command.hidden = cmd_name in FOR_MACHINES
         return command
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for panel, names in groupby(self.list_commands(ctx), key=lambda name: _module(name).PANEL):
-            with formatter.section(panel):
-                formatter.write_dl([(f"{name:9}", self.get_command(ctx, name).help.split("\n")[0]) for name in names])
+        for group in GROUPS:
+            with formatter.section(f"{group.title} ({group.purpose})"):
+                formatter.write_dl([(f"{name:9}", self._summary(ctx, name)) for name in group.commands.split()])
+
+    def _summary(self, ctx: Any, name: str) -> str:
+        """The first sentence of a command's help."""
+        return re.split(r"(?<=\.)\s", self.get_command(ctx, name).help)[0]
 
 
 def _names() -> list[str]:
@@ -48,7 +53,7 @@ def _module(name: str) -> Any:
 
 app = typer.Typer(
     cls=_Commands,
-    no_args_is_help=True,
+    invoke_without_command=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
@@ -65,13 +70,21 @@ def _print_version(wanted: bool) -> None:
     epilog=context.examples("wardkeep check 'git clean -fdx'", "wardkeep init --dry-run", "wardkeep log --help")
 )
 def _main(
+    ctx: typer.Context,
     home: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="The state folder, in place of $WARDKEEP_HOME or ~/.wardkeep.")
     ] = None,
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """A firewall and flight recorder for local AI agents."""
+    """A firewall and flight recorder for local AI agents.
+
+    With no command, it says where things stand and what to do next.
+    """
     context.choose_home(home)
+    if not ctx.invoked_subcommand:
+        from wardkeep.cli.overview import show_overview
+
+        show_overview()
 
 
 def run() -> None:

@@ -159,7 +159,6 @@ copilot:
     notes: [~/.copilot/session-state/**]
     folders: [.copilot, hooks]
   skills: ["${COPILOT_HOME:-~/.copilot}/skills", ./.github/skills]
-  blind: [Files mentioned with @]
 
 cursor:
   title: Cursor

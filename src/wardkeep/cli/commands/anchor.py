@@ -3,7 +3,6 @@
 from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import say_json
 
-PANEL = "Record"
 app = new_app()
 
 

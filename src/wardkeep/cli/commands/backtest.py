@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from wardkeep.clients.transcripts import Transcript
     from wardkeep.probe.backtest import Backtest, Stop
 
-PANEL = "Inspect"
 app = new_app()
 
 _CAVEAT = "Calls are judged against today's files, not those of the time. Nothing was run or recorded."

@@ -13,7 +13,6 @@ from wardkeep.ipc import controls
 from wardkeep.snapshots.reports import LAST, ChangeList, PathChange, Scope
 from wardkeep.snapshots.versions import GIT_STATE
 
-PANEL = "Record"
 app = new_app()
 
 _STYLES = {"added": "green", "modified": "yellow", "deleted": "red"}

@@ -18,7 +18,6 @@ from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.model import Call, Verdict
 
-PANEL = "Policy"
 app = new_app()
 
 

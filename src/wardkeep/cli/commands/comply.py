@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from wardkeep.comply.period import Period
     from wardkeep.comply.review import Finding, Review
 
-PANEL = "Inspect"
 app = new_app()
 
 _FRAMEWORKS = "hipaa, gdpr, sox, soc2, iso27001, pci-dss, dora, mifid2 or eu-ai-act."

@@ -6,7 +6,6 @@ from wardkeep.cli.output import say
 from wardkeep.cli.scanning import Connect, ScanPath, propose_policy
 from wardkeep.cli.wiring import DryRun
 
-PANEL = "Policy"
 app = new_app()
 
 

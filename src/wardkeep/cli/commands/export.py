@@ -17,7 +17,6 @@ from wardkeep.errors import InputError
 from wardkeep.quantities import spell_size
 from wardkeep.record.log import Log
 
-PANEL = "Record"
 app = new_app()
 
 

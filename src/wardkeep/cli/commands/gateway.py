@@ -9,7 +9,6 @@ from wardkeep.cli.context import examples, home, new_app
 from wardkeep.errors import InputError
 from wardkeep.ipc.multiplexer import DEFAULT_DEADLINE
 
-PANEL = "Guard"
 app = new_app()
 
 _OPENCLAW_WORKSPACE = "~/.openclaw/workspace"

@@ -8,7 +8,6 @@ from wardkeep.cli.context import examples, home, new_app
 from wardkeep.doors import hook as door
 from wardkeep.errors import InputError
 
-PANEL = "Guard"
 app = new_app()
 
 

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from wardkeep.policy.evaluate import Policy
     from wardkeep.scan.amendment import Amendment
 
-PANEL = "Guard"
 app = new_app()
 
 _PROFILES = {
@@ -34,8 +33,10 @@ _PROFILES = {
 @app.command(epilog=examples("wardkeep init --client claude-code --dry-run"))
 def init(
     client: Clients = None,
-    profile: Annotated[Profile | None, Option(help="By default the one in force, which at first is balanced.")] = None,
-    project: Annotated[bool, Option(help="Also wrap the servers in this project's own files.")] = True,
+    profile: Annotated[Profile | None, Option(help="The profile to use. By default it stays as it is.")] = None,
+    project: Annotated[
+        bool | None, Option(help="Wrap the servers in this project's files. By default, only in those not in git.")
+    ] = None,
     prompts: Annotated[
         bool | None, Option(help="Also hold back prompts with a secret, private data or a catastrophe in them.")
     ] = None,
@@ -49,11 +50,12 @@ def init(
 
     Exits 1 if there is nothing to wire, or if a client is left less than guarded.
     """
-    wiring = wiring_here(project=project)
+    wiring = wiring_here(project=project is not False)
+    wiring.changes_tracked_files = project is True
     wiring.prompts = prompts
     names = _find_clients(wiring, client or [])
     new_profile = _choose_profile(profile, ask=not (yes or dry_run))
-    rules = _propose_rules(new_profile or _policy().profile, project=project)
+    rules = _propose_rules(new_profile or _policy().profile, project=project is not False)
     confined = choose_confinement(wiring, names, confine)
     targets = [target for name in names for target in wiring.targets(name, confined.get(name))]
     sound, changes = _show_plan(wiring, targets, new_profile, new_rules=bool(rules), in_full=dry_run)

@@ -17,7 +17,6 @@ from wardkeep.quantities import counted, seconds
 if TYPE_CHECKING:
     from wardkeep.ledger.server.opening import Ledger
 
-PANEL = "Record"
 app = new_app(
     help="Countersign devices' records, lease them irreversible effects, and publish a team's policy.",
     epilog=examples("wardkeep ledger serve", "wardkeep ledger invite ana-laptop"),

@@ -4,7 +4,6 @@ from wardkeep.cli.context import examples, new_app, request
 from wardkeep.cli.output import say
 from wardkeep.ipc import controls
 
-PANEL = "Decide"
 app = new_app()
 
 

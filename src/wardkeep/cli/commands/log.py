@@ -19,7 +19,6 @@ from wardkeep.views.controls import controls_about, in_words
 from wardkeep.views.fate import OpenQuestions, open_questions, story_of
 from wardkeep.views.projects import project_name
 
-PANEL = "Record"
 app = new_app()
 
 _POLL_SECONDS = 0.25

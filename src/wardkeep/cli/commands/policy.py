@@ -22,7 +22,6 @@ from wardkeep.policy_files.loading import own_policy_in_force
 from wardkeep.protection.files import PROJECT_POLICY
 from wardkeep.quantities import counted
 
-PANEL = "Policy"
 app = new_app(help="Check, show or compare policies.", no_args_is_help=True, epilog=examples("wardkeep policy check"))
 
 _NOT_TRUSTED = ", not trusted: it can only tighten"

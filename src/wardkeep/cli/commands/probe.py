@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from wardkeep.probe.baseline import Drift
     from wardkeep.probe.runner import Result, Runner, Status
 
-PANEL = "Policy"
 app = new_app()
 
 _STYLES: dict["Status", str] = {"pass": "green", "fail": "bold red", "open": "yellow", "skipped": "dim"}

@@ -9,7 +9,6 @@ from wardkeep.doors.mcp import stdio
 from wardkeep.errors import InputError
 from wardkeep.ipc.multiplexer import DEFAULT_DEADLINE
 
-PANEL = "Guard"
 app = new_app()
 
 

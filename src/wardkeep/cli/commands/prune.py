@@ -15,7 +15,6 @@ from wardkeep.ipc import controls
 from wardkeep.quantities import counted
 from wardkeep.record.reader import Reader
 
-PANEL = "Record"
 app = new_app()
 
 

@@ -8,7 +8,6 @@ from wardkeep.cli.context import examples, new_app
 from wardkeep.cli.output import say
 from wardkeep.errors import InputError
 
-PANEL = "Inspect"
 app = new_app()
 
 

@@ -19,7 +19,6 @@ from wardkeep.quantities import counted
 from wardkeep.record.log import Filter, Log, LoggedCall
 from wardkeep.views.fate import OpenQuestions, open_questions, story_of
 
-PANEL = "Record"
 app = new_app()
 
 _INDENT = " " * 11

@@ -16,7 +16,6 @@ from wardkeep.visible import shortened
 if TYPE_CHECKING:
     from wardkeep.views.report import Item, Report, Section
 
-PANEL = "Record"
 app = new_app()
 
 Format = Literal["text", "markdown", "json"]

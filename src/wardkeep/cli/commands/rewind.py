@@ -15,7 +15,6 @@ from wardkeep.errors import InputError
 from wardkeep.ipc import controls
 from wardkeep.snapshots.reports import Restoring, Scope
 
-PANEL = "Record"
 app = new_app()
 
 

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from wardkeep.router.evaluation import Report
     from wardkeep.router.routing import Router
 
-PANEL = "Decide"
 app = new_app()
 
 _STOPS_THE_PROMPT = 2

@@ -8,7 +8,6 @@ from typer import Argument
 from wardkeep.cli.context import examples, home, new_app
 from wardkeep.errors import UnavailableError
 
-PANEL = "Guard"
 app = new_app()
 
 

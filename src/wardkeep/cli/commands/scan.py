@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from wardkeep.scan.model import Report
     from wardkeep.scan.scanner import Reviewer
 
-PANEL = "Inspect"
 app = new_app()
 
 Format = Literal["terminal", "json", "sarif", "mermaid", "html"]

@@ -16,7 +16,6 @@ from wardkeep.visible import shortened
 if TYPE_CHECKING:
     from wardkeep.views.sessions import SessionSummary
 
-PANEL = "Record"
 app = new_app()
 
 _USUALLY_SHOWN = 20

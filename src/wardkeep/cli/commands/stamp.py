@@ -10,7 +10,6 @@ from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import remark, say, say_json
 from wardkeep.errors import InputError
 
-PANEL = "Record"
 app = new_app(
     help="Date an anchor in Bitcoin, through OpenTimestamps.",
     epilog=examples("wardkeep stamp create /mnt/backup"),

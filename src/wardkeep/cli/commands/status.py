@@ -18,7 +18,6 @@ from wardkeep.quantities import counted, spell_duration
 from wardkeep.views.here import Here, here_and_now
 from wardkeep.views.standing import Guarding
 
-PANEL = "Daemon"
 app = new_app()
 
 _ABOUT_CONFINEMENT = ("confined", "not held", "full tier", "unconfined")
@@ -40,10 +39,11 @@ def status(
     if as_json:
         say_json(msgspec.to_builtins(report) | {"profile": here.profile, "here": here})
     else:
-        say_table([*_opening(here, report), *_rows(report)])
+        say_table([*opening(here, report), *_rows(report)])
 
 
-def _opening(here: Here, report: DaemonStatus) -> Iterator[tuple[Part, Part]]:
+def opening(here: Here, report: DaemonStatus) -> Iterator[tuple[Part, Part]]:
+    """`wardkeep` alone says this much too."""
     yield "here", near_home(here.project) or "no project"
     yield from _guarded(here.guarding)
     if here.policy_note:

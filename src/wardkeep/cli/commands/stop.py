@@ -4,7 +4,6 @@ from wardkeep.cli.context import examples, home, new_app
 from wardkeep.cli.output import say
 from wardkeep.ipc.stopping import stop_daemon
 
-PANEL = "Daemon"
 app = new_app()
 
 

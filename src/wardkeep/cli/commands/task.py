@@ -16,7 +16,6 @@ from wardkeep.home import Home
 from wardkeep.ids import new_id
 from wardkeep.ipc.connection import connect
 
-PANEL = "Decide"
 app = new_app()
 
 _DEADLINE = 86400  # The policy's own timeout is what ends a wait.

@@ -17,7 +17,6 @@ from wardkeep.errors import InputError, UnavailableError
 from wardkeep.hosts import is_in_the_clear
 from wardkeep.ipc import controls
 
-PANEL = "Decide"
 app = new_app(help="Answer questions on your phone.", no_args_is_help=True, epilog=examples("wardkeep telegram pair"))
 
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"

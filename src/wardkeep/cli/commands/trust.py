@@ -15,7 +15,6 @@ from wardkeep.policy.changes import in_words
 from wardkeep.policy_files.loading import read_source
 from wardkeep.protection.files import PROJECT_POLICY
 
-PANEL = "Policy"
 app = new_app()
 
 

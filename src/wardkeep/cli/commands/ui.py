@@ -12,7 +12,6 @@ from typer import Option
 from wardkeep.cli.context import examples, home, new_app
 from wardkeep.cli.output import remark
 
-PANEL = "Decide"
 app = new_app()
 
 

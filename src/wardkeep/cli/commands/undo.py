@@ -20,7 +20,6 @@ from wardkeep.quantities import spell_size
 from wardkeep.snapshots.reports import Restoring, SavedCall, Scope
 from wardkeep.views.projects import project_name
 
-PANEL = "Record"
 app = new_app()
 
 _SURELY_AN_ID = 8

@@ -18,7 +18,6 @@ from wardkeep.record.reader import Reader, every_event
 if TYPE_CHECKING:
     from wardkeep.evidence.audit import Audit
 
-PANEL = "Record"
 app = new_app()
 
 
