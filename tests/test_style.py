@@ -7,7 +7,7 @@ import pytest
 from tests.support.programs import ROOT
 
 TRUSTED_CORE = [
-    "approvals", "client_table", "daemon", "doors", "effects/shell", "gate", "ipc", "policy", "policy_files",
+    "approvals", "client_table", "daemon", "doors", "effects/shell", "gate", "ipc", "ledger", "policy", "policy_files",
     "protection", "record", "session", "snapshots",
 ]  # fmt: skip
 

@@ -145,6 +145,22 @@ def test_bodies_and_rates_are_limited(served, laptop):
     assert refusal(lambda: [laptop.client.lease() for _ in range(100)]) == "rate"
 
 
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/v1/events", b'{"events": [{"header": "\xff", "signature": ""}]}'),
+        ("/v1/events", b'{"\xc3\x28": 1}'),
+        ("/v1/enrol", b'{"secret": "\xff", "key": ""}'),
+        ("/v1/lease", b'{"version": "1", "novel": "\xff"}'),
+        ("/v1/lease", b'{"version": "1", "novel": ' + b"[" * 8000),
+        ("/v1/lease", b'{"version": "1", "guarded": ["/home/ana/secret-project"]}'),
+    ],
+    ids=range(6),
+)
+def test_body_that_is_not_utf_8_or_not_a_message_gets_a_400(served, laptop, path, body):
+    assert post(served, laptop, path, body).status_code == 400
+
+
 def test_anyone_can_fetch_checkpoints_and_proofs(served, laptop):
     receipt = laptop.client.send(laptop.record(3)).receipt
     laptop.client.send(laptop.record(4))

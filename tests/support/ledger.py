@@ -6,18 +6,21 @@ import os
 from wardkeep.home import Home
 from wardkeep.ledger.client import Client
 from wardkeep.ledger.messages import Token
+from wardkeep.ledger.server import fleet
 from wardkeep.ledger.server.opening import Ledger
+from wardkeep.ledger.state import State
 from wardkeep.record.reader import Reader
 from wardkeep.record.writer import RecordWriter
 
+HEALTHY = State(version="0.1.0", guarded=("claude-code",), profile="balanced")
 _numbers = itertools.count()
 
 
 class Served:
     """Its state is in ~/ledger, apart from any device's."""
 
-    def __init__(self, world, *options, database=None):
-        self.world, self.options, self.port = world, options, 0
+    def __init__(self, world, *options, database=None, parent=()):
+        self.world, self.options, self.port, self._parent = world, options, 0, parent
         self.folder = world.home / "ledger"
         self.folder.mkdir(exist_ok=True)
         self.database, self.key_file = database or str(self.folder / "ledger.db"), str(self.folder / "key.json")
@@ -26,7 +29,7 @@ class Served:
 
     def start(self):
         command = ("ledger", "serve", "--port", self.port, *self.options, *self._where)
-        self.process = self.world.start(*command, text=True, stderr=None)
+        self.process = self.world.start(*command, text=True, stderr=None, parent=self._parent)
         _, self.key, _, self.url = self.process.stdout.readline().split()
         self.port = int(self.url.rpartition(":")[2])
 
@@ -44,6 +47,18 @@ class Served:
         with self.opened() as ledger:
             return str(ledger.members.invite(label, seconds, device))
 
+    def json_lines(self, *arguments, **options):
+        return self.world.json_lines("ledger", *arguments, "--json", *self._where, **options)
+
+    def members(self):
+        """By label. It is what `ledger devices` lists, read in this process."""
+        with self.opened() as ledger, ledger.database.transaction() as sql:
+            return {member.label: member for member in fleet.members(sql)}
+
+    def viewer(self, name="lead"):
+        with self.opened() as ledger:
+            return ledger.viewers.add(name, 600)
+
     def rows(self, query):
         with self.opened() as ledger, ledger.database.transaction() as sql:
             return [tuple(row) for row in sql.run(query)]
@@ -56,7 +71,8 @@ class Laptop:
         self.home = home or Home(served.world.home / f"laptop-{next(_numbers)}")
         self.home.create()
         self.chain = RecordWriter(self.home)
-        self.token = Token.parse(served.token(os.path.basename(self.home.path)))
+        self.label = os.path.basename(self.home.path)
+        self.token = Token.parse(served.token(self.label))
         self.enrolment = Client.enrol(url or served.url, self.token, self.chain.device)
         self.client = Client(self.enrolment)
 
@@ -66,3 +82,9 @@ class Laptop:
             self.chain.append("control", "noted", {"number": number})
         with Reader(self.home) as record:
             return list(record.events(after=self.chain.seq - count))
+
+    def stop_call(self, call, kind="intent", status="refused"):
+        """Records a refusal or a question, and returns its event."""
+        self.chain.append(kind, status, {}, call=call)
+        with Reader(self.home) as record:
+            return record.last()

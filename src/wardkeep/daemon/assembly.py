@@ -78,6 +78,7 @@ def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> As
         served(controls.ROTATE, None, upkeep.rotate),
         served(controls.ENROL, controls.Joining, ledger.enrol),
         served(controls.LEAVE, None, ledger.leave),
+        served(controls.REPORT, None, ledger.report),
     ]
     tasks: list[Task] = [
         partial(channels.ask_on_desktop, gate, person.answer_all),

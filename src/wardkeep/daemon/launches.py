@@ -39,6 +39,7 @@ class Launches:
         policy = (await self._gate.contexts.of(request.origin, roots_for(request.origin))).policy
         settings = policy.settings.confine
         is_named = bool(settings.servers) and globs.any_of(settings.servers).matches(request.server)
-        if not (is_named and policy.is_enforced and incoming.peer.has_key):
+        is_enforced = policy.is_enforced or policy.team_requires_confinement
+        if not (is_named and is_enforced and incoming.peer.has_key):
             return ""
         return (await self._gate.confinement.offer(settings.tier)).tier

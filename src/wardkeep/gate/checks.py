@@ -13,10 +13,11 @@ from wardkeep import globs
 from wardkeep.approvals.away import Away, covering
 from wardkeep.approvals.denials import Denials
 from wardkeep.approvals.questions import CAP_RULE
+from wardkeep.gate import requirements
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.pins import Pins
 from wardkeep.gate.spending import spending_of
-from wardkeep.model import IRREVERSIBLE, Effect, Finding, Ruling
+from wardkeep.model import Effect, Finding, Ruling
 from wardkeep.quantities import byte_count, spell_size
 from wardkeep.session.limits import Usage
 
@@ -70,12 +71,14 @@ def limits(examination: Examination, circumstances: Circumstances) -> Iterator[F
 def lease(examination: Examination, circumstances: Circumstances) -> Iterator[Finding]:
     if circumstances.device.has_lease or not examination.policy.settings.evidence.require_lease:
         return
-    because = "Irreversible effects need a live lease from the ledger, and this device has none."
-    instead = "Go on with other work, and tell the user; `wardkeep status` says why."
     binding = any(team.evidence.require_lease for team in examination.policy.teams)
-    for effect in examination.effects:
-        if effect.kind in IRREVERSIBLE:
-            yield Ruling("deny", "no-lease", because, instead, effect, binding=binding)
+    yield from requirements.without_lease(examination, binding=binding)
+
+
+def required_confinement(examination: Examination, _: Circumstances) -> Iterable[Finding]:
+    if not examination.policy.requires_confinement:
+        return ()
+    return requirements.without_confinement(examination, binding=examination.policy.team_requires_confinement)
 
 
 def routed_task(examination: Examination, _: Circumstances) -> Iterator[Finding]:
@@ -172,6 +175,7 @@ CHECKS: tuple[Check, ...] = (
     policy,
     limits,
     lease,
+    required_confinement,
     routed_task,
     ended_session,
     unconfined_server,

@@ -7,7 +7,7 @@ straight after such a run, with no wait in between.
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from msgspec import Struct
@@ -29,6 +29,7 @@ from wardkeep.gate.observer import Observer, surprise_text
 from wardkeep.gate.open_calls import OpenCall, OpenCalls
 from wardkeep.gate.passage import Passage
 from wardkeep.gate.recorder import Recorder
+from wardkeep.gate.trial import Trial
 from wardkeep.gate.verdicts import refusal
 from wardkeep.gate.writing import can_write
 from wardkeep.home import Home
@@ -96,12 +97,17 @@ class Gate:
         self._steps = self.app_questions.steps
         self.observer = Observer(home, self.store, self.recorder, self.questions.tell)
         self.confinement = Confinement(home, self.store, self.record, self.assessor, self.questions)
+        self.catch_up: Callable[[float], Awaitable[None]] | None = None
+        """On an enrolled device: waits, for at most so many seconds, if the team's policy may be out of date."""
+        self.trial: Trial | None = None
 
     async def judge(self, call: Call, on_question: OnQuestion = lambda _: None) -> Judgement:
         """The verdict is on record when this returns. A stage that has nothing to do returns what it was given."""
         passage = Passage.of(call)
         try:
             passage = self._join_session(passage)
+            if self.catch_up:
+                await self.catch_up(passage.time_left / 2)
             passage = await self._find_effects_and_check(passage)
             passage = await self._consult_judge(passage)
             if call.pausing and call.pausing.only_asks and not self.app_questions.would_pause(passage):
@@ -241,7 +247,7 @@ class Gate:
         pending = self.confinement.pending_command_of(examination)
         self.memory.note_release(examination, assessment, time.time())
         self._steps.note_release(examination, was_asked=bool(question))
-        move = self.recorder.record_release(examination, verdict, question, passage.is_saved)
+        move = self.recorder.record_release(examination, self._tried(verdict, examination), question, passage.is_saved)
         self.open_calls.add(examination, assessment.asks, move, passage.is_saved, passage.is_observed)
         if pending:
             self.confinement.issue(pending)
@@ -265,7 +271,8 @@ class Gate:
         if passage.examination and passage.assessment:
             self.memory.note_refusal(passage.examination, passage.assessment)
         if not passage.is_on_record:
-            self.recorder.record_refusal(arrival, passage.examination, verdict, question, status)
+            recorded = self._tried(verdict, passage.examination)
+            self.recorder.record_refusal(arrival, passage.examination, recorded, question, status)
         if arrival.first_crossing:
             self.open_calls.note_move(arrival.call.id, "refuse")
         if passage.is_observed:
@@ -278,6 +285,12 @@ class Gate:
             for_app=self.app_questions.question_for_app(passage),
             was_paused=self._steps.was_paused(arrival),
         )
+
+    def _tried(self, verdict: Verdict, examination: Examination | None) -> Verdict:
+        """The verdict for the record, with a flag if a policy on trial would have stopped the call."""
+        if not (self.trial and examination):
+            return verdict
+        return self.trial.flagged(verdict, examination, has_lease=self._device.state().has_lease)
 
     def _check(self, passage: Passage, examination: Examination) -> Passage:
         """Run every check. This follows each wait."""

@@ -69,7 +69,10 @@ def plan_for(pending: PendingCommand, variables: Mapping[str, str], offer: Offer
 
 
 def why_unconfined(pending: PendingCommand, needs: Needs) -> str:
-    return compiler.why_unconfined(pending.effects, needs) if pending.context.policy.is_enforced else OBSERVING
+    policy = pending.context.policy
+    if policy.is_enforced or policy.team_requires_confinement:
+        return compiler.why_unconfined(pending.effects, needs)
+    return OBSERVING
 
 
 def order_for(pending: PendingCommand, variables: Mapping[str, str], offer: Offer) -> Order:

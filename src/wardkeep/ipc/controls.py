@@ -81,7 +81,10 @@ PRUNE: Operation[str, int] = _control("prune", int)
 ROTATE: Operation[None, str] = _control("rotate", str)
 ENROL: Operation[Joining, str] = _control("enrol", str)
 """Returns the ledger's key."""
-LEAVE: Operation[None, None] = _control("leave")
+LEAVE: Operation[None, str] = _control("leave", str)
+"""Returns why the ledger could not be told, if it could not."""
+REPORT: Operation[None, str] = _control("report", str)
+"""Tells the ledger the device's state now. Returns the problem with the ledger, if there is one."""
 FORGET_RESOURCE: Operation[str, None] = _control("forget_resource")
 TELEGRAM_PAIRED: Operation[bool, None] = _control("telegram_paired")
 

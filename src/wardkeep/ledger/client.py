@@ -14,8 +14,9 @@ from wardkeep.http_client import HTTP_ERRORS, client_for
 from wardkeep.ledger import merkle, messages
 from wardkeep.ledger.enrolment import Enrolment
 from wardkeep.ledger.keys import LedgerKey, ProofError
-from wardkeep.ledger.messages import Accepted, Consistency, Granted, LedgerRefusedError, Token
-from wardkeep.ledger.statements import Request, TeamPolicy
+from wardkeep.ledger.messages import Accepted, Consistency, Granted, LedgerRefusedError, Remark, Token
+from wardkeep.ledger.state import State
+from wardkeep.ledger.statements import Request, TeamPolicy, TrialPolicy
 from wardkeep.record.device import Device
 from wardkeep.record.events import Event, digest, timestamp
 
@@ -48,23 +49,24 @@ class Client:
             raise InputError(f"{url} is not the ledger that issued this token; check the address")
         # Derived, so that enrolling again after a lost answer presents the same key.
         seed = digest(device.sign(f"wardkeep enrolment v1\n{token}".encode()))
-        client = cls(enrolment := Enrolment(url=url, ledger=offered, device=device.id, seed=seed))
+        enrolment = Enrolment(url=url, ledger=offered, device=device.id, seed=seed)
+        client = cls(enrolment)
         try:
             client._post("enrol", messages.Enrolling(token.secret, client._signer.key))
         finally:
             client.close()
         return enrolment
 
-    def send(self, events: Sequence[Event]) -> Accepted:
-        batch = messages.Batch([messages.SignedHeader(one.header.decode(), one.signature.hex()) for one in events])
-        accepted = _parsed(self._post("events", batch), Accepted)
+    def send(self, events: Sequence[Event], remarks: Sequence[Remark] = ()) -> Accepted:
+        headers = [messages.SignedHeader(event.header.decode(), event.signature.hex()) for event in events]
+        accepted = _parsed(self._post("events", messages.Batch(headers, list(remarks))), Accepted)
         accepted.receipt.check_for(events[-1], self._key)
         accepted.inclusion.check(accepted.receipt, self._key)
         return accepted
 
-    def lease(self) -> Granted:
+    def lease(self, state: State | None = None) -> Granted:
         nonce = os.urandom(16).hex()
-        granted = _parsed(self._post("lease", None, nonce), Granted)
+        granted = _parsed(self._post("lease", state, nonce), Granted)
         granted.lease.check(self._key)
         if (granted.lease.device, granted.lease.nonce) != (self._signer.id, nonce):
             raise ProofError("the lease answers another request")
@@ -77,10 +79,18 @@ class Client:
             raise ProofError(f"the ledger offers policy {policy.serial}, which is older than {at_least}")
         return policy
 
+    def trial(self) -> TrialPolicy:
+        trial = _parsed(self._post("trial", None), TrialPolicy)
+        trial.check(self._key)
+        return trial
+
     def follow(self, earlier: str, later: str) -> str:
         """Returns the later checkpoint, once it is proved to extend the earlier."""
         new = self._key.open(later)
-        if not earlier or (old := self._key.open(earlier)) == new or not old.size:
+        if not earlier:
+            return later
+        old = self._key.open(earlier)
+        if old == new or old.size == 0:
             return later
         if old.size >= new.size:
             raise RewrittenError(earlier, later)
@@ -94,7 +104,8 @@ class Client:
         self._http.close()
 
     def _post(self, name: str, message: object, nonce: str = "") -> bytes:
-        body, path = msgspec.json.encode(message), f"/v1/{name}"
+        path = f"/v1/{name}"
+        body = msgspec.json.encode(message)
         headers = {"Authorization": self.authorization(path, body, nonce), "Content-Type": "application/json"}
         return _exchange(self._http, "POST", self._enrolment.url + path, body, headers)
 
@@ -107,7 +118,8 @@ class Client:
             nonce=nonce or os.urandom(16).hex(),
             body=digest(body),
         )
-        return f"Wardkeep {base64.b64encode(msgspec.json.encode(request.signed_by(self._signer))).decode()}"
+        signed = msgspec.json.encode(request.signed_by(self._signer))
+        return f"Wardkeep {base64.b64encode(signed).decode()}"
 
 
 def _exchange(

@@ -11,6 +11,8 @@ from wardkeep.errors import UnavailableError
 from wardkeep.home import Home, write_whole
 from wardkeep.store import Store
 
+_REWRITTEN = "the ledger has rewritten or lost its history"
+
 
 class Enrolment(Struct, frozen=True, kw_only=True):
     version: int = 1
@@ -24,7 +26,8 @@ class Enrolment(Struct, frozen=True, kw_only=True):
     def load(cls, home: Home) -> "Enrolment | None":
         try:
             with open(_path(home), "rb") as file:
-                refuse_newer(file.name, content := file.read())
+                content = file.read()
+            refuse_newer(_path(home), content)
             return msgspec.json.decode(content, type=cls)
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -54,13 +57,21 @@ class Progress(Struct, frozen=True, kw_only=True):
     lease_seconds: float = 0
     policy: int = 0
     policy_digest: str = ""
+    team_rules: list[str] | None = None
+    """The ids of the rules in every policy of the team's that has applied here. The first release kept none."""
+    trial: int = 0
+    takes_remarks: bool = False
     delivery_problem: str = ""
     lease_problem: str = ""
 
     @property
+    def is_record_refused(self) -> bool:
+        return self.delivery_problem.startswith(refusal_prefix("broken"))
+
+    @property
     def problem(self) -> str:
         if self.conflict:
-            return "the ledger has rewritten or lost its history"
+            return _REWRITTEN
         return self.delivery_problem or self.lease_problem
 
     @property
@@ -68,6 +79,17 @@ class Progress(Struct, frozen=True, kw_only=True):
         if not self.lease_seconds:
             return 0
         return max(0, self.lease_seconds - age(self.lease_from, self.lease_steady))
+
+
+def refusal_prefix(code: str) -> str:
+    """How a problem begins if it is the ledger's refusal."""
+    return f"refused ({code}): "
+
+
+def is_passing(problem: str) -> bool:
+    """Whether a problem needs nobody to mend it, as when the device is merely offline. True of no problem."""
+    lasting = [refusal_prefix(code) for code in ("revoked", "unknown", "fork", "broken", "clock")]
+    return not problem.startswith((*lasting, _REWRITTEN))
 
 
 def _path(home: Home) -> str:

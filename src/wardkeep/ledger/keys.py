@@ -33,7 +33,8 @@ class LedgerKey(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "LedgerKey":
-        if match := re.fullmatch(rf"({NAME_PATTERN})\+[0-9a-f]{{8}}\+([A-Za-z0-9+/]{{44}})", text):
+        match = re.fullmatch(rf"({NAME_PATTERN})\+[0-9a-f]{{8}}\+([A-Za-z0-9+/]{{44}})", text)
+        if match:
             key = cls(match[1], base64.b64decode(match[2])[1:].hex())
             if str(key) == text:
                 return key
@@ -44,14 +45,21 @@ class LedgerKey(NamedTuple):
         return hashlib.sha256(self.name.encode() + b"\n" + _ED25519 + bytes.fromhex(self.public)).digest()[:4]
 
     def open(self, note: str) -> Checkpoint:
-        """Signatures by other keys, such as witnesses', are passed over."""
+        """The checkpoint in a note that this key has signed."""
         text, _, signatures = note.rpartition("\n\n")
         fields = re.fullmatch(rf"{re.escape(self.name)}\n(0|[1-9][0-9]{{0,14}})\n({_HASH})", text)
-        lines = re.findall(rf"^— {re.escape(self.name)} ([A-Za-z0-9+/]{{91}}=)\n", signatures, re.MULTILINE)
-        ours = [signed[4:] for signed in map(base64.b64decode, lines) if signed[:4] == self.id]
-        if not (fields and ours and is_signed(self.public, f"{text}\n".encode(), ours[0])):
+        signature = self._own_signature_among(signatures)
+        if not (fields and signature and is_signed(self.public, f"{text}\n".encode(), signature)):
             raise ProofError("the checkpoint is not signed by the ledger")
         return Checkpoint(int(fields[1]), base64.b64decode(fields[2]))
+
+    def _own_signature_among(self, lines: str) -> bytes | None:
+        """Signatures by other keys, such as witnesses', are passed over."""
+        for encoded in re.findall(rf"^— {re.escape(self.name)} ([A-Za-z0-9+/]{{91}}=)\n", lines, re.MULTILINE):
+            signed = base64.b64decode(encoded)
+            if signed.startswith(self.id):
+                return signed.removeprefix(self.id)
+        return None
 
 
 def key_of(signer: Device) -> LedgerKey:

@@ -21,7 +21,8 @@ def _parent(left: bytes, right: bytes) -> bytes:
 
 def nodes_of(span: Span) -> list[Node]:
     """The complete subtrees that make up a span of the tree, left to right."""
-    (start, stop), nodes = span, []
+    start, stop = span
+    nodes = []
     while start < stop:
         level = (stop - start).bit_length() - 1
         nodes.append((level, start >> level))
@@ -30,10 +31,13 @@ def nodes_of(span: Span) -> list[Node]:
 
 
 def hash_of(span: Span, known: Mapping[Node, bytes]) -> bytes:
-    hashes = [known[node] for node in nodes_of(span)] or [EMPTY_ROOT]
-    while len(hashes) > 1:
-        hashes[-2:] = [_parent(*hashes[-2:])]
-    return hashes[0]
+    hashes = [known[node] for node in nodes_of(span)]
+    if not hashes:
+        return EMPTY_ROOT
+    root = hashes.pop()
+    for left in reversed(hashes):
+        root = _parent(left, root)
+    return root
 
 
 def grown(size: int, edge: Mapping[Node, bytes], leaves: Sequence[bytes]) -> dict[Node, bytes]:
@@ -50,39 +54,63 @@ def grown(size: int, edge: Mapping[Node, bytes], leaves: Sequence[bytes]) -> dic
 
 
 def _split(start: int, stop: int) -> int:
-    return start + (1 << (stop - start - 1).bit_length() - 1)
+    """Where a span divides: its left part is the largest power of two that is smaller than the whole."""
+    level = (stop - start - 1).bit_length() - 1
+    return start + (1 << level)
 
 
 def inclusion_spans(index: int, size: int) -> list[Span]:
     """RFC 6962 §2.1.1: the spans whose hashes prove that a leaf is in the tree."""
-    start, stop, spans = 0, size, []
+    start, stop = 0, size
+    spans = []
     while stop - start > 1:
         middle = _split(start, stop)
-        spans.append((middle, stop) if index < middle else (start, middle))
-        start, stop = (start, middle) if index < middle else (middle, stop)
+        if index < middle:
+            spans.append((middle, stop))
+            stop = middle
+        else:
+            spans.append((start, middle))
+            start = middle
     return spans[::-1]
 
 
 def consistency_spans(old: int, new: int) -> list[Span]:
     """RFC 6962 §2.1.2: the spans whose hashes prove that a tree only grew. Needs 0 < old <= new."""
-    start, stop, spans = 0, new, []
+    start, stop = 0, new
+    spans = []
     while stop != old:
         middle = _split(start, stop)
-        spans.append((middle, stop) if old <= middle else (start, middle))
-        start, stop = (start, middle) if old <= middle else (middle, stop)
-    return [*spans, (start, stop)][::-1] if start else spans[::-1]
+        if old <= middle:
+            spans.append((middle, stop))
+            stop = middle
+        else:
+            spans.append((start, middle))
+            start = middle
+    if start > 0:  # Otherwise this span is the whole old tree, whose root the verifier has.
+        spans.append((start, stop))
+    return spans[::-1]
 
 
 def is_included(leaf: bytes, index: int, size: int, proof: Sequence[bytes], root: bytes) -> bool:
-    if not 0 <= index < size or len(proof) != len(spans := inclusion_spans(index, size)) or len(leaf) != 32:
+    if not 0 <= index < size or len(leaf) != len(EMPTY_ROOT):
         return False
+    spans = inclusion_spans(index, size)
+    if len(proof) != len(spans):
+        return False
+    reached = leaf
     for (start, _), sibling in zip(spans, proof, strict=True):
-        leaf = _parent(leaf, sibling) if start > index else _parent(sibling, leaf)
-    return leaf == root
+        if start > index:
+            reached = _parent(reached, sibling)
+        else:
+            reached = _parent(sibling, reached)
+    return reached == root
 
 
 def is_consistent(old: int, old_root: bytes, new: int, new_root: bytes, proof: Sequence[bytes]) -> bool:
-    if not 0 < old <= new or len(proof) != len(spans := consistency_spans(old, new)):
+    if not 0 < old <= new:
+        return False
+    spans = consistency_spans(old, new)
+    if len(proof) != len(spans):
         return False
     before = after = old_root
     for (start, stop), sibling in zip(spans, proof, strict=True):
@@ -91,5 +119,6 @@ def is_consistent(old: int, old_root: bytes, new: int, new_root: bytes, proof: S
         elif stop == old:
             before = after = sibling
         else:
-            before, after = _parent(sibling, before), _parent(sibling, after)
+            before = _parent(sibling, before)
+            after = _parent(sibling, after)
     return before == old_root and after == new_root

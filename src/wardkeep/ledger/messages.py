@@ -8,10 +8,12 @@ from msgspec import Meta, Struct
 
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.ledger.keys import LedgerKey
+from wardkeep.ledger.state import Stopping
 from wardkeep.ledger.statements import Count, Hash, Inclusion, Lease, Nonce, Receipt, Signature, Strict
 
 MAX_BATCH = 500
 MAX_HEADER_CHARACTERS = 4096
+MAX_RULE_CHARACTERS = 200
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
 MAX_POLICY_BYTES = 24 * 1024 * 1024
 
@@ -42,8 +44,18 @@ class SignedHeader(Strict, frozen=True):
     signature: Signature
 
 
-class Batch(Strict, frozen=True):
+class Remark(Strict, frozen=True):
+    """The call of event `seq` was asked about or refused. With a `trial`, that policy would have done so."""
+
+    seq: Count
+    decision: Stopping
+    rule: Annotated[str, Meta(pattern=r"^[^\x00-\x1f]*\Z", max_length=MAX_RULE_CHARACTERS)]
+    trial: Count = 0
+
+
+class Batch(Strict, frozen=True, omit_defaults=True):
     events: Annotated[list[SignedHeader], Meta(min_length=1, max_length=MAX_BATCH)]
+    remarks: Annotated[list[Remark], Meta(max_length=2 * MAX_BATCH)] = []
 
 
 class Accepted(Struct):
@@ -54,6 +66,10 @@ class Accepted(Struct):
 class Granted(Struct):
     lease: Lease
     checkpoint: str
+    takes_remarks: bool = False
+    """A ledger of the first release does not, and would refuse a batch that has any."""
+    trial: Count = 0
+    """The number of the policy that is on trial, or 0."""
 
 
 class Consistency(Struct):
@@ -81,7 +97,8 @@ class Token(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Token":
-        if not (match := re.fullmatch(r"wardkeep-token:1:([0-9a-f]{32}):([0-9a-f]{32})", text.strip())):
+        match = re.fullmatch(r"wardkeep-token:1:([0-9a-f]{32}):([0-9a-f]{32})", text.strip())
+        if not match:
             raise InputError("that is not a token; give the whole line that `wardkeep ledger invite` printed")
         return cls(match[1], match[2])
 

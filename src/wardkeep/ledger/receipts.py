@@ -19,9 +19,7 @@ class Receipts:
     def __init__(self, home: Home, device: str, ledger: str = "", *, write: bool = False) -> None:
         self._path = home.file("receipts.db")
         self._database = open_database(self._path, _SCHEMA, FORMAT_VERSION, write=write)
-        query = "SELECT ledger FROM receipts WHERE device = ? ORDER BY rowid DESC LIMIT 1"
-        with database_errors(self._path):
-            self._ours = (ledger or (self._database.execute(query, (device,)).fetchone() or [""])[0], device)
+        self._ours = (ledger or self._latest_ledger(device), device)
 
     def __enter__(self) -> "Receipts":
         return self
@@ -50,3 +48,9 @@ class Receipts:
                 "REPLACE INTO receipts VALUES (?, ?, ?, ?, ?)",
                 (*self._ours, receipt.seq, encode(receipt), encode(inclusion)),
             )
+
+    def _latest_ledger(self, device: str) -> str:
+        query = "SELECT ledger FROM receipts WHERE device = ? ORDER BY rowid DESC LIMIT 1"
+        with database_errors(self._path):
+            row = self._database.execute(query, (device,)).fetchone()
+        return str(row[0]) if row else ""

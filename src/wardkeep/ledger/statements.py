@@ -25,7 +25,7 @@ KeyLine = Annotated[str, Meta(pattern=rf"^{NAME_PATTERN}\+[0-9a-f]{{8}}\+[A-Za-z
 
 
 class Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pass
+    """A message in which an unknown field is an error."""
 
 
 class Statement(Strict, frozen=True, kw_only=True):
@@ -97,6 +97,14 @@ class TeamPolicy(Statement, frozen=True, kw_only=True):
     """Each Wasm module's relative path, and its content in base64."""
 
 
+class TrialPolicy(Statement, frozen=True, kw_only=True):
+    """A policy that is only to be observed. It has its own purpose, so it cannot be passed off as one to enforce."""
+
+    purpose = "trial"
+    serial: Count
+    text: str
+
+
 class Inclusion(Strict, frozen=True):
     checkpoint: Annotated[str, Meta(max_length=16384)]
     proof: Annotated[tuple[Hash, ...], Meta(max_length=64)]
@@ -104,7 +112,8 @@ class Inclusion(Strict, frozen=True):
     def check(self, receipt: Receipt, key: LedgerKey) -> None:
         size, root = key.open(self.checkpoint)
         entry = leaf(receipt.device, receipt.seq, receipt.head, receipt.time)
-        if not merkle.is_included(entry, receipt.index, size, [bytes.fromhex(step) for step in self.proof], root):
+        proof = [bytes.fromhex(step) for step in self.proof]
+        if not merkle.is_included(entry, receipt.index, size, proof, root):
             raise ProofError("the inclusion proof does not lead to the ledger's checkpoint")
 
 

@@ -19,6 +19,7 @@ _TIGHTNESS: dict[str, Callable[[Any], float]] = {
     "approval.unanswered": ["allow-if-saved", "deny"].index,
     "confine.tier": ["landlock", "best", "full"].index,
     "evidence.require_lease": bool,
+    "confine.required": bool,
     "evasion.sensitivity": ["off", "low", "normal", "high"].index,
     "evasion.action": strictness,
     "evasion.window": int,

@@ -35,6 +35,9 @@ class Policy:
         """For each setting, the strongest file that has it."""
         self.settings = _settings(sources, self.setters)
         self.profile: Profile = self.settings.profile or "balanced"
+        # Any one file's word is enough, though the rest of `confine` comes from the strongest.
+        self.requires_confinement = any(source.file.confine.required for source in every)
+        self.team_requires_confinement = any(team.confine.required for team in self.teams)
         self.digest = _digest(every, len(untrusted))
         self.limits = list(_limits(sources, untrusted, locate))
         self.limited_kinds = {kind for limit in self.limits for kind in limit.when.kinds}

@@ -97,6 +97,8 @@ class Confine(Section, frozen=True):
     hidden: tuple[Text, ...] = ()
     servers: tuple[Text, ...] = ()
     tier: Literal["best", "full", "landlock"] = "best"
+    required: bool = False
+    """Refuse a command that would run unconfined."""
 
 
 class Undo(Section, frozen=True):

@@ -7,6 +7,7 @@ from typer import Exit, Option
 
 from wardkeep.approvals.call_line import call_line
 from wardkeep.cli.context import AsJson, examples, new_app
+from wardkeep.cli.enrolled import ledger_problem
 from wardkeep.cli.options import Project, chosen_project
 from wardkeep.cli.output import local_time, say, say_json, say_table
 from wardkeep.cli.progress import progress
@@ -51,6 +52,7 @@ def doctor(
 
 def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) -> bool:
     from wardkeep.clients import health
+    from wardkeep.ledger.enrolment import is_passing
     from wardkeep.policy_files.loading import own_policy_in_force
     from wardkeep.views import standing
     from wardkeep.views.projects import project_at
@@ -58,6 +60,9 @@ def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) ->
     own_policy_in_force(wiring.home)  # A bad one is an error here, even where its last good version stands in.
     policy = standing.policy_in(wiring.home, project or project_at(os.getcwd()))
     warnings = list(filter(None, (standing.observing_note(policy), standing.switch_note(wiring.home))))
+    ledger = ledger_problem()
+    if ledger:
+        warnings.append(f"The team's ledger: {ledger}.")
     with progress("Testing", "clients") as track:
         reports = [health.tested(wiring, name) for name in track(names or wiring.site.present())]
     if as_json:
@@ -69,7 +74,7 @@ def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) ->
             show_health(report, limits=True, is_enforced=policy.is_enforced)
         if not reports:
             say("No client's settings were found, so nothing is guarded; see `wardkeep init --help`.")
-    return bool(reports) and not any(report.fixes for report in reports)
+    return bool(reports) and is_passing(ledger) and not any(report.fixes for report in reports)
 
 
 def _covered(wiring: "Wiring", names: list[str], since: str, project: str, as_json: bool) -> bool:

@@ -6,8 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, prompt
 
+from wardkeep.cli import fleet as show
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
+from wardkeep.cli.enrolled import report_to_ledger
 from wardkeep.cli.output import local_time, remark, say, say_json, say_table
+from wardkeep.cli.timespec import moment
+from wardkeep.cli.wiring import Clients
 from wardkeep.documents.text import decode_text
 from wardkeep.errors import InputError, missing_extra
 from wardkeep.hosts import is_in_the_clear
@@ -18,11 +22,18 @@ if TYPE_CHECKING:
     from wardkeep.ledger.server.opening import Ledger
 
 app = new_app(
-    help="Countersign devices' records, lease them irreversible effects, and publish a team's policy.",
+    help="See that a team's devices are guarded, publish its policy, and countersign their records.",
     epilog=examples("wardkeep ledger serve", "wardkeep ledger invite ana-laptop"),
     no_args_is_help=True,
 )
+viewers = new_app(
+    help="Issue and revoke the tokens that open the page and the metrics.",
+    epilog=examples("wardkeep ledger viewers add ana"),
+    no_args_is_help=True,
+)
+app.add_typer(viewers, name="viewers")
 
+DeviceName = Annotated[str, Argument(metavar="DEVICE", help="Its id or label.")]
 Database = Annotated[
     str,
     Option(
@@ -58,6 +69,7 @@ def serve(
         from wardkeep.ledger.server.app import serve
     except ImportError as error:
         raise missing_extra("ledger") from error
+    from wardkeep.ledger.server.members import Terms
     from wardkeep.ledger.server.opening import ensure_key
 
     if not 2 <= seconds(lease) <= seconds("7d"):
@@ -65,8 +77,9 @@ def serve(
     if not (key and database):
         home().create()
     ensure_key(_key_file(key), name)
+    terms = Terms(round(seconds(lease)), rate)
     with _opened(database, key, create=True) as ledger:
-        serve(ledger, (host, port), tls, round(seconds(lease)), rate, lambda url: say(f"Serving {ledger.key} at {url}"))
+        serve(ledger, (host, port), tls, terms, lambda url: say(f"Serving {ledger.key} at {url}"))
 
 
 @app.command(epilog=examples("wardkeep ledger invite ana-laptop"))
@@ -74,41 +87,73 @@ def invite(
     label: Annotated[str, Argument(metavar="LABEL", help="What to call the device.")],
     valid: Annotated[str, Option(metavar="DURATION", help="How long the token can be used.")] = "1d",
     device: Annotated[str, Option(metavar="ID", help="Let this device, which was enrolled before, enrol again.")] = "",
+    replace: Annotated[
+        bool, Option("--replace", help="For a laptop that was set up again: it takes the place of the one with LABEL.")
+    ] = False,
     database: Database = "",
     key: KeyFile = "",
 ) -> None:
     """Print a token that lets one device enrol."""
-    if not re.fullmatch(r"\w[\w.@-]{0,63}", label):
-        raise InputError(f'"{label}" cannot be a label; use up to 64 letters, digits and . _ @ -')
-    if not 0 < seconds(valid) <= seconds("365d"):
-        raise InputError(f'--valid cannot be "{valid}"; choose up to 365d')
+    _check_name(label, "a label")
+    if device and replace:
+        raise InputError("--device and --replace do not go together; choose one")
     with _opened(database, key) as ledger:
-        print(ledger.members.invite(label, seconds(valid), device))
+        print(ledger.members.invite(label, _lifetime(valid), device, replace=replace))
+        if not (device or replace) and ledger.members.labelled(label):
+            remark(f'A device is called "{label}" already. If this one takes its place, invite it with --replace.')
 
 
 @app.command(epilog=examples("wardkeep ledger revoke ana-laptop"))
-def revoke(
-    device: Annotated[str, Argument(metavar="DEVICE", help="Its id or label.")],
-    database: Database = "",
-    key: KeyFile = "",
-) -> None:
+def revoke(device: DeviceName, database: Database = "", key: KeyFile = "") -> None:
     """Refuse a device from now on. Its present lease is its last."""
     with _opened(database, key) as ledger:
-        say(f"Revoked {ledger.members.revoke(device)}.")
+        say(f"Revoked {ledger.members.shut_out(device, 'revoked')}.")
 
 
-@app.command(epilog=examples("wardkeep ledger devices --json"))
-def devices(database: Database = "", key: KeyFile = "", as_json: AsJson = False) -> None:
-    """List the devices, each with the anchor of its newest event."""
+@app.command(epilog=examples("wardkeep ledger retire ana-laptop"))
+def retire(device: DeviceName, database: Database = "", key: KeyFile = "") -> None:
+    """Refuse a device, and take it off the list. Its events and history stay."""
     with _opened(database, key) as ledger:
-        members = ledger.members.devices()
-    if as_json:
-        for member in members:
-            say_json(member._asdict())
-    elif members:
-        say_table((*one[:3], one.last_event and local_time(one.last_event), one.anchor) for one in members)
-    else:
-        remark("No device is enrolled; `wardkeep ledger invite` makes a token for one.")
+        say(f"Retired {ledger.members.shut_out(device, 'retired')}.")
+
+
+@app.command(epilog=examples("wardkeep ledger devices --json", "wardkeep ledger devices --check --ignore offline"))
+def devices(
+    check: Annotated[bool, Option("--check", help="List only devices with a problem, and exit 1 if any.")] = False,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="CODE", help="Leave this problem out. Repeat it for several.")
+    ] = None,
+    with_retired: Annotated[bool, Option("--all", help="List retired devices too.")] = False,
+    database: Database = "",
+    key: KeyFile = "",
+    as_json: AsJson = False,
+) -> None:
+    """List the devices, those with problems first."""
+    ignored = show.problem_codes(ignore or [])
+    with _opened(database, key) as ledger:
+        listed = show.devices(ledger, ignored, only_troubled=check, with_retired=with_retired, as_json=as_json)
+    if check and listed:
+        raise Exit(1)
+
+
+@app.command(epilog=examples("wardkeep ledger history ana-laptop"))
+def history(device: DeviceName, database: Database = "", key: KeyFile = "", as_json: AsJson = False) -> None:
+    """Show how a device's state has changed, the newest first."""
+    with _opened(database, key) as ledger:
+        show.history(ledger, device, as_json=as_json)
+
+
+@app.command(epilog=examples("wardkeep ledger refusals --since 7d"))
+def refusals(
+    since: Annotated[str, Option(metavar="TIME", help="Such as 2h, yesterday or 2026-03-01. By default, ever.")] = "",
+    database: Database = "",
+    key: KeyFile = "",
+    as_json: AsJson = False,
+) -> None:
+    """Count refusals and questions, by the team's rules and by device."""
+    start = moment(since)
+    with _opened(database, key) as ledger:
+        show.refusals(ledger, start, as_json=as_json)
 
 
 @app.command(epilog=examples("wardkeep ledger incidents --json"))
@@ -123,17 +168,85 @@ def incidents(database: Database = "", key: KeyFile = "", as_json: AsJson = Fals
         say_table((local_time(incident.time), *incident[1:]) for incident in found)
     else:
         remark("The ledger has refused no fork, replay or broken event.")
-    raise Exit(bool(found))
+    if found:
+        raise Exit(1)
 
 
-@app.command(epilog=examples("wardkeep ledger publish team.yaml"))
+@app.command(epilog=examples("wardkeep ledger publish team.yaml --observe", "wardkeep ledger publish team.yaml"))
 def publish(
-    policy: Annotated[str, Argument(metavar="FILE", help="A policy file.")], database: Database = "", key: KeyFile = ""
+    policy: Annotated[str, Argument(metavar="FILE", help="A policy file.")],
+    observe: Annotated[
+        bool, Option("--observe", help="Put it on trial: count what it would stop, and leave the present one in force.")
+    ] = False,
+    database: Database = "",
+    key: KeyFile = "",
 ) -> None:
     """Sign a policy for the team. Every enrolled device applies it, with its Wasm modules."""
+    from wardkeep.ledger import team
+
     with _opened(database, key) as ledger:
-        published = ledger.publish(policy)
-    say(f"Published policy {published.serial}, with {counted(len(published.modules), 'Wasm module')}.")
+        source, modules = team.gather(policy)
+        if observe:
+            number = ledger.policies.start_trial(source.text)
+            say(f"Began trial {number}, which stops nothing. `wardkeep ledger policy` shows what it would stop.")
+            if unobserved := team.unobserved_sections(source):
+                remark(f"A trial does not try these sections: {', '.join(unobserved)}.")
+        else:
+            serial = ledger.policies.publish(source.text, modules)
+            say(f"Published policy {serial}, with {counted(len(modules), 'Wasm module')}.")
+        if source.file.confine.required:
+            show.warn_of_first_release(ledger)
+
+
+@app.command("policy", epilog=examples("wardkeep ledger policy --json"))
+def show_policy(database: Database = "", key: KeyFile = "", as_json: AsJson = False) -> None:
+    """Show how far the policy has spread, and what a trial would have stopped."""
+    with _opened(database, key) as ledger:
+        show.spread(ledger, as_json=as_json)
+
+
+@app.command("end-trial", epilog=examples("wardkeep ledger end-trial"))
+def end_trial(database: Database = "", key: KeyFile = "") -> None:
+    """Drop the policy that is on trial. Publishing a policy ends a trial too."""
+    with _opened(database, key) as ledger:
+        say(f"Ended trial {ledger.policies.end_trial()}.")
+
+
+@viewers.command("add", epilog=examples("wardkeep ledger viewers add prometheus --valid 365d"))
+def add_viewer(
+    name: Annotated[str, Argument(metavar="NAME", help="Who it is for.")],
+    valid: Annotated[str, Option(metavar="DURATION", help="How long the token can be used.")] = "90d",
+    database: Database = "",
+    key: KeyFile = "",
+) -> None:
+    """Print a token that opens the page and the metrics. It can change nothing."""
+    _check_name(name, "a viewer's name")
+    with _opened(database, key) as ledger:
+        print(ledger.viewers.add(name, _lifetime(valid)))
+
+
+@viewers.command("list", epilog=examples("wardkeep ledger viewers list"))
+def list_viewers(database: Database = "", key: KeyFile = "", as_json: AsJson = False) -> None:
+    """List who has a token, and until when."""
+    with _opened(database, key) as ledger:
+        found = ledger.viewers.listed()
+    if as_json:
+        for viewer in found:
+            say_json(viewer._asdict())
+    elif found:
+        say_table((viewer.name, f"until {local_time(viewer.expires)}") for viewer in found)
+    else:
+        remark("Nobody has a token; `wardkeep ledger viewers add` makes one.")
+
+
+@viewers.command("revoke", epilog=examples("wardkeep ledger viewers revoke ana"))
+def revoke_viewer(
+    name: Annotated[str, Argument(metavar="NAME", help="Whose token.")], database: Database = "", key: KeyFile = ""
+) -> None:
+    """End a token at once, in every browser that has signed in with it."""
+    with _opened(database, key) as ledger:
+        ledger.viewers.revoke(name)
+    say(f"Revoked the token of {name}.")
 
 
 @app.command("key", epilog=examples("wardkeep ledger key"))
@@ -143,7 +256,7 @@ def show_key(database: Database = "", key: KeyFile = "") -> None:
         print(ledger.key)
 
 
-@app.command(epilog=examples("wardkeep ledger enrol https://ledger.example.com"))
+@app.command(epilog=examples("wardkeep ledger enrol https://ledger.example.com --init"))
 def enrol(
     url: Annotated[str, Argument(metavar="URL", help="The ledger's address.")],
     token: Annotated[
@@ -154,24 +267,56 @@ def enrol(
             show_default=False,
         ),
     ] = "-",
+    init: Annotated[bool, Option("--init", help="Also wire this user's clients, as `init --yes` does.")] = False,
+    client: Clients = None,
 ) -> None:
-    """Have a ledger countersign this device's record. Its team's policy then applies here."""
+    """Have a ledger countersign this device's record. Its team's policy then applies here.
+
+    With --init, it exits 1 if a client could not be wired.
+    """
     if not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", url):
         raise InputError(f'"{url}" is not a ledger\'s address; write it like https://ledger.example.com')
+    if client and not init:
+        raise InputError("--client is for --init; add that, or leave it out")
     if token == "-":
-        token = (
-            prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else decode_text(sys.stdin.buffer.read())
-        )
+        token = _token_from_stdin()
     say(f"Enrolled with {request(controls.ENROL, controls.Joining(url, token))}.")
-    if not url.startswith(("https://", "http://")) or is_in_the_clear(url):
+    if is_in_the_clear(url):
         remark("Without https, others on the network can read the headers and the team's policy.")
+    if init:
+        from wardkeep.cli.commands import init as wiring
+
+        try:
+            # A script may be run from any folder, so that folder's project is left alone.
+            wiring.init(client=client, project=False, yes=True)
+        finally:
+            report_to_ledger()
 
 
 @app.command(epilog=examples("wardkeep ledger leave"))
 def leave() -> None:
-    """Stop sending to the ledger, and drop its team's policy. Receipts are kept."""
-    request(controls.LEAVE, None)
+    """Tell the ledger that this device leaves, and drop its team's policy. Receipts are kept."""
+    problem = request(controls.LEAVE, None)
     say("This device is not enrolled with any ledger.")
+    if problem:
+        remark(f"The ledger was not told, so ask its administrator to retire this device: {problem}")
+
+
+def _token_from_stdin() -> str:
+    if sys.stdin.isatty():
+        return str(prompt("Token", hide_input=True, err=True))
+    return decode_text(sys.stdin.buffer.read())
+
+
+def _check_name(name: str, what: str) -> None:
+    if not re.fullmatch(r"\w[\w.@-]{0,63}", name):
+        raise InputError(f'"{name}" cannot be {what}; use up to 64 letters, digits and . _ @ -')
+
+
+def _lifetime(valid: str) -> float:
+    if not 0 < seconds(valid) <= seconds("365d"):
+        raise InputError(f'--valid cannot be "{valid}"; choose up to 365d')
+    return seconds(valid)
 
 
 def _key_file(key: str) -> str:

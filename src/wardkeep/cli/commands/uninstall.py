@@ -6,6 +6,7 @@ from typer import Exit
 
 from wardkeep.cli.consent import Yes, confirm
 from wardkeep.cli.context import examples, new_app
+from wardkeep.cli.enrolled import report_to_ledger
 from wardkeep.cli.output import say
 from wardkeep.cli.wiring import Clients, DryRun, for_each, show_edits, wiring_here
 
@@ -35,4 +36,5 @@ def uninstall(client: Clients = None, dry_run: DryRun = False, yes: Yes = False)
         say("Nothing is wired.")
     elif edits and not dry_run:
         say(f"Restart the clients that are running. The record and the backups stay in {wiring.home.path}.")
+        report_to_ledger()
     raise Exit(len(sound) < len(targets))

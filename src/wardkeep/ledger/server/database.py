@@ -5,31 +5,16 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from wardkeep.database import database_errors
-from wardkeep.documents.versions import too_new
-from wardkeep.errors import InputError, UnavailableError, WardkeepError, missing_extra
+from wardkeep.errors import InputError, UnavailableError, missing_extra
 
-FORMAT_VERSION = 1
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS ledger (version INTEGER NOT NULL, key TEXT NOT NULL, size BIGINT NOT NULL);
-CREATE TABLE IF NOT EXISTS nodes (id BIGINT PRIMARY KEY, hash BYTEA NOT NULL);
-CREATE TABLE IF NOT EXISTS entries (
-    leaf BIGINT PRIMARY KEY, device TEXT NOT NULL, seq BIGINT NOT NULL, head TEXT NOT NULL, time TEXT NOT NULL,
-    nonce TEXT NOT NULL, header TEXT NOT NULL, signature BYTEA NOT NULL, UNIQUE (device, seq), UNIQUE (device, nonce));
-CREATE TABLE IF NOT EXISTS devices (
-    id TEXT PRIMARY KEY, label TEXT NOT NULL, request_key TEXT NOT NULL, standing TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS tokens (
-    hash TEXT PRIMARY KEY, label TEXT NOT NULL, device TEXT NOT NULL, expires TEXT NOT NULL, used_by TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS requests (device TEXT, nonce TEXT, time TEXT NOT NULL, PRIMARY KEY (device, nonce));
-CREATE TABLE IF NOT EXISTS incidents (
-    device TEXT, kind TEXT, detail TEXT, time TEXT NOT NULL, PRIMARY KEY (device, kind, detail));
-CREATE TABLE IF NOT EXISTS policies (serial BIGINT PRIMARY KEY, statement BYTEA NOT NULL)
-"""
 _LOCK = int.from_bytes(b"wardkeep") >> 1
 _CONNECTIONS = 8
-_NO_LEDGER = "no ledger is there; give the --database that `wardkeep ledger serve` runs on"
+_FEW_ROWS = 10
+"""Up to this many, one INSERT costs less than setting up a COPY."""
 
 
 class Transaction:
@@ -42,13 +27,26 @@ class Transaction:
     def row(self, query: str, *values: object) -> Any:
         return self.run(query, *values).fetchone()
 
+    def rows(self, query: str, *values: object) -> list[Any]:
+        return list(self.run(query, *values).fetchall())
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None if there is no row."""
+        row = self.row(query, *values)
+        return row[0] if row else None
+
     def among(self, query: str, *values: object, choices: Sequence[object]) -> list[Any]:
         """The rows of a query that ends with a column, where that column is one of `choices`."""
-        marks = ", ".join("?" * len(choices))
-        return list(self.run(f"{query} IN ({marks})", *values, *choices)) if choices else []
+        if not choices:
+            return []
+        return self.rows(f"{query} IN ({_marks(len(choices))})", *values, *choices)
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        self._connection.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+        self._connection.executemany(f"INSERT INTO {table} VALUES ({_marks(len(rows[0]))})", rows)
+
+
+def _marks(count: int) -> str:
+    return ", ".join("?" * count)
 
 
 class _PostgresTransaction(Transaction):
@@ -56,9 +54,15 @@ class _PostgresTransaction(Transaction):
         return super().run(query.replace("?", "%s"), *values)
 
     def among(self, query: str, *values: object, choices: Sequence[object]) -> list[Any]:
-        return list(self.run(f"{query} = ANY(?)", *values, list(choices))) if choices else []
+        if not choices:
+            return []
+        return self.rows(f"{query} = ANY(?)", *values, list(choices))
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        if len(rows) <= _FEW_ROWS:
+            marks = ", ".join(f"({_marks(len(row))})" for row in rows)
+            self.run(f"INSERT INTO {table} VALUES {marks}", *chain.from_iterable(rows))
+            return
         with self._connection.cursor().copy(f"COPY {table} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
@@ -99,7 +103,8 @@ class _Postgres:
             # Its message quotes the address, password and all.
             raise InputError("--database is malformed; write it like postgresql://user@host/name") from None
         except psycopg.Error as error:
-            raise UnavailableError(f"cannot use PostgreSQL ({str(error).splitlines()[0]}); check --database") from error
+            cause = str(error).partition("\n")[0]
+            raise UnavailableError(f"cannot use PostgreSQL ({cause}); check --database") from error
         self._pool = ConnectionPool(
             url,
             kwargs={"connect_timeout": 10},
@@ -129,34 +134,10 @@ Database = _Sqlite | _Postgres
 """`transaction(alone=True)` waits for every other such transaction, on any replica."""
 
 
-def connect(address: str, key: str, *, create: bool) -> Database:
-    """`address` is a PostgreSQL URL or a SQLite file. A new database is bound to the ledger's key.
-
-    An administrator's command creates none: it would succeed there, and no device would ever hear of it.
-    """
-    if "://" in address and not address.startswith(("postgres://", "postgresql://")):
+def connect(address: str) -> Database:
+    """`address` is a PostgreSQL URL, or a SQLite file, which is made if it is absent."""
+    if "://" not in address:
+        return _Sqlite(os.path.expanduser(address))
+    if not address.startswith(("postgres://", "postgresql://")):
         raise InputError("--database takes a file's path, or a URL like postgresql://user@host/name")
-    if not (create or "://" in address or os.path.exists(os.path.expanduser(address))):
-        raise InputError(f"{address}: {_NO_LEDGER}")
-    database = _Postgres(address) if "://" in address else _Sqlite(os.path.expanduser(address))
-    try:
-        with database.transaction(alone=True) as sql:
-            _claim(sql, key, create=create)
-    except WardkeepError:
-        database.close()
-        raise
-    return database
-
-
-def _claim(sql: Transaction, key: str, *, create: bool) -> None:
-    """A refusal takes back the tables that were made on the way."""
-    for statement in _SCHEMA.split(";"):
-        sql.run(statement)
-    if not (found := sql.row("SELECT version, key FROM ledger")):
-        if not create:
-            raise InputError(f"--database: {_NO_LEDGER}")
-        sql.insert("ledger", [(FORMAT_VERSION, key, 0)])
-    elif found[0] != FORMAT_VERSION:
-        raise InputError(f"the database's {too_new(found[0])}")
-    elif found[1] != key:
-        raise InputError(f"the database belongs to the ledger {found[1]}; give that key's file with --key")
+    return _Postgres(address)

@@ -4,46 +4,33 @@ import contextlib
 import os
 import re
 
-import msgspec
-
 from wardkeep.documents.versions import refuse_newer
-from wardkeep.errors import InputError, UnavailableError
-from wardkeep.ledger import team
+from wardkeep.errors import InputError, UnavailableError, WardkeepError
 from wardkeep.ledger.keys import NAME_PATTERN, key_of
-from wardkeep.ledger.server.database import connect
+from wardkeep.ledger.server import schema
+from wardkeep.ledger.server.database import Database, connect
 from wardkeep.ledger.server.members import Members
-from wardkeep.ledger.statements import TeamPolicy
+from wardkeep.ledger.server.policies import Policies
+from wardkeep.ledger.server.viewers import Viewers
 from wardkeep.record.device import Device
 
 
 class Ledger:
+    """An administrator's command does not `create` a database: it would succeed there, and no device would hear."""
+
     def __init__(self, database: str, key_file: str, *, create: bool = True) -> None:
-        if not os.path.isfile(key_file):
-            raise InputError(f"{key_file}: no ledger's key is there; `wardkeep ledger serve` makes one, or give --key")
-        with contextlib.suppress(OSError), open(key_file, "rb") as file:
-            refuse_newer(key_file, file.read())
-        try:
-            self.signer = Device.load(key_file)
-        except UnavailableError as error:
-            raise InputError(f"{key_file}: not a ledger's key, or unreadable; restore it from a backup") from error
+        self.signer = _signer(key_file)
         self.key = key_of(self.signer)
-        self.database = connect(database, str(self.key), create=create)
+        self.database = _prepared(database, str(self.key), create=create)
         self.members = Members(self.database, self.key)
+        self.policies = Policies(self.database, self.signer)
+        self.viewers = Viewers(self.database)
 
     def __enter__(self) -> "Ledger":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.database.close()
-
-    def publish(self, path: str) -> TeamPolicy:
-        """Signed here and now, so that access to the database alone cannot change what devices apply."""
-        text, modules = team.gather(path)
-        with self.database.transaction(alone=True) as sql:
-            serial = sql.row("SELECT coalesce(max(serial), 0) + 1 FROM policies")[0]
-            policy = TeamPolicy(ledger=str(self.key), serial=serial, text=text, modules=modules).signed_by(self.signer)
-            sql.insert("policies", [(serial, msgspec.json.encode(policy))])
-        return policy
 
 
 def ensure_key(path: str, name: str) -> None:
@@ -60,3 +47,28 @@ def ensure_key(path: str, name: str) -> None:
         os.unlink(draft)
     except OSError as error:
         raise InputError(f"{path}: cannot write the ledger's key ({error.strerror}); choose another --key") from error
+
+
+def _signer(key_file: str) -> Device:
+    if not os.path.isfile(key_file):
+        raise InputError(f"{key_file}: no ledger's key is there; `wardkeep ledger serve` makes one, or give --key")
+    with contextlib.suppress(OSError), open(key_file, "rb") as file:
+        refuse_newer(key_file, file.read())
+    try:
+        return Device.load(key_file)
+    except UnavailableError as error:
+        raise InputError(f"{key_file}: not a ledger's key, or unreadable; restore it from a backup") from error
+
+
+def _prepared(address: str, key: str, *, create: bool) -> Database:
+    is_absent_file = "://" not in address and not os.path.exists(os.path.expanduser(address))
+    if is_absent_file and not create:
+        raise InputError(f"{address}: {schema.NO_LEDGER}")
+    database = connect(address)
+    try:
+        with database.transaction(alone=True) as sql:
+            schema.prepare(sql, key, create=create)
+    except WardkeepError:
+        database.close()
+        raise
+    return database

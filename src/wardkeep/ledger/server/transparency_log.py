@@ -7,13 +7,16 @@ from typing import NamedTuple
 from wardkeep.ledger import merkle
 from wardkeep.ledger.keys import key_of, signed_note
 from wardkeep.ledger.messages import Accepted, Batch, Consistency, Entry, Granted, LedgerRefusedError
+from wardkeep.ledger.server import counts, history, policies
 from wardkeep.ledger.server.database import Database, Transaction
 from wardkeep.ledger.server.tree import Tree
+from wardkeep.ledger.state import State
 from wardkeep.ledger.statements import Inclusion, Lease, Receipt, Request, leaf
 from wardkeep.record.device import Device
 from wardkeep.record.events import GENESIS, Event, Header, timestamp
 from wardkeep.record.verify import BrokenChainError, Walk, header_of
 
+_MAX_SEQ = 10**15
 _NONCE = re.compile(r"[0-9a-f]{32}")
 _WELL_FORMED = re.compile(r"[a-z-]{1,32} [a-z-]{1,32} [0-9T:.-]{23}Z (?:[0-9a-f]{64})?")
 
@@ -22,6 +25,14 @@ class _Checked(NamedTuple):
     header: Header
     head: str
     event: Event
+
+
+class _ChainEnd(NamedTuple):
+    """Where the ledger's copy of a device's chain ends, and the key that must sign the next event."""
+
+    seq: int = 0
+    head: str = GENESIS
+    next_key: str = ""
 
 
 class TransparencyLog:
@@ -34,42 +45,42 @@ class TransparencyLog:
     def append(self, device: str, batch: Batch) -> Accepted:
         """Events that are already here are passed over, so a retry gets the same receipt."""
         events = _checked(device, batch)  # Signatures are the slow part, and need no lock.
+        last = events[-1]
         with self._database.transaction(alone=True) as sql:
             tree = Tree(sql)
-            if new := _continuation(sql, device, events):
-                now = timestamp(time.time())
-                rows = [
-                    (index, device, header.seq, head, now, header.nonce, event.header.decode(), event.signature)
-                    for index, (header, head, event) in enumerate(new, start=tree.size)
-                ]
-                sql.insert("entries", rows)
-                tree.append([leaf(device, one.header.seq, one.head, now) for one in new])
-            seq, head = events[-1].header.seq, events[-1].head
-            index, then = sql.row("SELECT leaf, time FROM entries WHERE device = ? AND seq = ?", device, seq)
+            new = _continuation(sql, device, events)
+            if new:
+                arrived = timestamp(time.time())
+                _store(sql, tree, new, arrived)
+                counts.add(sql, [one.header for one in new], batch.remarks, arrived)
+                index = tree.size - 1
+            else:
+                query = "SELECT leaf, time FROM entries WHERE device = ? AND seq = ?"
+                index, arrived = sql.row(query, device, last.header.seq)
             inclusion = self._inclusion(tree, index)
-        receipt = Receipt(ledger=self.key, device=device, seq=seq, head=head, index=index, time=then)
+        receipt = Receipt(
+            ledger=self.key, device=device, seq=last.header.seq, head=last.head, index=index, time=arrived
+        )
         return Accepted(receipt.signed_by(self._signer), inclusion)
 
-    def lease(self, request: Request) -> Granted:
+    def lease(self, request: Request, state: State | None) -> Granted:
+        """The device's report is kept even if it gets no lease."""
         with self._database.transaction() as sql:
-            if sql.row("SELECT standing FROM devices WHERE id = ?", request.device)[0] != "good":
-                raise LedgerRefusedError("revoked", "this device's record has forked, so it gets no lease")
-            serial = sql.row("SELECT coalesce(max(serial), 0) FROM policies")[0]
+            history.note_state(sql, request.device, state)
+            standing = sql.value("SELECT standing FROM devices WHERE id = ?", request.device)
+            policy, trial = policies.current_serials(sql)
+            checkpoint = signed_note(self._signer, Tree(sql).checkpoint())
+        if standing != "good":
+            raise LedgerRefusedError("revoked", "this device's record has forked, so it gets no lease")
         lease = Lease(
             ledger=self.key,
             device=request.device,
             nonce=request.nonce,
             time=timestamp(time.time()),
             seconds=self._lease_seconds,
-            policy=serial,
+            policy=policy,
         )
-        return Granted(lease.signed_by(self._signer), self.checkpoint())
-
-    def policy(self) -> bytes:
-        with self._database.transaction() as sql:
-            if not (row := sql.row("SELECT statement FROM policies ORDER BY serial DESC LIMIT 1")):
-                raise LedgerRefusedError("gap", "no policy is published")
-        return bytes(row[0])
+        return Granted(lease.signed_by(self._signer), checkpoint, takes_remarks=True, trial=trial)
 
     def checkpoint(self) -> str:
         with self._database.transaction() as sql:
@@ -77,10 +88,11 @@ class TransparencyLog:
 
     def entry(self, index: int) -> Entry:
         with self._database.transaction() as sql:
-            if index >= (tree := Tree(sql)).size:
+            tree = Tree(sql)
+            if index >= tree.size:
                 raise LedgerRefusedError("gap", f"the tree has only {tree.size} leaves")
-            device, seq, head, then = sql.row("SELECT device, seq, head, time FROM entries WHERE leaf = ?", index)
-            return Entry(device, seq, head, then, self._inclusion(tree, index))
+            device, seq, head, arrived = sql.row("SELECT device, seq, head, time FROM entries WHERE leaf = ?", index)
+            return Entry(device, seq, head, arrived, self._inclusion(tree, index))
 
     def consistency(self, old: int, new: int) -> Consistency:
         with self._database.transaction() as sql:
@@ -90,53 +102,83 @@ class TransparencyLog:
             return Consistency(tree.proof(merkle.consistency_spans(old, new)))
 
     def _inclusion(self, tree: Tree, index: int) -> Inclusion:
-        return Inclusion(
-            signed_note(self._signer, tree.checkpoint()), tree.proof(merkle.inclusion_spans(index, tree.size))
-        )
-
-
-def newest(sql: Transaction, device: str) -> tuple[Header, str, str] | None:
-    """A device's last header, its hash, and when it arrived."""
-    row = sql.row("SELECT header, head, time FROM entries WHERE device = ? ORDER BY seq DESC LIMIT 1", device)
-    return (header_of(Event(row[0].encode(), b"", None, None), 0), row[1], row[2]) if row else None
+        checkpoint = signed_note(self._signer, tree.checkpoint())
+        return Inclusion(checkpoint, tree.proof(merkle.inclusion_spans(index, tree.size)))
 
 
 def _checked(device: str, batch: Batch) -> list[_Checked]:
     """The batch by itself is a signed stretch of this device's chain."""
     events = [Event(one.header.encode(), bytes.fromhex(one.signature), None, None) for one in batch.events]
+    checked = []
     try:
         first = header_of(events[0], 0)
-        walk = Walk(min(max(first.seq, 1), 10**15) - 1, first.prev, device=device)
-        checked = [_Checked(walk.step(event), walk.head, event) for event in events]
+        # The walk then refuses a first number that is out of range.
+        seq_before = min(max(first.seq, 1), _MAX_SEQ) - 1
+        walk = Walk(seq_before, first.prev, device=device)
+        for event in events:
+            header = walk.step(event)
+            checked.append(_Checked(header, walk.head, event))
     except BrokenChainError as error:
         raise LedgerRefusedError("broken", str(error)[:200]) from error
     for header, _, _ in checked:
         words = f"{header.kind} {header.status} {header.time} {header.next_key}"
         if not (_NONCE.fullmatch(header.nonce) and _WELL_FORMED.fullmatch(words)):
-            raise LedgerRefusedError(
-                "broken", f"event {header.seq}: its kind, status, time, nonce or next key is malformed"
-            )
+            problem = f"event {header.seq}: its kind, status, time, nonce or next key is malformed"
+            raise LedgerRefusedError("broken", problem)
     return checked
 
 
 def _continuation(sql: Transaction, device: str, events: list[_Checked]) -> list[_Checked]:
     """The events that are new, once it is clear that they continue what the ledger holds."""
-    last, head, _ = newest(sql, device) or (None, GENESIS, "")
-    held, first = last.seq if last else 0, events[0].header.seq
-    if first > held + 1:
-        raise LedgerRefusedError("gap", f"the ledger has this device's events only up to {held}")
-    known, new = events[: held + 1 - first], events[held + 1 - first :]
+    end = _chain_end(sql, device)
+    if events[0].header.seq > end.seq + 1:
+        raise LedgerRefusedError("gap", f"the ledger has this device's events only up to {end.seq}")
+    known = [one for one in events if one.header.seq <= end.seq]
+    new = events[len(known) :]
     if known:
-        seq = known[-1].header.seq
-        if sql.row("SELECT head FROM entries WHERE device = ? AND seq = ?", device, seq)[0] != known[-1].head:
-            raise LedgerRefusedError("fork", f"event {seq} is not the one that the ledger already holds")
-    if new and new[0].header.prev != head:
-        raise LedgerRefusedError("fork", f"event {held + 1} does not follow from the one that the ledger holds")
-    if new and last and new[0].header.key != (last.next_key or last.key):
-        raise LedgerRefusedError("fork", f"event {held + 1} is signed with another key, with no handover")
-    nonces = [one.header.nonce for one in new]
-    if len(set(nonces)) < len(nonces) or sql.among(
-        "SELECT 1 FROM entries WHERE device = ? AND nonce", device, choices=nonces
-    ):
-        raise LedgerRefusedError("replay", f"an event after {held} repeats a nonce")
+        _check_known(sql, known[-1], end)
+    if new:
+        _check_new(sql, new, end)
     return new
+
+
+def _chain_end(sql: Transaction, device: str) -> _ChainEnd:
+    row = sql.row("SELECT header, head FROM entries WHERE device = ? ORDER BY seq DESC LIMIT 1", device)
+    if not row:
+        return _ChainEnd()
+    text, head = row
+    header = header_of(Event(text.encode(), b"", None, None), 0)
+    return _ChainEnd(header.seq, head, header.next_key or header.key)
+
+
+def _check_known(sql: Transaction, last: _Checked, end: _ChainEnd) -> None:
+    """The last of them covers the others, through the chain."""
+    seq = last.header.seq
+    held = end.head
+    if seq != end.seq:
+        held = sql.value("SELECT head FROM entries WHERE device = ? AND seq = ?", last.header.device, seq)
+    if held != last.head:
+        raise LedgerRefusedError("fork", f"event {seq} is not the one that the ledger already holds")
+
+
+def _check_new(sql: Transaction, new: list[_Checked], end: _ChainEnd) -> None:
+    first = new[0].header
+    if first.prev != end.head:
+        raise LedgerRefusedError("fork", f"event {first.seq} does not follow from the one that the ledger holds")
+    if end.next_key and first.key != end.next_key:
+        raise LedgerRefusedError("fork", f"event {first.seq} is signed with another key, with no handover")
+    nonces = [one.header.nonce for one in new]
+    seen_before = sql.among("SELECT 1 FROM entries WHERE device = ? AND nonce", first.device, choices=nonces)
+    if seen_before or len(set(nonces)) < len(nonces):
+        raise LedgerRefusedError("replay", f"an event after {end.seq} repeats a nonce")
+
+
+def _store(sql: Transaction, tree: Tree, new: list[_Checked], arrived: str) -> None:
+    rows = []
+    leaves = []
+    for index, (header, head, event) in enumerate(new, start=tree.size):
+        text = event.header.decode()
+        rows.append((index, header.device, header.seq, head, arrived, header.nonce, text, event.signature))
+        leaves.append(leaf(header.device, header.seq, head, arrived))
+    sql.insert("entries", rows)
+    tree.append(leaves)

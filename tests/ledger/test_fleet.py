@@ -1,0 +1,192 @@
+"""What the ledger makes of devices' reports, through a real server."""
+
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+from msgspec.structs import replace
+
+from tests.support.ledger import HEALTHY, Laptop, Served
+from tests.support.world import World
+from wardkeep.ledger.client import Client
+from wardkeep.ledger.messages import LedgerRefusedError, Remark, Token
+from wardkeep.ledger.server import counts, history
+from wardkeep.ledger.server.counts import Tally
+from wardkeep.ledger.server.problems import PROBLEMS
+from wardkeep.record.device import Device
+from wardkeep.record.events import timestamp
+
+PAGES = ["/", "/policy", "/refusals", "/incidents", "/device?id={}"]
+
+
+@pytest.fixture(scope="module")
+def served():
+    root = Path(tempfile.mkdtemp(prefix="wk"))
+    world = World(root)
+    yield Served(world)
+    world.close()
+    shutil.rmtree(root)
+
+
+@pytest.fixture(scope="module")
+def http(served):
+    with httpx.Client(base_url=served.url) as client:
+        yield client
+
+
+@pytest.fixture
+def laptop(served):
+    laptop = Laptop(served)
+    laptop.client.lease(HEALTHY)
+    return laptop
+
+
+def read(served, what, *arguments, **options):
+    with served.opened() as ledger, ledger.database.transaction() as sql:
+        return what(sql, *arguments, **options)
+
+
+def go_silent(served, laptop, seconds):
+    then = timestamp(time.time() - seconds)
+    query = "UPDATE devices SET last_contact = ?, expected_by = ? WHERE label = ?"
+    read(served, lambda sql: sql.run(query, then, then, laptop.label))
+
+
+def test_each_report_gives_its_problems(served, laptop):
+    table = [
+        ({}, []),
+        ({"away": True, "locked": True}, []),
+        ({"guarded": ()}, ["unwired"]),
+        ({"guarded": (), "uninstalled": True}, ["uninstalled", "unwired"]),
+        ({"unguarded": ("cursor",)}, ["partly-wired"]),
+        ({"snoozed": True}, ["snoozed"]),
+        ({"profile": "observe"}, ["observing"]),
+        ({"observed_projects": 1}, ["observing"]),
+        ({"profile": ""}, ["bad-policy"]),
+        ({"confinement_required": True}, ["unconfined"]),
+        ({"confinement_required": True, "confined": ("claude-code",), "tier": "full"}, []),
+        ({"team_policy": 7}, ["stale-policy"]),
+        ({"unguarded_call": timestamp(0)}, ["worked-unguarded"]),
+        ({"record_refused": True}, ["record-refused"]),
+        ({"leaving": True, "snoozed": True}, ["left"]),
+    ]
+    for changes, problems in table:
+        laptop.client.lease(replace(HEALTHY, **changes))
+        assert served.members()[laptop.label].problems == problems, changes
+    laptop.client.lease()
+    assert served.members()[laptop.label].problems == ["not-reporting"]
+
+
+def test_manual_lists_every_problem():
+    manual = (Path(__file__).parents[2] / "docs/ledger.md").read_text()
+    assert [code for code in PROBLEMS if f"`{code}`" not in manual] == []
+
+
+def test_silent_device_is_judged_by_its_last_report_and_its_history_tells_it_all(served, laptop):
+    go_silent(served, laptop, 3 * 3600)
+    assert served.members()[laptop.label].problems == ["offline"]
+    for _ in range(2):
+        laptop.client.lease(replace(HEALTHY, snoozed=True))
+    told = [happening.what for happening in read(served, history.of_device, laptop.chain.device.id)]
+    assert (told[:2], len(told), told[-1]) == (["Snoozed.", "Back in contact, after 3h."], 4, "Enrolled.")
+    go_silent(served, laptop, 8 * 86400)
+    assert served.members()[laptop.label].problems == ["snoozed", "gone"]
+
+
+def test_call_is_counted_once_however_often_it_is_recorded_or_sent(served, laptop):
+    asked = laptop.stop_call("a", "question", "asked")
+    events = [asked, laptop.stop_call("a", "question", "asked"), laptop.stop_call("a"), laptop.stop_call("b\0")]
+    remarks = [Remark(3, "deny", "once"), Remark(4, "ask", "tried", trial=9), Remark(99, "deny", "no-such-event")]
+    laptop.client.send(events[:1])
+    for _ in range(2):
+        laptop.client.send(events, remarks)
+    device = laptop.chain.device.id
+    for since in ("", timestamp(time.time() - 3600)):
+        assert read(served, counts.tallies, "device", since=since)[device] == Tally(refused=2, asked=1)
+        by_rule = read(served, counts.tallies, "rule", since=since)
+        assert (by_rule["once"], by_rule.keys() & {"tried", "no-such-event"}) == (Tally(refused=1), set())
+    assert read(served, counts.tallies, "rule", trial=9) == {"tried": Tally(asked=1)}
+    assert read(served, counts.tallies, "device", since=timestamp(time.time() + 1)) == {}
+
+
+def test_laptop_that_was_set_up_again_is_told_of_replace_and_takes_the_old_place(served, laptop):
+    def enrol(device, label, /, **options):
+        with served.opened() as ledger:
+            return Client.enrol(served.url, ledger.members.invite(label, 600, **options), device)
+
+    fresh = Device("2" * 16, bytes(32))
+    for device, options in ((laptop.chain.device, {}), (fresh, {"device": laptop.label})):
+        with pytest.raises(LedgerRefusedError, match=f"invite {laptop.label} --replace"):
+            enrol(device, laptop.label, **options)
+    with pytest.raises(LedgerRefusedError, match="enrolled here before"):
+        enrol(laptop.chain.device, Laptop(served).label, replace=True)
+    Client(enrol(laptop.chain.device, laptop.label, replace=True)).lease(HEALTHY)
+    enrol(fresh, laptop.label, replace=True)
+    assert served.members()[laptop.label].id == fresh.id
+    assert served.rows(f"SELECT standing FROM devices WHERE id = '{laptop.chain.device.id}'") == [("retired",)]
+
+
+def test_nothing_is_shown_without_a_live_token(served, http, laptop):
+    pages = [page.format(laptop.chain.device.id) for page in (*PAGES, "/metrics")]
+    token = served.viewer("leaver")
+    with served.opened() as ledger:
+        expired = ledger.viewers.add("expired", -1)
+        assert laptop.label in http.get("/", headers={"Authorization": f"Bearer {token}"}).text
+        ledger.viewers.revoke("leaver")
+    wrong = ("", "x", token, expired, str(laptop.token))
+    for headers in ({name: f"{start}{one}".strip()} for one in wrong for name, start in _CARRIERS):
+        for page in pages:
+            response = http.get(page, headers=headers)
+            assert response.status_code == (200 if page == "/" else 401)
+            assert laptop.label not in response.text and "Sign out" not in response.text
+    for body in (f"token={token}".encode(), b"token=\xff%00", b""):
+        assert http.post("/sign-in", content=body).status_code == 401
+    assert http.post("/sign-in", content=bytes(2000)).status_code == 413
+
+
+_CARRIERS = (("Authorization", "Bearer "), ("Cookie", "wardkeep-viewer="))
+
+
+def test_odd_addresses_get_an_answer_and_no_crash(served, http, laptop):
+    headers = {"Authorization": f"Bearer {served.viewer('curious')}"}
+    table = {
+        "/?page=-1&problem=%00&q=%ff%00": 200,
+        f"/?page={'9' * 5000}": 200,
+        "/device": 404,
+        "/device?id=%25": 404,
+        "/refusals?since=soon": 404,
+        "/static/..%2f..%2fpage.py": 404,
+        "/static/layout.html": 404,
+        **{page.format(laptop.chain.device.id): 200 for page in PAGES},
+    }
+    assert {address: http.get(address, headers=headers).status_code for address in table} == table
+
+
+@pytest.mark.slow
+def test_commands_serve_monitoring(world):
+    served = Served(world)
+    healthy, snoozed = Laptop(served), Laptop(served)
+    healthy.client.lease(HEALTHY)
+    snoozed.client.lease(replace(HEALTHY, snoozed=True))
+    snoozed.client.send([snoozed.stop_call("a")], [Remark(1, "deny", "no-prod\u202e")])
+    first, second = served.json_lines("devices")
+    assert (first["problems"], first["refused"], second["problems"], second["refused"]) == (["snoozed"], 1, [], 0)
+    assert first["last_contact"] >= first["last_event"][:10] and first["anchor"]
+    listed = served.run("devices", "--check", status=1).stdout
+    assert snoozed.label in listed and healthy.label not in listed
+    served.run("devices", "--check", "--ignore", "Snoozed,offline")
+    assert "choose from" in served.run("devices", "--ignore", "asleep", status=2).stderr
+    assert "no-prod\\u{202e}" in served.run("refusals", "--since", "1h").stdout
+    assert "Snoozed." in served.run("history", snoozed.label).stdout
+    assert "--replace" in served.run("invite", snoozed.label).stderr
+    assert "none to replace" in served.run("invite", "nobody", "--replace", status=2).stderr
+    token = Token.parse(served.run("invite", snoozed.label, "--replace").stdout)
+    served.run("revoke", snoozed.label)
+    with pytest.raises(LedgerRefusedError):
+        Client.enrol(served.url, token, snoozed.chain.device)
+    assert served.json_lines("devices", "--check", status=1)[0]["problems"] == ["revoked"]
+    served.run("retire", snoozed.label)
+    assert [len(served.json_lines("devices", option)) for option in ("--check", "--all")] == [0, 2]
