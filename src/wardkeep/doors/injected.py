@@ -19,6 +19,7 @@ _CONTEXTS = {
 }
 # LangChain and LangGraph mark a parameter with one of these, as in `Annotated[dict, InjectedState]`.
 _MARKS = {"InjectedToolArg", "InjectedToolCallId", "InjectedState", "InjectedStore"}
+_PAUSES = {"GraphBubbleUp", "ApprovalRequired", "CallDeferred"}
 # A graph's state is often written by a model, so what says where a tool acts is judged, whoever fills it in.
 _TARGET = re.compile(r"(?i)(path|file|filename|dir|directory|folder|url|uri|host|command|cmd|sql)s?$")
 
@@ -26,6 +27,11 @@ _TARGET = re.compile(r"(?i)(path|file|filename|dir|directory|folder|url|uri|host
 def names_target(name: str, value: object) -> bool:
     values = value if isinstance(value, list | tuple) else [value]
     return bool(_TARGET.search(name)) and all(isinstance(one, str | os.PathLike) for one in values)
+
+
+def is_pause(error: Exception) -> bool:
+    """Whether it is how a framework pauses a run. No model reads it, and it must reach the framework as it is."""
+    return not _PAUSES.isdisjoint(_class_names(error))
 
 
 def is_context(value: object) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from wardkeep.doors.admission import Admission
 from wardkeep.doors.declarations import parameters_named
-from wardkeep.doors.injected import injected_parameters, is_context, names_target
+from wardkeep.doors.injected import injected_parameters, is_context, is_pause, names_target
 from wardkeep.doors.questions import OnAsk, Question
 from wardkeep.doors.sessions import current_session
 from wardkeep.doors.values import LazyError, amended, plain
@@ -155,7 +155,8 @@ def hang_up(home: Home) -> None:
 
 
 def _described(error: Exception) -> bytes:
-    return json.dumps(f"{type(error).__name__}: {error}").encode()
+    text = "paused" if is_pause(error) else f"{type(error).__name__}: {error}"
+    return json.dumps(text).encode()
 
 
 def _raise_instead(replacement: bytes) -> None:

@@ -8,9 +8,9 @@ import copy
 import dataclasses
 import inspect
 import json
+import weakref
 from collections.abc import Awaitable, Callable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from agents import FunctionTool, function_tool
 
@@ -23,8 +23,8 @@ from wardkeep.frameworks.adapter import Described, Options, cannot_guard
 
 _NOT_AN_OBJECT = "The arguments are not a JSON object. Send them again."
 
-# An interruption has no room for a question, so each run's are kept here for as long as its context lives.
-_questions: WeakKeyDictionary[Any, dict[str, Question]] = WeakKeyDictionary()
+# An interruption has no room for a question, so each run's are kept here, by call, for as long as the run lives.
+_questions: dict[int, dict[str, Question]] = {}
 
 
 def as_tool(tool: Any) -> Any:
@@ -87,8 +87,17 @@ def guarded(tool: Any, options: Options, *, pauses: bool) -> Any:
 
 def questions_in(result: Any) -> list[Question]:
     """Takes the result of a run, in the process that ran it."""
-    asked = _questions.get(result.context_wrapper, {})
+    asked = _questions_of_run(result.context_wrapper)
     return [asked[item.call_id] for item in result.interruptions if item.call_id in asked]
+
+
+def _questions_of_run(context: Any) -> dict[str, Question]:
+    """An agent that is another's tool has a context of its own. Its count of usage is that of the whole run."""
+    run = id(context.usage)
+    if run not in _questions:
+        _questions[run] = {}
+        weakref.finalize(context.usage, _questions.pop, run, None)
+    return _questions[run]
 
 
 def _needs_approval(
@@ -100,7 +109,7 @@ def _needs_approval(
         with in_tool_call(call_id):
             question = await open_question(context, arguments)
         if question:
-            _questions.setdefault(context, {})[call_id] = dataclasses.replace(question, tool_call_id=call_id)
+            _questions_of_run(context)[call_id] = dataclasses.replace(question, tool_call_id=call_id)
             return True
         said = own_rule(context, arguments, call_id) if callable(own_rule) else own_rule
         return bool(await said if inspect.isawaitable(said) else said)
