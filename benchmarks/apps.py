@@ -1,6 +1,6 @@
 """What a guarded function costs an app, beside the MCP proxy in the same run.
 
-    python -m benchmarks.apps [call] [conversations] [sessions]
+python -m benchmarks.apps [call] [conversations] [sessions]
 """
 
 import asyncio
@@ -20,6 +20,8 @@ import wardkeep
 from benchmarks.server import source
 from benchmarks.timing import Client, Row, medians
 from tests.support.world import WARDKEEP, World
+from wardkeep.doors.invocation import hang_up
+from wardkeep.home import Home
 
 CONVERSATIONS = 200
 TURNS = 10
@@ -113,9 +115,13 @@ def conversations(world):
 
 
 def sessions(world):
-    """Each session uses a limit, and reads a secret."""
-    world.policy("limits: [{when: {effect: db.read}, max: 100, per: day}]")
-    look_up = wardkeep.guard(name="look_up", effect="db.read")(lambda number: f"The token is ghp_a1B2c3D4{number:032}")
+    """Each session gets a grant, uses a limit, and reads a secret."""
+    world.policy("""
+        rules: [{when: {effect: db.read}, then: ask}]
+        limits: [{when: {effect: db.read}, max: 100, per: day}]
+    """)
+    guard = wardkeep.guard(name="look_up", effect="db.read", on_ask=lambda _: "session")
+    look_up = guard(lambda number: f"The token is ghp_a1B2c3D4{number:032}")
     sizes = {}
     for number in range(1, 10_001):
         with wardkeep.session(number):
@@ -128,10 +134,14 @@ def sessions(world):
 
 @contextlib.contextmanager
 def _inside_a_new_world():
-    with tempfile.TemporaryDirectory(prefix="wk") as scratch, contextlib.closing(World(Path(scratch).resolve())) as world:
+    with (
+        tempfile.TemporaryDirectory(prefix="wk") as scratch,
+        contextlib.closing(World(Path(scratch).resolve())) as world,
+    ):
         world.commit({"src/app.py": ""})
         with mock.patch.dict(os.environ, world.env, clear=True), contextlib.chdir(world.project):
             yield world
+            hang_up(Home())  # An outcome that is still on its way would start the daemon again.
 
 
 if __name__ == "__main__":

@@ -35,11 +35,14 @@ def test_shared_limit_spans_all_customers(world, call):
     assert [call(name).verdict.decision for name in ("ana", "bo", "cy")] == ["allow", "allow", "deny"]
 
 
-def test_grant_for_one_customer_covers_no_other(world, call):
+def test_grant_for_one_customer_covers_no_other_and_can_be_revoked(world, gate, call):
     world.policy("approval: {timeout: 5s}")
     assert call("ana", answer="session").verdict.decision == "allow"
     world.policy("approval: {timeout: 0s}")
     assert [call(name).verdict.decision for name in ("ana", "bo")] == ["allow", "deny"]
+    (grant,) = gate.gate.memory.grants.all()
+    gate.gate.memory.grants.revoke(grant.id)
+    assert call("ana").verdict.decision == "deny"
 
 
 @pytest.mark.parametrize("restarts", [False, True])

@@ -48,7 +48,7 @@ class Grant(Struct, frozen=True, kw_only=True):
         assert answer.choice != "deny"
         asks = [ask for ask in question.asks if answer.choice == "once" or ask.rule != CAP_RULE]
         return cls(
-            id=os.urandom(3).hex(),
+            id=os.urandom(6 if question.asker and question.asker.is_customer else 3).hex(),  # An app has many.
             scope=answer.choice,
             width=answer.width,
             shown=tuple(map(_consented, asks)),
@@ -65,6 +65,11 @@ class Grant(Struct, frozen=True, kw_only=True):
             granted_at=time.time(),
             granted_steady=time.monotonic(),
         )
+
+    @property
+    def is_customers(self) -> bool:
+        """Whether it belongs to one session that an app has named."""
+        return self.scope != "always" and bool(self.asker and self.asker.is_customer)
 
     @property
     def has_lapsed(self) -> bool:
@@ -192,34 +197,61 @@ def loses_no_more(loss: Loss, shown: Loss, *, is_same_call: bool) -> bool:
 class Grants:
     def __init__(self, store: Store) -> None:
         self._grants = store.mapping("grants", Grant)
+        self._of_customers = store.on_disk("customers' grants", list[Grant])
+        """By session. An app may have too many customers to keep theirs in memory, or to go through for each call."""
 
     def all(self) -> list[Grant]:
-        return [grant for grant in self._grants.values() if not grant.has_lapsed]
+        of_customers = [grant for grants in self._of_customers.values() for grant in grants]
+        return _live([*self._grants.values(), *of_customers])
 
     def add(self, grant: Grant) -> None:
         """One that reads like an earlier grant joins it: otherwise revoking either would change nothing."""
-        twin = next(filter(grant.reads_like, self.all()), None)
+        twin = next(filter(grant.reads_like, self._within_reach_of(grant.session)), None)
         if twin and grant.scope != "once":
             more = [ask for ask in grant.shown if ask not in twin.shown]
             grant = replace(twin, shown=(*twin.shown, *more))
-        self._grants[grant.id] = grant
+        if grant.is_customers:
+            self._of_customers[grant.session] = [*self._customers_others(grant), grant]
+        else:
+            self._grants[grant.id] = grant
 
     def revoke(self, grant_id: str) -> Grant:
-        if grant_id not in self._grants:
+        grant = self._grants.get(grant_id) or next((one for one in self.all() if one.id == grant_id), None)
+        if not grant:
             raise InputError(f'no grant "{grant_id}"; `wardkeep grants` lists them')
-        return self._grants.pop(grant_id)
+        self._remove(grant)
+        return grant
 
     def applying_to(self, asker: Asker) -> list[Grant]:
         """The session's own come first, so that it spends no Once that another is counting on."""
-        grants = [grant for grant in self.all() if grant.applies_to(asker)]
+        grants = [grant for grant in self._within_reach_of(asker.session) if grant.applies_to(asker)]
         return sorted(grants, key=lambda grant: grant.session != asker.session)
 
     def spend(self, used: Iterable[Grant]) -> None:
         for grant in used:
             if grant.scope == "once":
-                self._grants.pop(grant.id, None)
+                self._remove(grant)
 
     def forget_expired(self, is_live: Callable[[str], bool]) -> None:
         self._grants.discard_where(
             lambda grant: grant.has_lapsed or (grant.scope == "session" and not is_live(grant.session))
         )
+        self._of_customers.discard_where(lambda grants: not (_live(grants) and is_live(grants[0].session)))
+
+    def _within_reach_of(self, session: str) -> list[Grant]:
+        return _live([*self._grants.values(), *self._of_customers.get(session, ())])
+
+    def _customers_others(self, grant: Grant) -> list[Grant]:
+        return [other for other in _live(self._of_customers.get(grant.session, ())) if other.id != grant.id]
+
+    def _remove(self, grant: Grant) -> None:
+        if not grant.is_customers:
+            self._grants.pop(grant.id, None)
+        elif others := self._customers_others(grant):
+            self._of_customers[grant.session] = others
+        else:
+            self._of_customers.pop(grant.session, None)
+
+
+def _live(grants: Iterable[Grant]) -> list[Grant]:
+    return [grant for grant in grants if not grant.has_lapsed]

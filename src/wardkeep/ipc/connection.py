@@ -1,7 +1,9 @@
 """A connection to the daemon, which is started if it is not running."""
 
 import contextlib
+import select
 import socket
+import sys
 import time
 from collections.abc import Callable
 from typing import Any, Self
@@ -14,6 +16,7 @@ from wardkeep.ipc.dial import dial
 from wardkeep.ipc.messages import Asking, Failure, Operation, Params, Request, Result, read_body
 
 START_SECONDS = 10.0
+_SMALL_BYTES = 16 * 1024
 
 
 class Connection:
@@ -33,6 +36,14 @@ class Connection:
         operation = request.operation
         header = frames.to_json({"op": operation.name, "id": request.id, "params": operation.write(request.params)})
         self.socket.sendall(frames.frame(header, request.payload))
+
+    def has_room_for(self, request: Request) -> bool:
+        """Whether `send` is sure to return at once. Linux calls a socket writable only while most of it is free."""
+        if sys.platform != "linux" or self.socket.family != socket.AF_UNIX or len(request.payload) > _SMALL_BYTES:
+            return False
+        poller = select.poll()
+        poller.register(self.socket, select.POLLOUT)
+        return bool(poller.poll(0))
 
     def receive(self) -> tuple[dict[str, Any], bytes]:
         return frames.read_frame(self._read)

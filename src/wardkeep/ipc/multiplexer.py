@@ -60,6 +60,27 @@ class Multiplexer:
                 self._on_reply(Reply("", Failure(str(error))))
                 return
 
+    def send_if_free(self, request: Request, seconds: float = 0) -> bool:
+        """As `ask`, or as `tell` for a request with no id, but only if that cannot block. False if nothing was done."""
+        if not self._sending.acquire(blocking=False):
+            return False
+        try:
+            connection = self._connection
+            if not (connection and connection.has_room_for(request)):
+                return False
+            if request.id:
+                pending = self._pending[request.id] = _Pending(request, time.monotonic() + seconds)
+                pending.sends, pending.connection = 1, connection
+                request.params["deadline"] = seconds
+            try:
+                connection.send(request)
+            except OSError:
+                self._drop(connection)
+                return bool(request.id)  # The connection's reader sends such a request again.
+            return True
+        finally:
+            self._sending.release()
+
     def withdraw(self, request_id: str) -> None:
         if self._pending.pop(request_id, None):
             self.tell(Request(CANCEL, request_id))

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from wardkeep.home import Home
@@ -25,6 +26,7 @@ class DaemonClient:
         self._is_closed = False
         # Sending can block, as when it starts the daemon. One thread does it for event loops, which keeps their order.
         self._sender = ThreadPoolExecutor(1, "wardkeep")
+        self._handed_over: set[Future[None]] = set()
         threading.Thread(target=self._keep_time, name="wardkeep", daemon=True).start()
 
     def ask(self, request: Request, seconds: float) -> Reply:
@@ -39,7 +41,8 @@ class DaemonClient:
     def ask_soon(self, request: Request, seconds: float) -> asyncio.Future[Reply]:
         reply = self._expect(request.id)
         due = time.monotonic() + seconds
-        self._sender.submit(lambda: self._line.ask(request, due - time.monotonic()))
+        if not self._sends_at_once(request, seconds):
+            self._hand_over(lambda: self._line.ask(request, due - time.monotonic()))
         awaited = asyncio.wrap_future(reply)
         awaited.add_done_callback(lambda _: self.withdraw_soon(request.id))
         return awaited
@@ -48,11 +51,12 @@ class DaemonClient:
         self._line.tell(request)
 
     def tell_soon(self, request: Request) -> None:
-        self._sender.submit(self._line.tell, request)
+        if not self._sends_at_once(request):
+            self._hand_over(lambda: self._line.tell(request))
 
     def withdraw_soon(self, request_id: str) -> None:
         if self._waiting.pop(request_id, None):
-            self._sender.submit(self._line.withdraw, request_id)
+            self._hand_over(lambda: self._line.withdraw(request_id))
 
     def close(self) -> None:
         """Send what is still to be sent, and hang up."""
@@ -60,6 +64,15 @@ class DaemonClient:
         self._line.close()
         self._is_closed = True
         self._busy.set()
+
+    def _sends_at_once(self, request: Request, seconds: float = 0) -> bool:
+        """Waking the sender's thread takes longer than sending. Nothing may overtake what that thread still holds."""
+        return not self._handed_over and self._line.send_if_free(request, seconds)
+
+    def _hand_over(self, sending: Callable[[], None]) -> None:
+        unsent = self._sender.submit(sending)
+        self._handed_over.add(unsent)
+        unsent.add_done_callback(self._handed_over.discard)
 
     def _expect(self, request_id: str) -> Future[Reply]:
         reply = Future[Reply]()
