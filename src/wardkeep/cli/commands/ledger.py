@@ -150,7 +150,7 @@ def refusals(
     key: KeyFile = "",
     as_json: AsJson = False,
 ) -> None:
-    """Count refusals and questions, by the team's rules and by device."""
+    """Count refusals and questions, by rule and by device."""
     start = moment(since)
     with _opened(database, key) as ledger:
         show.refusals(ledger, start, as_json=as_json)
@@ -200,7 +200,7 @@ def publish(
 
 @app.command("policy", epilog=examples("wardkeep ledger policy --json"))
 def show_policy(database: Database = "", key: KeyFile = "", as_json: AsJson = False) -> None:
-    """Show how far the policy has spread, and what a trial would have stopped."""
+    """Show the policy's spread, and what a trial would stop."""
     with _opened(database, key) as ledger:
         show.spread(ledger, as_json=as_json)
 
@@ -295,7 +295,7 @@ def enrol(
 
 @app.command(epilog=examples("wardkeep ledger leave"))
 def leave() -> None:
-    """Tell the ledger that this device leaves, and drop its team's policy. Receipts are kept."""
+    """Leave the ledger, and drop its team's policy. Receipts are kept."""
     problem = request(controls.LEAVE, None)
     say("This device is not enrolled with any ledger.")
     if problem:
