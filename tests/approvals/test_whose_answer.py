@@ -145,3 +145,11 @@ def test_only_a_person_answers_for_a_team(world, gate, team):
     if team != "denial":
         answer(gate, "once")
         assert not gate.shell("rm -rf drafts").verdict.refuses
+
+
+@pytest.mark.parametrize(("project", "elsewhere"), [("~/app", False), ("app", False), ("~/*", True)])
+def test_rule_that_names_a_project_holds_only_there(world, gate, project, elsewhere):
+    world.policy(AT_ONCE + f"rules: [{{when: {{effect: db.destroy, project: '{project}'}}, then: allow}}]")
+    assert runs(world, gate, DROP)
+    assert runs(world, gate, DROP, project="~/other") == elsewhere
+    assert not runs(world, gate, f"cd ~/app && {DROP}", project="~/")

@@ -1,12 +1,15 @@
 """A question in words, for the channels that show plain text. Whatever an agent wrote is masked and made visible."""
 
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from wardkeep.approvals.bursts import Burst
 from wardkeep.approvals.call_line import call_line, shell_command, without_incidentals
-from wardkeep.approvals.questions import Question
+from wardkeep.approvals.questions import Answer, Question
+from wardkeep.home import near_home
 from wardkeep.privacy.secrets import mask
+from wardkeep.quantities import counted
 from wardkeep.visible import visible
 
 _LONGEST_LINE = 700
@@ -34,9 +37,34 @@ def wording(burst: Burst, room: int) -> Wording:
     notes = [
         f"{fitted(first.because, 200)} {undo_note(first)}".strip(),
         f"{_standing(burst)} lets the agent's retry through.",
-        f"Rule {fitted(first.rule, 60)} · in {fitted(first.cwd, 100)} · {numbers}",
+        f"Rule {fitted(first.rule, 60)} · in {fitted(place(first), 100)} · {numbers}",
     ]
     return Wording(title, _items(burst, room), notes)
+
+
+def place(question: Question) -> str:
+    """The project, and the folder too where the call is not made at its root."""
+    if question.project in ("", question.cwd):
+        return near_home(question.cwd)
+    return f"{near_home(question.project)}, from {near_home(question.cwd)}"
+
+
+def reach(questions: Sequence[Question], answer: Answer) -> str:
+    """What a yes covers, beyond the calls themselves."""
+    if answer.choice == "once":
+        return "Each of these calls may run once."
+    what = "the same effects"
+    if answer.width == "folder":
+        folders = dict.fromkeys(near_home(folder) for question in questions for folder in question.folders)
+        what += f", and making or changing any file in {' and '.join(folders)},"
+    elif answer.width != "shown":
+        names = (one.server if answer.width == "server" else f"{one.server}/{one.tool}" for one in questions)
+        what = f"every call to {' and '.join(dict.fromkeys(names))}"
+    if answer.choice == "session":
+        return f"It covers {what} for the rest of {counted(len({one.session for one in questions}), 'session')}."
+    projects = dict.fromkeys(near_home(question.project) or "no project" for question in questions)
+    where = "every project" if answer.everywhere else " and ".join(projects)
+    return f"It covers {what} in {where}, until you revoke it."
 
 
 def undo_note(question: Question) -> str:

@@ -8,12 +8,14 @@ import time
 from enum import Enum, auto
 from typing import NamedTuple
 
+from wardkeep.approvals import presence
 from wardkeep.approvals.bursts import QUIET_SECONDS, Burst, bursts
 from wardkeep.approvals.questions import Answer, Choice, Notice, Question, confirmation
+from wardkeep.approvals.selection import Selection, rules_of
 from wardkeep.cli.context import request
 from wardkeep.cli.output import console, remark, say, text
 from wardkeep.errors import WardkeepError
-from wardkeep.home import Home
+from wardkeep.home import Home, near_home
 from wardkeep.ipc import controls
 from wardkeep.ipc.connection import connect, connect_if_running
 from wardkeep.ipc.controls import Shown, Withdrawn
@@ -25,6 +27,7 @@ _KEYS: dict[str, Choice] = {
     **dict.fromkeys(("a", "always"), "always"),
     **dict.fromkeys(("d", "deny", "n", "no"), "deny"),
 }
+_FOLDER_KEYS = ("f", "folder")
 # An answer this soon after a question made way for the next was meant for the one before.
 _READING_SECONDS = 1.0
 _LONGEST_CALL = 2000
@@ -44,17 +47,21 @@ _Event = Shown | Withdrawn | Notice | _Typed | _Ended
 
 
 def show(question: Question) -> None:
-    from wardkeep.approvals.wording import fitted, undo_note, whole_call  # Slow, and `--help` does not need it.
+    from wardkeep.approvals.wording import fitted, place, undo_note, whole_call  # Slow, and `--help` needs none.
 
     left = question.waits_until - time.time()
     state = f"{spell_duration(left)} left" if left > 0 else "refused for now; a yes lets its retry through"
     say((f"#{question.id} ", "bold yellow"), (question.reason, "bold"), f" {undo_note(question)}")
     say("   ", fitted(whole_call(question), _LONGEST_CALL))
-    say((f"   {question.client or 'an agent'} in {question.cwd} · rule {question.rule} · {state}", "dim"))
+    say((f"   {question.client or 'an agent'} in {place(question)} · rule {question.rule} · {state}", "dim"))
 
 
-def confirm(burst: Burst, choice: Choice) -> None:
-    say(confirmation(choice, burst, _numbers(burst)))
+def confirm(burst: Burst, answer: Answer) -> None:
+    from wardkeep.approvals.wording import reach  # Slow, as above.
+
+    say(confirmation(answer.choice, burst, _numbers(burst)))
+    if answer.choice == "always" or answer.width != "shown":
+        say(reach(burst, answer))
 
 
 def _numbers(burst: Burst) -> str:
@@ -81,6 +88,7 @@ def converse(home: Home) -> None:
             if events.empty():
                 conversation.ask_next()
     finally:
+        presence.stop_waiting(home)
         say()
 
 
@@ -88,7 +96,10 @@ def _listen(home: Home, events: queue.Queue[_Event]) -> None:
     while True:
         try:
             # Not `connect`: waiting for questions must not undo a `wardkeep stop`.
-            if connection := connect_if_running(home):
+            connection = connect_if_running(home)
+            if not connection:
+                presence.say_waiting(home)
+            else:
                 with connection:
                     for event in controls.watch(connection):
                         events.put(event)
@@ -119,6 +130,7 @@ class _Conversation:
         self._skipped: set[str] = set()
         self._current: Burst = []
         self._swapped_at = 0.0
+        self._one_by_one: set[str] = set()
 
     def take(self, event: _Event) -> None:
         why = "the daemon stopped; see `wardkeep approvals list`"
@@ -146,12 +158,36 @@ class _Conversation:
         if held and self._current and held.isdisjoint(question.id for question in self._current):
             self._make_way("put off, since another call is waiting")
         if waiting and not self._current:
-            self._current = bursts(waiting)[0]
-            _drop_typed_ahead()
+            burst = bursts(waiting)[0]
             console().bell()
-            for question in self._current:
-                show(question)
-            self._offer()
+            self._put(burst[:1] if burst[0].id in self._one_by_one else burst)
+
+    def _put(self, questions: Burst) -> None:
+        self._current = questions
+        _drop_typed_ahead()
+        for question in questions:
+            show(question)
+        self._offer()
+
+    def _regroupings(self) -> dict[str, tuple[str, Burst]]:
+        """Other ways to take the questions, by their keys: each with its words and what it would show."""
+        first = self._current[0]
+        selections = {
+            "r": ("this [r]ule's", Selection(rules=rules_of(first))),
+            "p": ("this [p]roject's", Selection(project=first.project)),
+            "t": ("[t]his session's", Selection(session=first.session)),
+        }
+        found = {"1": ("[1] by one", [first])} if len(self._current) > 1 else {}
+        for key, (words, selection) in selections.items():
+            questions = selection.among(self._open.values())
+            if len(questions) > len(self._current):
+                found[key] = f"{words} {len(questions)}", questions
+        return found
+
+    def _answer_for(self, word: str) -> Answer | None:
+        if word in _FOLDER_KEYS and all(question.folders for question in self._current):
+            return Answer("session", "terminal", "folder")
+        return Answer(_KEYS[word], "terminal") if word in _KEYS else None
 
     def _make_way(self, why: str) -> None:
         say()
@@ -161,21 +197,32 @@ class _Conversation:
     def _on_typed(self, word: str) -> None:
         if not (burst := self._current):
             return
+        if regrouping := self._regroupings().get(word):
+            if word == "1":
+                self._one_by_one.update(question.id for question in burst)
+            self._put(regrouping[1])
+            self._swapped_at = time.monotonic()
+            return
+        answer = self._answer_for(word)
         too_soon = time.monotonic() - self._swapped_at < _READING_SECONDS
-        if too_soon or (word and word not in _KEYS):
+        if too_soon or (word and not answer):
             say(("   Not taken: this is a new question." if too_soon else f'   "{word}" is not an answer.', "dim"))
             self._offer()
             return
         self._current, shown = [], [question.id for question in burst]
         self._skipped.update(shown)
-        if word:
+        if answer:
             try:
-                answering = controls.AnsweringBurst(shown, Answer(_KEYS[word], "terminal"))
-                confirm(request(controls.ANSWER_BURST, answering), _KEYS[word])
+                confirm(request(controls.ANSWER_BURST, controls.AnsweringBurst(shown, answer)), answer)
             except WardkeepError as error:
                 remark(str(error))
         self._swapped_at = time.monotonic()
 
     def _offer(self) -> None:
+        if all(question.folders for question in self._current):
+            folders = dict.fromkeys(near_home(folder) for question in self._current for folder in question.folders)
+            say((f"   [f] allows making or changing any file in {' and '.join(folders)}, for this session.", "dim"))
+        if others := [words for words, _ in self._regroupings().values()]:
+            say((f"   Or take: {', '.join(others)}.", "dim"))
         lead = f"All {len(self._current)}: " if len(self._current) > 1 else ""
         console().print(text(f"   {lead}[o]nce, [s]ession, [a]lways, [d]eny, or Enter to skip: "), end="")

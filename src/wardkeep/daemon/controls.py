@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from wardkeep.approvals.away import Away, Leaving
+from wardkeep.approvals.presence import Awaited
 from wardkeep.approvals.questions import Answer, Closure, Notice, Question
 from wardkeep.daemon.channels import channel_problems
 from wardkeep.daemon.peer import Incoming, Peer
@@ -23,6 +24,7 @@ class Controls:
         self._gate = gate
         self._record = gate.record
         self._started_at = time.time()
+        gate.questions.channels.append(Awaited(gate.home))
 
     async def status(self, _: Incoming, __: None) -> DaemonStatus:
         # In a thread, since it loads the policy's reviewers, which can take seconds.

@@ -10,6 +10,7 @@ def covers(broad: Match, narrow: Match) -> bool:
     return (
         all(_globs_cover(field, getattr(broad, field), getattr(narrow, field)) for field in GLOB_FIELDS)
         and kinds_named(broad.effect) >= kinds_named(narrow.effect)
+        and _globs_cover("path", broad.project, narrow.project)
         and _traits_cover(broad, narrow)
         and all(narrow.arguments.get(name) == wanted for name, wanted in broad.arguments.items())
     )

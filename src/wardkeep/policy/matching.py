@@ -92,10 +92,11 @@ class Selector:
         self.match = match
         self.kinds = kinds_named(match.effect)
         self.paths = [located for glob in match.path for located in locate(glob)]
+        self._is_for_this_project = not match.project or _names_this_project(match.project, locate)
 
     def fit(self, subject: Subject) -> Fit:
         effect = subject.effect
-        if effect.kind not in self.kinds:
+        if effect.kind not in self.kinds or not self._is_for_this_project:
             return Fit.NO
         if self.match.trait and effect.traits.isdisjoint(self.match.trait):
             return Fit.NO
@@ -148,6 +149,12 @@ class Selector:
         if host == UNRESOLVED_HOST:
             return Fit.PERHAPS
         return Fit.of(any(_is_host(host, wanted) for wanted in self.match.host))
+
+
+def _names_this_project(projects: Iterable[str], locate: Locate) -> bool:
+    """A policy is compiled for each workspace, so this is known before any call. The project is its first root."""
+    choices = "|".join(globs.translate(located, path=True) for glob in projects for located in locate(glob))
+    return any(globs.pattern(f"(?:{choices})(?:/.*)?").matches(root) for root in locate(".")[:1])
 
 
 def _is_host(host: str, wanted: str) -> bool:

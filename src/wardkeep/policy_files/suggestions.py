@@ -28,10 +28,12 @@ _STILL_JUDGED = {
 
 
 def narrow_rule(call: LoggedCall, effect: Effect) -> NewRule | None:
-    """None if what was asked about cannot be named exactly."""
+    """It holds in the call's project. None if what was asked about cannot be named exactly."""
     when = _place(effect) | ({"server": call.server, "tool": call.tool} if call.server else {})
     if effect.kind == "unknown" and not effect.command:
         when = {"tool": call.tool} | ({"server": call.server} if call.server else {})
+    if call.workspace:
+        when["project"] = near_home(call.workspace[0])
     vague = effect.host == UNRESOLVED_HOST or effect.traits & {"unresolved", "opaque", "unread", "wildcard"}
     if vague or not all(when.values()) or any(map(_WILDCARD.search, when.values())):
         return None

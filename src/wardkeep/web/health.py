@@ -29,7 +29,13 @@ def channels(home: Home) -> Channels:
 def grants(home: Home, _: None) -> list[dict[str, Any]]:
     with contextlib.closing(Store(home.state, write=False)) as store:
         return [
-            {"id": grant.id, "scope": grant.scope, "granted_at": grant.granted_at, "covers": grant.covers}
+            {
+                "id": grant.id,
+                "scope": grant.scope,
+                "granted_at": grant.granted_at,
+                "covers": grant.covers,
+                "where": grant.where,
+            }
             for grant in reversed(Grants(store).all())
         ]
 

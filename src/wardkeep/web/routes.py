@@ -14,14 +14,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from wardkeep.approvals.questions import Answer, Choice, Width
 from wardkeep.daemon.status import read_status
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.evidence import bundle
 from wardkeep.home import Home
 from wardkeep.ipc import controls
 from wardkeep.ipc.connection import request_once
-from wardkeep.web import activity, changes, drafts, health, live
+from wardkeep.web import activity, changes, drafts, health, live, questions
 from wardkeep.web.shown import shown
 
 Handler = Callable[[Home, Any], object]
@@ -29,12 +28,6 @@ Handler = Callable[[Home, Any], object]
 _STATIC = Path(__file__).with_name("static")
 # Not `mimetypes`, which on Windows believes the registry.
 _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-
-
-class _Answering(Struct):
-    questions: list[str]
-    choice: Choice
-    width: Width = "shown"
 
 
 class _Exporting(Struct):
@@ -60,7 +53,8 @@ def application(home: Home, closing: Callable[[], bool]) -> Starlette:
         "status": overview,
     }
     acts: dict[str, Handler] = {
-        "answer": _answer,
+        "answer": questions.answer,
+        "away": questions.go_away,
         "undo": changes.undo,
         "rewind": changes.rewind,
         "revoke": _revoke,
@@ -105,11 +99,6 @@ def _route(home: Home, method: str, name: str, handler: Handler) -> Route:
             return JSONResponse({"error": shown(str(error))}, 400 if ours else 503)
 
     return Route(f"/api/{name}", endpoint, methods=[method])
-
-
-def _answer(home: Home, answering: _Answering) -> None:
-    answer = Answer(answering.choice, "dashboard", answering.width)
-    request_once(home, controls.ANSWER_BURST, controls.AnsweringBurst(answering.questions, answer))
 
 
 def _revoke(home: Home, grant_id: str) -> None:

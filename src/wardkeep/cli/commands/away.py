@@ -11,7 +11,6 @@ from wardkeep.cli.context import AsJson, examples, home, new_app, request
 from wardkeep.cli.output import local_time, remark, say, say_json
 from wardkeep.errors import InputError
 from wardkeep.ipc import controls
-from wardkeep.model import Origin
 from wardkeep.quantities import seconds, spell_duration
 from wardkeep.store import Store
 
@@ -85,9 +84,6 @@ def _current() -> list[Away]:
 
 def _project(folder: str) -> str:
     """Empty where there is none, as in the home folder."""
-    from wardkeep.machine.workspace import roots_for  # Slow, and `--help` does not need it.
+    from wardkeep.views.projects import project_at, project_named  # Slow, and `--help` does not need it.
 
-    path = os.path.abspath(os.path.expanduser(folder))
-    if not os.path.isdir(path):
-        raise InputError(f"--project: {folder} is not a folder")
-    return next(iter(roots_for(Origin(cwd=path, home=os.path.expanduser("~")))), "")
+    return project_named(home(), folder) if folder else project_at(os.getcwd())

@@ -30,7 +30,7 @@ def list_grants(as_json: AsJson = False) -> None:
         for grant in found:
             say_json(grant)
     elif found:
-        say_table((grant.id, grant.scope, (local_time(grant.granted_at), "dim"), grant.covers) for grant in found)
+        say_table((one.id, one.scope, (local_time(one.granted_at), "dim"), one.where, one.covers) for one in found)
     else:
         remark("No grants.")
 

@@ -20,7 +20,7 @@ _LONGEST = "24h"
 def snooze(
     duration: Annotated[str, Argument(metavar="DURATION", help=f'How long, up to {_LONGEST}; "off" ends it.')] = "10m",
 ) -> None:
-    """Allow, for a while, whatever would be asked about. Denials stay, and all of it is recorded."""
+    """Allow, for a while, whatever would be asked about. Denials and a team's questions stay. All is recorded."""
     length = 0.0 if duration == "off" else seconds(duration)
     if length > seconds(_LONGEST):
         raise InputError(

@@ -28,6 +28,7 @@ class Match(Section, frozen=True):
     tool: Globs = ()
     server: Globs = ()
     client: Globs = ()
+    project: Globs = ()
     arguments: dict[str, Constraint | tuple[Any, ...]] = {}
 
 

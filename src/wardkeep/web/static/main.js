@@ -61,9 +61,10 @@ function onState(state) {
   }
   state.notices.forEach(showNotice);
   if (state.locked) showState("deny", "Locked");
+  else if (state.away.length) showState("ask", "Away");
   else showState(...(state.snoozed ? ["ask", `Snoozed for ${duration(state.snoozed)}`] : ["allow", "Live"]));
-  const held = state.bursts.filter((burst) => burst.is_held).length;
-  const count = { hidden: !state.bursts.length, textContent: held || state.bursts.length, className: held ? "held" : "" };
+  const { held, waiting } = state;
+  const count = { hidden: !waiting, textContent: waiting, className: held ? "held" : "" };
   Object.assign(document.getElementById("count"), count);
   document.title = held ? `(${held}) Wardkeep asks` : "Wardkeep";
   for (const each of Object.values(views)) each.onState?.(state);

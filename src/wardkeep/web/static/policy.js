@@ -115,7 +115,9 @@ function frequentQuestion({ line, times, allowed, rule, suggested, edited }, pla
     h(".row", badge("ask", `${times}×`), h("code.cut", { title: line }, marked(line))),
     h("p.soft", `Rule ${rule}. You allowed ${allowed} of ${times}.`, !suggested && " No narrow rule of yours would end it."),
     suggested && h("details.remedy", { open: place === 0 }, h("summary", "A rule that would end it"),
-      h("pre.suggestion", suggested.trimEnd()), h("button", { onclick: add }, "Add to draft")));
+      h("pre.suggestion", suggested.trimEnd()),
+      suggested.includes("project:") && h("p.soft", "It holds in that project. Take out its project to have it hold in all."),
+      h("button", { onclick: add }, "Add to draft")));
 }
 
 async function judged() {
@@ -138,6 +140,6 @@ async function showGrants() {
     await showGrants();
   }
   fill(grants, !found.length ? h("p.soft", "None. Answering Session or Always makes one.") : h("ul.list", found.map((grant) =>
-    h("li.row.tight", h(".gap", h("p", marked(grant.covers)), h("p.soft", badge("quiet", grant.scope), " ", ago(grant.granted_at))),
+    h("li.row.tight", h(".gap", h("p", marked(grant.covers)), h("p.soft", badge("quiet", grant.scope), " in ", marked(grant.where), ", ", ago(grant.granted_at))),
       h("button", { onclick: () => revoke(grant.id) }, "Revoke")))));
 }

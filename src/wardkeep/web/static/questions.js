@@ -1,32 +1,38 @@
-// The open questions. A card stands for a burst, with a line for each call. A yes covers only the lines that were on screen.
+// The open questions. A card stands for a burst, or for all the questions of one rule, project or session.
 
-import { get, notifies, post } from "./api.js";
-import { ago, argumentList, badge, duration, empty, fill, h, latest, marked, toast } from "./dom.js";
+import { get, notifies } from "./api.js";
+import * as away from "./away.js";
 import { callRow } from "./calls.js";
+import { counted, empty, fill, h, latest, toast } from "./dom.js";
+import { CHOICES, card } from "./question_card.js";
 
 // A yes this soon after the cards moved was meant for what was there before.
 const READING_MILLISECONDS = 600;
 const SEEN_PIXELS = 120;
-const CHOICES = {
-  once: ["Allow once", "Only this exact call", "Allowed once."],
-  session: ["Session", "The same effects, for the rest of this session", "Allowed for this session."],
-  always: ["Always", "The same effects, until you revoke it", "Always allowed. Revoke it under Policy."],
-  deny: ["Deny", "Refuse, and tell the agent to ask you", "Denied."],
+// For each way to group: its label, what the bursts on one card share, and that card's title.
+const GROUPINGS = {
+  likeness: ["Like calls", (burst) => burst.questions[0].id, () => ""],
+  rule: ["Rule", (burst) => burst.rule, (burst) => `All that the rule ${burst.rule} asks`],
+  project: ["Project", (burst) => burst.project, (burst) => `All that is asked in ${burst.project || "no project"}`],
+  session: ["Session", (burst) => burst.session, () => "All that this session asks"],
 };
 
+const total = h("span.total");
+const grouping = h("select", { onchange: () => onState(latestState) },
+  Object.entries(GROUPINGS).map(([value, [label]]) => h("option", { value }, label)));
+const bar = h(".row.grouping", { hidden: true }, total, h("label.soft", "Answer together by ", grouping));
 const list = h(".cards", { "aria-live": "polite" });
 const recent = h("section.recent");
 const footer = h("p.hints");
-export const root = h(".questions", h("h1.unseen", "Questions"), list, recent, footer);
+export const root = h(".questions", h("h1.unseen", "Questions"), away.notices, bar, list, away.starter, recent, footer);
 
 let cards = new Map();
 let layout = null;
+let latestState;
 let selected;
 let arming;
 let events;
 const announced = new Set();
-// The upper and lower edges of lines that have been on screen. A line was shown once both of its edges were.
-const seen = new Set();
 addEventListener("scroll", () => cards.forEach((each) => each.look()), { passive: true });
 
 export const keys = {
@@ -47,12 +53,19 @@ export function open() {
 }
 
 export function onState(state) {
-  const identity = (burst) => `${burst.questions.map((one) => one.id)} ${burst.is_held} ${burst.waits_until}`;
-  if (layout !== (layout = state.bursts.map(identity).join("|"))) {
-    const kept = (burst) => cards.get(identity(burst)) ?? card(burst);
-    cards = new Map(state.bursts.map((burst) => [identity(burst), kept(burst)]));
+  latestState = state;
+  const groups = grouped(state.bursts);
+  const wanted = [...groups.keys()].join("|");
+  if (layout !== wanted) {
+    layout = wanted;
+    cards = new Map([...groups].map(([identity, bursts]) => [identity, cards.get(identity) ?? newCard(bursts)]));
     arrange();
+    state.bursts.filter((burst) => burst.is_held).forEach(announce);
   }
+  const onPage = state.bursts.flatMap((burst) => burst.questions).length;
+  bar.hidden = state.waiting < 2;
+  fill(total, counted(state.waiting, "question"), onPage < state.waiting && `. The first ${onPage} are shown.`);
+  away.show(state.away);
   for (const each of cards.values()) {
     each.tick(state.now);
     each.look();
@@ -60,9 +73,28 @@ export function onState(state) {
   if (root.isConnected && !document.hidden && events !== (events = state.events)) showRecent();
 }
 
+/** The bursts of each card, under a key that changes whenever the card must be made anew. */
+function grouped(bursts) {
+  const [, shared] = GROUPINGS[grouping.value];
+  const groups = new Map();
+  for (const burst of bursts) {
+    const key = `${burst.is_held} ${shared(burst)}`;
+    groups.set(key, [...(groups.get(key) ?? []), burst]);
+  }
+  const identity = (burst) => `${burst.questions.map((one) => one.id)} ${burst.is_held} ${burst.waits_until}`;
+  return new Map([...groups.values()].map((group) => [`${grouping.value} ${group.map(identity)}`, group]));
+}
+
+function newCard(bursts) {
+  const [, , title] = GROUPINGS[grouping.value];
+  const made = card(bursts, title(bursts[0]));
+  made.element.addEventListener("focusin", () => select(made));
+  return made;
+}
+
 function arrange() {
   const all = [...cards.values()];
-  const [held, late] = [true, false].map((wanted) => all.filter((each) => each.burst.is_held === wanted));
+  const [held, late] = [true, false].map((wanted) => all.filter((each) => each.isHeld === wanted));
   const hadFocus = list.contains(document.activeElement);
   fill(list,
     held.map((each) => each.element),
@@ -70,13 +102,12 @@ function arrange() {
     late.length > 0 && h("h2.label", "Nobody answered in time", h("span", "A yes lets the agent's retry through.")),
     late.map((each) => each.element));
   // A burst that grows or shrinks gets a new card, and the selection must go with it.
-  const ids = new Set(selected?.burst.questions.map((one) => one.id));
-  select((held.length ? held : late).find(({ burst }) => burst.questions.some((one) => ids.has(one.id))) ?? all[0]);
+  const ids = new Set(selected?.questions.map((one) => one.id));
+  select((held.length ? held : late).find(({ questions }) => questions.some((one) => ids.has(one.id))) ?? all[0]);
   if (hadFocus) selected?.element.focus({ preventScroll: true });
   setArmed(false);
   clearTimeout(arming);
   arming = setTimeout(() => setArmed(true), READING_MILLISECONDS);
-  held.forEach(({ burst }) => announce(burst));
 }
 
 function setArmed(armed) {
@@ -112,81 +143,6 @@ function announce({ questions: [first], client }) {
   };
   if (notifies() && !document.hasFocus()) new Notification(title, { body: first.deed, tag: first.id }).onclick = show;
   if (!root.isConnected) toast(`${title}: ${first.deed}`, { action: h("button.link", { onclick: show }, "Answer") });
-}
-
-function card(burst) {
-  const { questions, lost, lost_count: lostCount } = burst;
-  const deeds = new Set(questions.map((one) => one.deed));
-  const [clock, fuse] = [h("span.clock", { "aria-hidden": true }), h(".fuse")];
-  const width = h("select", { "aria-label": "What Session and Always cover" },
-    h("option", { value: "shown" }, "Remember just this"),
-    h("option", { value: "tool" }, `Remember for all of ${burst.tool}`),
-    h("option", { value: "server" }, `Remember for all of ${burst.server}`));
-
-  const several = questions.length > 1;
-  const lines = questions.map(line);
-  const coverage = h("span.soft");
-
-  function line(one) {
-    const alone = (choice, label) =>
-      h(`button.${choice}`, { value: choice, "aria-label": `${label} this call`, onclick: () => send([one], choice) }, label);
-    return h(".one",
-      several && h(".lead", h("strong.differs", marked(one.differs || `#${one.id}`)),
-        burst.folders.length > 1 && h("span.soft", "in ", marked(one.cwd)), alone("once", "Allow"), alone("deny", "Deny")),
-      deeds.size > 1 && h("p", marked(one.deed)), argumentList(one.fields));
-  }
-
-  const wasShown = (one) => !several || (seen.has(`top ${one.id}`) && seen.has(`bottom ${one.id}`));
-
-  function look() {
-    if (!several || !element.isConnected || document.hidden) return;
-    const ceiling = document.querySelector("header").getBoundingClientRect().bottom;
-    lines.forEach((row, index) => {
-      const box = row.getBoundingClientRect();
-      for (const edge of ["top", "bottom"]) {
-        if (box[edge] >= ceiling && box[edge] <= innerHeight) seen.add(`${edge} ${questions[index].id}`);
-      }
-    });
-    const count = questions.filter(wasShown).length;
-    fill(coverage, count < questions.length && `A yes covers the ${count} of ${questions.length} that you have seen.`);
-  }
-
-  async function answer(choice) {
-    look();
-    const covered = choice === "deny" ? questions : questions.filter(wasShown);
-    if (covered.length) await send(covered, choice);
-    else lines[0].scrollIntoView({ block: "center" });
-  }
-
-  async function send(covered, choice) {
-    const remembered = choice === "session" || choice === "always";
-    await post("answer", { questions: covered.map((one) => one.id), choice, width: remembered ? width.value : "shown" });
-    const left = several && covered.length < questions.length ? ` That covers ${covered.length} of ${questions.length} calls.` : "";
-    toast(CHOICES[choice][2] + left + (burst.is_held || choice === "deny" ? "" : " Have the agent try the call again."));
-  }
-
-  const folders = burst.folders.length > 1 ? `${burst.folders.length} folders` : burst.folders[0];
-  const element = h(burst.is_held ? "article.card.held" : "article.card", { tabindex: -1, onfocusin: () => select(self) },
-    burst.is_held && fuse,
-    h(".who", h("strong", marked(burst.client || "An agent")), h("span.soft", "in ", marked(folders)),
-      several && badge("ask", `${questions.length} calls`), clock),
-    h("h2", deeds.size > 1 ? [`${questions.length} similar calls to `, marked(burst.tool)] : marked(questions[0].deed)),
-    h("p.why", burst.undoable ? badge("allow", "Can be undone") : badge("deny", "No undo"),
-      h("span", marked(burst.because)), h("code.soft", burst.rule)),
-    h(".call", h(".tool", marked([burst.server, burst.tool].filter(Boolean).join(" / "))), lines),
-    lostCount > 3 && h("details", h("summary", `All ${lostCount.toLocaleString()} that exist nowhere else`),
-      h("pre", marked(lost.join("\n")), lostCount > lost.length && `\nand ${lostCount - lost.length} more`)),
-    h(".row.answers", Object.entries(CHOICES).map(([choice, [label, title]]) =>
-      h(`button.${choice}`, { value: choice, title, "aria-keyshortcuts": choice[0], onclick: () => answer(choice) },
-        label, h("kbd", { "aria-hidden": true }, choice[0]))), burst.server && width, coverage));
-
-  function tick(now) {
-    const left = Math.max(0, burst.waits_until - now);
-    fill(clock, burst.is_held ? `${duration(left)} left` : ago(burst.asked_at));
-    fuse.style.width = `${(100 * left) / (burst.waits_until - burst.asked_at)}%`;
-  }
-  const self = { burst, element, tick, look };
-  return self;
 }
 
 const showRecent = latest(() => get("calls"), ({ calls }) => {
