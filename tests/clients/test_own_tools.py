@@ -113,14 +113,22 @@ def test_agent_may_not_turn_copilots_or_vs_codes_hooks_off(world, judge):
         text = json.dumps(settings)
         assert judge("copilot", "Write", {"path": path, "file_text": text}) == "guard", path
         assert judge("copilot", "Bash", {"command": f"echo '{text}' > {path}"}) == "guard", path
-    for command in ("COPILOT_HOME=/tmp/other copilot -p go", "copilot --config-dir /tmp/other -p go"):
-        assert judge("copilot", "Bash", {"command": command}) == "guard"
+    commands = {
+        "COPILOT_HOME=/tmp/other copilot -p go": "guard",
+        "copilot --config-dir /tmp/other -p go": "guard",
+        "copilot config --local disableAllHooks on": "guard",
+        "copilot config disableAllHooks": "",
+        "jq -f edit.jq .vscode/settings.json > new && mv new .vscode/settings.json": "autostart",
+        "npx prettier --write .vscode/settings.json": "",
+    }
+    assert {command: judge("copilot", "Bash", {"command": command}) for command in commands} == commands
 
     assert judge("vscode", "create_file", {"filePath": ".vscode/settings.json", "content": '{"a.b": 1}'}) == ""
     world.write(".vscode/settings.json", '{"chat.useHooks": true}')
     assert judge("vscode", "Bash", {"command": "sed -i s/true/false/ .vscode/settings.json"}) == "guard"
 
 
+@pytest.mark.slow
 def test_these_verdicts_come_through_the_hook(world):
     world.commit({"app.py": ""})
     world.write("draft.md", "the only copy")

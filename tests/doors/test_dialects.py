@@ -49,6 +49,7 @@ def test_copilots_patch_is_read_and_its_model_is_told_why_one_is_refused(world, 
     assert {(call["client"], call["tool"]) for call in world.log()} == {("copilot", "apply_patch")}
 
 
+@pytest.mark.slow
 def test_copilots_failures_are_recorded_as_failures(world, copilot):
     for status in (0, 3):
         copilot.send(from_copilot(world, "Bash", {"command": "make"}))
@@ -60,6 +61,7 @@ def test_copilots_failures_are_recorded_as_failures(world, copilot):
     assert [call["outcome"] for call in world.log()] == ["ok", "error", "error"]
 
 
+@pytest.mark.slow
 def test_copilots_mcp_call_has_its_server_wherever_its_home_is(world, monkeypatch):
     world.env["COPILOT_HOME"] = str(world.home / "work-copilot")
     monkeypatch.setenv("COPILOT_HOME", world.env["COPILOT_HOME"])
@@ -74,12 +76,14 @@ def test_copilots_mcp_call_has_its_server_wherever_its_home_is(world, monkeypatc
     assert not world.path("~/.copilot").exists()
 
 
+@pytest.mark.slow
 def test_copilots_mcp_call_crosses_hook_and_proxy_as_one(world, copilot):
     assert copilot.send(from_copilot(world, "files-get_x", {"n": 1})).silent
     assert not Proxy(world).call("get_x", n=1).refused
     assert [(call["client"], call["server"]) for call in world.log()] == [("copilot", "files")]
 
 
+@pytest.mark.slow
 def test_call_that_comes_through_both_copilots_and_vs_codes_hook_is_judged_once(world, copilot):
     world.policy("rules: [{when: {tool: apply_patch}, then: redact, redact: {kinds: [email], in: arguments}}]")
     vscode = Client(world, "vscode")
@@ -93,12 +97,14 @@ def test_call_that_comes_through_both_copilots_and_vs_codes_hook_is_judged_once(
     assert [call["client"] for call in world.log()] == ["copilot", "vscode"]
 
 
+@pytest.mark.slow
 def test_copilot_is_told_why_when_the_daemon_will_not_start(world, copilot):
     (world.state / "state.db").mkdir()
     answer = copilot.send(from_copilot(world, "Read", {"path": "a"}))
     assert (answer.status, answer.decision) == (0, "deny") and "state.db" in answer.out
 
 
+@pytest.mark.slow
 def test_vs_codes_server_is_found_among_those_that_are_configured(world):
     servers = {name: {"command": "x"} for name in ("my", "my_db", "Company Billing Service")}
     world.write(".vscode/mcp.json", json.dumps({"servers": servers}))
@@ -118,6 +124,7 @@ def test_cursors_write_is_refused_where_its_content_would_have_to_be_redacted(wo
     assert "ann@" not in cursor.send(call | shell).json["updated_input"]["command"]
 
 
+@pytest.mark.slow
 def test_cursors_mcp_call_has_an_outcome_whatever_ids_and_arguments_its_hooks_give(world):
     cursor, call = Client(world, "cursor"), {"conversation_id": "s", "url": "https://a.example/"}
     for before, after, output in (('{"n": 1}', {"n": 1}, "{}"), ("", {}, '{"isError": true}')):
@@ -138,6 +145,7 @@ def test_folder_that_windsurf_reads_is_judged_with_all_that_is_in_it(world):
     assert "credential-store" in read(world.home).err
 
 
+@pytest.mark.slow
 def test_devins_failed_call_is_recorded_as_failed(world):
     devin = Client(world, "devin")
     for success in (True, False):

@@ -64,7 +64,9 @@ def _turns_off(launch: Launch, line: CommandLine, text_of: Callable[[str], str |
     for option, needed in launch.must_include.items():
         if any(needed not in value for value in line.values(option)):
             return True
-    settings = (text_of(value) or value for value in line.values(*launch.settings_in))
+    settings = [text_of(value) or value for value in line.values(*launch.settings_in)]
+    if line.operands[:1] == ["config"] and len(line.operands) > 2 and not line.has("--rm"):
+        settings.append("=".join(line.operands[-2:]))  # As in `copilot config KEY VALUE`.
     return any(disarms("", None, text) for text in settings)
 
 

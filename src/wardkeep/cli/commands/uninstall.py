@@ -13,7 +13,6 @@ from wardkeep.cli.wiring import Clients, DryRun, for_each, show_edits, wiring_he
 if TYPE_CHECKING:
     from wardkeep.clients.wiring import Edit
 
-PANEL = "Guard"
 app = new_app()
 
 
