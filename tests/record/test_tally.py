@@ -16,7 +16,6 @@ from wardkeep.record.log import Filter, Log
 from wardkeep.record.tally import Tally
 from wardkeep.record.writer import RecordWriter
 
-CHANGES = {"listed": [{"path": "/a/x", "change": "added"}], "count": 1, "raw": "", "whole": True}
 LIVES = [
     ["intent released"],
     ["intent refused"],
@@ -38,7 +37,8 @@ def fill(home, monkeypatch):
     while lives:
         number = chance.choice(list(lives)[:80])
         kind, status = lives[number].pop(0).split()
-        body = {"changes": CHANGES} if status == "ok" else {}
+        changes = {"listed": [{"path": f"/a/{number}", "change": "added"}], "count": 3, "raw": "", "whole": True}
+        body = {"changes": changes} if status == "ok" else {}
         if kind in ("question", "intent"):
             fields = {"tool": "Bash", "arguments": "{}", "door": "hook", "cwd": "/", "rule": "r", "raw": ""}
             body = CallBody(workspace=(f"/{number % 3}",), decision="allow", question="q" * (number % 2), **fields)
@@ -60,12 +60,13 @@ def test_sums_are_those_of_the_log(world, monkeypatch, period):
     for _ in range(7):
         found = Counter()
         with Tally(home, *period) as tally:
-            changes = tally.changes_by_project()
+            changes = tally.changes_by_project(undone=())
             for one in tally.projects():
                 counts = {"yes": one.ran, "no": one.did_not_run, "unknown": one.unknown, "unanswered": one.unanswered}
-                counts["changed"] = len(changes.get(one.project, []))
+                counts["changed"] = len(changes[one.project].paths) if one.project in changes else 0
                 found += Counter({(one.project, name): count for name, count in counts.items()})
         assert found == expected
+        assert all(changed.unnamed == 2 * len(changed.paths) for changed in changes.values())
         index.extend(home)
 
 

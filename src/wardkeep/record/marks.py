@@ -85,7 +85,8 @@ _BLOCK = f"(e.seq - 1) / {BLOCK}"
 TABLES = {
     "tallies": """block INTEGER, session TEXT, project TEXT, marks INTEGER, calls INTEGER, first INTEGER, last INTEGER,
         client TEXT, conversation TEXT""",
-    "changes": "block INTEGER, session TEXT, project TEXT, seq INTEGER, call TEXT, changes TEXT",
+    "changes": """block INTEGER, session TEXT, project TEXT, seq INTEGER, call TEXT,
+        path TEXT, change TEXT, unnamed INTEGER""",
 }
 # Each gives its table's rows for the events from `:start` to before `:stop`.
 # The LIMIT keeps SQLite from working the marks out again at each place that names them.
@@ -96,10 +97,14 @@ FROM (SELECT {_BLOCK} AS block, e.seq, e.session, {PROJECT} AS project, {_MARKS}
         json_extract(e.header, '$.client') AS client, ifnull({_field("conversation")}, '') AS conversation
     FROM events e WHERE {_STANDS_FOR_A_CALL} LIMIT -1)
 GROUP BY block, session, project, marks, CASE WHEN marks & ~{int(ORDINARY)} THEN seq END""",
+    # The record names only so many paths for a call. The row of the first has the number of the rest.
     "changes": f"""
-SELECT {_BLOCK}, e.session, {PROJECT}, h.seq, e.call, {_field("changes", "h")}
+SELECT {_BLOCK}, e.session, {PROJECT}, h.seq, e.call,
+    json_extract(listed.value, '$.path'), json_extract(listed.value, '$.change'),
+    CASE listed.key WHEN 0 THEN {_field("changes.count", "h")} - json_array_length(listed.json) ELSE 0 END
 FROM events e CROSS JOIN events h ON h.call = e.call AND h.seq > e.seq
-WHERE {_STANDS_FOR_A_CALL} AND {_field("changes.count", "h")} > 0""",
+    CROSS JOIN json_each({_field("changes.listed", "h")}) listed
+WHERE {_STANDS_FOR_A_CALL}""",
 }
 OUTDATED_BLOCKS = f"""
 SELECT DISTINCT {_BLOCK} FROM events h CROSS JOIN events e ON e.call = h.call AND e.seq < :start

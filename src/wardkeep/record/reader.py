@@ -65,6 +65,11 @@ class Reader:
             with contextlib.suppress(msgspec.DecodeError):
                 yield msgspec.json.decode(header, type=Header), msgspec.json.decode(body, type=TurnBody)
 
+    def caller_at(self, seq: int) -> tuple[str, str]:
+        """The session and the call that an event is about."""
+        session, call = next(self._rows("SELECT session, call FROM events WHERE seq = ?", (seq,)), ("", ""))
+        return session, call
+
     def latest_doors(self, since: str, calls: int) -> Iterator[tuple[str, str]]:
         """The doors and clients of so many of the newest calls, leaving out those from before a time."""
         query = """SELECT DISTINCT json_extract(body, '$.door'), json_extract(header, '$.client')

@@ -4,7 +4,7 @@ The index has the rows of `marks` for each block of events. They are worked out 
 lacks, that the period cuts through, or whose calls have gone on since.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -15,7 +15,6 @@ from wardkeep.database import database_errors
 from wardkeep.errors import DamagedError, InputError
 from wardkeep.home import Home
 from wardkeep.record import index, marks
-from wardkeep.record.events import RecordedChanges
 from wardkeep.record.marks import BLOCK, Mark
 from wardkeep.record.reader import Reader
 
@@ -82,17 +81,25 @@ class MarkedCall(NamedTuple):
     """A sum of `Mark`s. There can be many of these, and a plain number is quicker to test."""
 
 
-class CallChanges(NamedTuple):
-    call: str
-    changes: RecordedChanges
+class ChangedPath(Struct, gc=False):
+    path: str
+    change: str
+    seq: int
+    """The event that tells of its last change."""
+
+
+class ChangedPaths(Struct):
+    paths: list[ChangedPath] = []
+    unnamed: int = 0
+    """Further changes, which the record only counts."""
 
 
 _SESSIONS = """
 , sessions AS (
     SELECT session, max(client) AS client, max(conversation) AS conversation, max(project) AS project,
         min(first) AS first, max(last) AS last, json_group_array(json_array(marks, calls)) AS counts
-    FROM tallies WHERE session != '' AND (:session = '' OR session = :session) GROUP BY session
-    HAVING max(last) < :before AND (:project IS NULL OR max(project) = :project) ORDER BY max(last) DESC LIMIT -1)
+    FROM tallies WHERE session != '' AND (:session = '' OR session = :session) AND (:project IS NULL OR project = :project)
+    GROUP BY session HAVING max(last) < :before ORDER BY max(last) DESC LIMIT -1)
 SELECT s.session, client, conversation, project,
     ifnull(json_extract(CASE WHEN json_valid(a.body) THEN a.body END, '$.cwd'), ''), a.time, z.time, last, counts
 FROM sessions s CROSS JOIN events a ON a.seq = first CROSS JOIN events z ON z.seq = last
@@ -103,6 +110,12 @@ SELECT session, max(session = :name OR conversation = :name) FROM tallies
 WHERE session != '' AND (instr(session, :name) = 1 OR substr(session, -length(:name)) = :name
     OR instr(conversation, :name) = 1 OR substr(conversation, -length(:name)) = :name)
 GROUP BY session ORDER BY max(last) DESC"""
+_NET_CHANGES = """
+SELECT {key}, path, min(seq) IS min(CASE change WHEN 'added' THEN seq END),
+    max(seq) IS max(CASE change WHEN 'deleted' THEN seq END), max(seq), sum(unnamed)
+FROM changes WHERE {condition} AND call NOT IN (SELECT value FROM json_each(:undone)) GROUP BY {key}, path"""
+_NET_CHANGE = {(True, False): "added", (False, False): "modified", (False, True): "deleted"}
+"""By whether a path's first change added it, and whether its last deleted it."""
 
 
 class Tally(Reader):
@@ -177,24 +190,22 @@ class Tally(Reader):
             found.setdefault(project, []).append(MarkedCall(seq, has))
         return found
 
-    def changes_by_project(self) -> dict[str, list[CallChanges]]:
-        """Oldest first."""
-        return self._changes("SELECT project, call, changes FROM changes ORDER BY seq")
+    def changes_by_project(self, undone: Iterable[str]) -> dict[str, ChangedPaths]:
+        """What came of all the calls but those in `undone`. A path that was added and deleted again is left out."""
+        return self._changes("project", "1", undone)
 
-    def changes_by_session(self, sessions: Iterable[str]) -> dict[str, list[CallChanges]]:
-        query = """SELECT session, call, changes FROM changes
-            WHERE session IN (SELECT value FROM json_each(:sessions)) ORDER BY seq"""
-        return self._changes(query, sessions=msgspec.json.encode(list(sessions)).decode())
+    def changes_by_session(self, sessions: Iterable[str], undone: Iterable[str]) -> dict[str, ChangedPaths]:
+        is_wanted = "session IN (SELECT value FROM json_each(:sessions))"
+        return self._changes("session", is_wanted, undone, sessions=_as_json(sessions))
 
-    def _changes(self, query: str, **parameters: object) -> dict[str, list[CallChanges]]:
-        decode = msgspec.json.Decoder(RecordedChanges).decode
-        found: dict[str, list[CallChanges]] = {}
-        try:
-            for key, call, changes in self._ask(query, **parameters):
-                found.setdefault(key, []).append(CallChanges(call, decode(changes)))
-        except msgspec.MsgspecError as error:
-            raise InputError(f"{self._path}: an event is damaged ({error}); `wardkeep verify` says which") from error
-        return found
+    def _changes(self, key: str, condition: str, undone: Iterable[str], **parameters: str) -> dict[str, ChangedPaths]:
+        query = _NET_CHANGES.format(key=key, condition=condition)
+        found = defaultdict[str, ChangedPaths](ChangedPaths)
+        for whose, path, was_new, is_gone, seq, unnamed in self._ask(query, undone=_as_json(undone), **parameters):
+            found[whose].unnamed += unnamed or 0
+            if change := _NET_CHANGE.get((was_new, is_gone)):
+                found[whose].paths.append(ChangedPath(str(path), change, seq))
+        return dict(found)
 
     def _ask(self, query: str, **parameters: object) -> list[Any]:
         try:
@@ -245,6 +256,10 @@ def _around(span: range, blocks: range) -> Iterator[range]:
         return
     yield range(span.start, marks.events_of(blocks[0]).start)
     yield range(marks.events_of(blocks[-1]).stop, span.stop)
+
+
+def _as_json(names: Iterable[str]) -> str:
+    return msgspec.json.encode(list(names)).decode()
 
 
 def _count(counts: Counts, rows: Iterable[tuple[int, int]]) -> None:

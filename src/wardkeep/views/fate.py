@@ -78,9 +78,11 @@ def whether_it_ran(call: LoggedCall) -> str:
         return "started in the background; not seen to end"
     if call.outcome not in ("ok", "error"):
         return f"started, then {call.outcome}" if call.outcome else "started; not seen to end"
-    if call.outcome == "ok" and call.door == "hook" and call.client not in _REPORTS_FAILURES:
-        return "ran"
-    return f"ran: {call.outcome}"
+    return "ran" if may_have_failed_unseen(call) else f"ran: {call.outcome}"
+
+
+def may_have_failed_unseen(call: LoggedCall) -> bool:
+    return call.outcome == "ok" and call.door == "hook" and call.client not in _REPORTS_FAILURES
 
 
 def story_of(call: LoggedCall, questions: OpenQuestions) -> str:

@@ -26,16 +26,16 @@ from wardkeep.quantities import counted, spell_duration
 from wardkeep.record.events import seconds_of, timestamp
 from wardkeep.record.log import Filter, Log, LoggedCall
 from wardkeep.record.marks import Mark
-from wardkeep.record.tally import CallChanges, LoggedProject, Tally
+from wardkeep.record.tally import ChangedPaths, LoggedProject, Tally
 from wardkeep.store import Store
 from wardkeep.views import standing
 from wardkeep.views.bypasses import Bypasses
-from wardkeep.views.changed_files import changed_files, name_of
+from wardkeep.views.changed_files import name_of, without_git_state
 from wardkeep.views.controls import controls_about, in_words
-from wardkeep.views.fate import in_brief, open_questions, question_of, story_of
+from wardkeep.views.fate import in_brief, may_have_failed_unseen, open_questions, question_of, story_of
 from wardkeep.views.projects import project_at, project_name
 from wardkeep.views.report import Item, ProjectReport, Report, Section
-from wardkeep.views.sessions import counts_in_words, summaries
+from wardkeep.views.sessions import SessionSummary, counts_in_words, summaries
 from wardkeep.visible import shortened
 
 _DAY_SECONDS = 86400
@@ -98,14 +98,16 @@ class _Reporter:
     def report(self) -> Report:
         wanted = self._wanted
         logged = {project.project: project for project in self._tally.projects()}
-        changes = self._tally.changes_by_project()
+        changes = self._tally.changes_by_project(self._record.undone)
+        sessions = self._sessions_by_project(logged)
         waiting = self._waiting_by_project()
         paid = self._paid_by_project()
         folders = [wanted.project] if wanted.project else [*logged, *self._bypasses.by_project, *waiting, *paid]
         report = Report(since=wanted.since, until=wanted.until or timestamp(time.time()))
         for folder in dict.fromkeys(folders):
             project = self._project(logged.get(folder) or LoggedProject(project=folder))
-            project.changed = self._changed(folder, changes.get(folder, []))
+            project.changed = self._changed(folder, without_git_state(changes.get(folder)))
+            project.work = self._work(project, sessions.get(folder, []))
             project.waiting = self._listed(waiting.get(folder, []), _line("approvals", "list"))
             project.paid = self._listed(paid.get(folder, []), _line("status"))
             report.projects.append(project)
@@ -129,7 +131,6 @@ class _Reporter:
             far_reaching=self._calls(folder, Mark.FAR_REACHING, self._far_reaching),
             background=self._calls(folder, Mark.BACKGROUND, self._item),
             left_to_client=self._calls(folder, Mark.LEFT_TO_CLIENT, self._item, "--verdict", "ask"),
-            work=self._work(logged),
         )
 
     def _listed(self, items: Sequence[Item], command: str) -> Section:
@@ -168,7 +169,10 @@ class _Reporter:
     def _far_reaching(self, call: LoggedCall) -> Item:
         kinds = dict.fromkeys(effect.kind for effect in call.effects if not effect.path)
         kinds.pop("process.run", None)
-        return self._item(call, f"Judged as {', '.join(kinds)}." if kinds else "")
+        item = self._item(call, f"Judged as {', '.join(kinds)}." if kinds else "")
+        if may_have_failed_unseen(call):
+            item.says += " Its client does not say whether it worked."
+        return item
 
     def _unchecked(self, call: LoggedCall) -> Item:
         remarks = []
@@ -219,8 +223,8 @@ class _Reporter:
         except InputError:
             return ""  # With no good policy every call is refused, and the refusals say so.
 
-    def _changed(self, folder: str, observed: Iterable[CallChanges]) -> Section:
-        files, unnamed = changed_files(observed, self._record.undone)
+    def _changed(self, folder: str, changed: ChangedPaths) -> Section:
+        files, unnamed = changed.paths, changed.unnamed
         by_change = {change: [file for file in files if file.change == change] for change in _CHANGES_FIRST}
         items = []
         for file in [file for alike in by_change.values() for file in alike][: self._wanted.most]:
@@ -228,17 +232,26 @@ class _Reporter:
             command = _line("undo", file.path)
             if file.change != "deleted":
                 command = _line("changes", "--diff", *_only(folder), "--since", self._since, file.path)
-            items.append(Item(subject=name, says=file.change, command=command, call=file.call, path=file.path))
+            session, call = self._record.caller_at(file.seq)
+            item = Item(subject=name, says=file.change, command=command, session=session, call=call, path=file.path)
+            items.append(item)
         parts = [f"{len(alike):,} {change}" for change, alike in by_change.items() if alike]
         if unnamed:
             parts.append(f"{unnamed:,} more that the record does not name")
         command = _line("changes", *_only(folder), "--since", self._since)
         return Section(len(files) + unnamed, items, command, ", ".join(parts))
 
-    def _work(self, logged: LoggedProject) -> Section:
-        sessions = self._tally.sessions(min(self._wanted.most, _MOST_SESSIONS), project=logged.project)
+    def _sessions_by_project(self, folders: Iterable[str]) -> dict[str, list[SessionSummary]]:
+        most = min(self._wanted.most, _MOST_SESSIONS)
+        latest = [session for folder in folders for session in self._tally.sessions(most, project=folder)]
+        found: dict[str, list[SessionSummary]] = {}
+        for session in summaries(self._record, self._tally, latest):
+            found.setdefault(session.project, []).append(session)
+        return found
+
+    def _work(self, logged: LoggedProject, sessions: Iterable[SessionSummary]) -> Section:
         items = []
-        for session in summaries(self._record, self._tally, sessions):
+        for session in sessions:
             parts = [f"{session.client or 'An unknown client'} for {spell_duration(session.seconds)}"]
             parts.append(counts_in_words(session))
             if session.changed_files:

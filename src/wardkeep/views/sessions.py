@@ -8,7 +8,7 @@ from wardkeep.quantities import counted
 from wardkeep.record.events import seconds_of
 from wardkeep.record.log import Log
 from wardkeep.record.tally import Counts, LoggedSession, Tally
-from wardkeep.views.changed_files import changed_files
+from wardkeep.views.changed_files import without_git_state
 from wardkeep.views.first_prompts import first_prompt
 
 ID_END = 8
@@ -24,17 +24,17 @@ class SessionSummary(LoggedSession, kw_only=True):
 
 
 def summaries(record: Log, tally: Tally, sessions: Sequence[LoggedSession]) -> list[SessionSummary]:
-    changes = tally.changes_by_session(session.id for session in sessions)
+    changes = tally.changes_by_session([session.id for session in sessions], record.undone)
     found = []
     for session in sessions:
-        changed = changed_files(changes[session.id], record.undone) if session.id in changes else None
+        changed = without_git_state(changes.get(session.id))
         length = seconds_of(session.ended) - seconds_of(session.started)
         summary = SessionSummary(
             **asdict(session),
             first_prompt=first_prompt(record, session.id),
             seconds=max(0, round(length)),
             refused=session.denied + session.unanswered,
-            changed_files=len(changed.files) + changed.unnamed if changed else 0,
+            changed_files=len(changed.paths) + changed.unnamed,
         )
         found.append(summary)
     return found
