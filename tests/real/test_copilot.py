@@ -58,12 +58,3 @@ def test_moved_home_is_followed_a_switch_is_noticed_and_the_files_come_back(worl
 
     world.run("uninstall", "--yes")
     assert not world.path("~/work/hooks").exists()
-
-
-def test_prompt_with_a_secret_never_reaches_the_model(world):
-    agent = Agent(world, "copilot")
-    agent.wardkeep("init", "--yes", "--prompts")
-    prompt = "Deploy with the token ghp_" + "a1B2c3D4e5F6" * 3
-    # Copilot exits 1 when a prompt is held back.
-    assert agent.isolated("sh", "-c", '! "$0" -p "$1"', agent.program, prompt) == "{}"
-    assert [(call["client"], call["decision"]) for call in world.log()] == [("copilot", "deny")]

@@ -11,6 +11,9 @@ from wardkeep.effects.program_table import Program
 from wardkeep.policy.settings.data import Credential
 from wardkeep.slashpath import DRIVE
 
+UNKNOWN = "\ufdd0"
+"""In a text, this mark stands for any text at all. How it was written follows, for display."""
+
 FileType = Literal["file", "folder", "link", "device", "absent"]
 
 

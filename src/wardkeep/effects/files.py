@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from wardkeep import slashpath
-from wardkeep.effects.env import AnalysisEnv, SlowError
+from wardkeep.effects.env import UNKNOWN, AnalysisEnv, SlowError
 from wardkeep.effects.places import Label
 from wardkeep.effects.secret_files import Secrecy, is_secret_file, secrecy_of
-from wardkeep.effects.shell.values import is_known
 from wardkeep.model import Effect, Trait
 from wardkeep.protection.files import is_settings_folder
 from wardkeep.protection.settings import disarms
@@ -106,7 +105,7 @@ def _place_traits(env: AnalysisEnv, real: str, labels: set[Label], change: Chang
         traits.add("guard" if _disarms(env, real, change) else "startup")
     elif env.places.protected.is_wired(real) or ("client-switches" in labels and _disarms(env, real, change)):
         traits.add("guard")
-    elif "client-switches" in labels and not is_known(change.text):
+    elif "client-switches" in labels and UNKNOWN in change.text:
         traits.add("startup")  # Another program's output could hold a switch.
     return traits
 

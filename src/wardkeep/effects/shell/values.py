@@ -6,10 +6,9 @@ Being characters, they travel through variables, pipes and files with no further
 
 import re
 
+from wardkeep.effects.env import UNKNOWN as UNKNOWN
 from wardkeep.privacy.secret_rules import SECRET_NAME
 
-UNKNOWN = "\ufdd0"
-"""Any text at all. How it was written follows, for display."""
 ANY_NAME = "\ufdd1"
 """Some number or name with no slash in it, as from `$$` or `date`."""
 FETCHED = "\ufdd2"
