@@ -55,10 +55,17 @@ class Edit(NamedTuple):
 class Wiring:
     """Methods on a file raise WardkeepError if it cannot be read or changed, and then leave it as it was."""
 
-    def __init__(self, home: Home, user_home: str, project: str | None = None, folders: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self,
+        home: Home,
+        user_home: str,
+        project: str | None = None,
+        folders: tuple[str, ...] = (),
+        variables: dict[str, str] | None = None,
+    ) -> None:
         """Only the `project`'s files are wired, but a client that starts in one of `folders` heeds its settings."""
         self.home = home
-        self.site = Site(user_home, project, home.path)
+        self.site = Site(user_home, project, home.path, variables)
         self.receipts = Receipts(home)
         self.prompts: bool | None = None
         """Whether to wire the prompt hook. By default it stays as it is."""

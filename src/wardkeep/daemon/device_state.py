@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 import wardkeep
 from wardkeep.approvals.away import Absences
+from wardkeep.client_table import clients
 from wardkeep.clients import confinement_health, confining, health
 from wardkeep.clients.receipts import path_in
 from wardkeep.clients.wiring import Wiring
 from wardkeep.confine.tiers import Offer
-from wardkeep.daemon.unguarded_work import UnguardedWork
+from wardkeep.daemon.unguarded_work import UnguardedWork, enrolled_site
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.gate.gate import Gate
 from wardkeep.home import Home
@@ -68,8 +69,11 @@ class DeviceLook:
 def _with_clients(state: State, home: Home, offer: Offer) -> State:
     """What `doctor` finds in the user's own files. A look that fails shows no client as guarded."""
     try:
-        wiring = Wiring(home, os.path.expanduser("~"))
-        reports = [health.health_of(wiring, name, offer) for name in wiring.site.present()]
+        site = enrolled_site(home)
+        wiring = Wiring(home, site.user_home, variables=site.variables)
+        # A client whose settings were deleted whole no longer looks present.
+        names = {*site.present(), *(receipt.client for receipt in wiring.receipts.files.values())}
+        reports = [health.health_of(wiring, name, offer) for name in sorted(names.intersection(clients()))]
         guarded = [report.client for report in reports if report.guarded]
         confined = [name for name in guarded if _is_confined(wiring, name, offer)]
     except (WardkeepError, OSError):

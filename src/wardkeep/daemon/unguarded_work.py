@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from wardkeep.clients import coverage, transcripts
 from wardkeep.clients.site import Site
 from wardkeep.clients.transcripts import PastCall
-from wardkeep.errors import WardkeepError
+from wardkeep.errors import UnavailableError, WardkeepError
 from wardkeep.gate.gate import Gate
 from wardkeep.home import Home
+from wardkeep.ledger.enrolment import Enrolment
 from wardkeep.ledger.state import State
 from wardkeep.record.events import timestamp
 from wardkeep.record.log import Filter, Log
@@ -81,9 +82,17 @@ class UnguardedWork:
         return _Search(looked_until, max(times), now)
 
 
+def enrolled_site(home: Home) -> Site:
+    """Where the clients of an enrolled device keep their files."""
+    enrolment = Enrolment.load(home)
+    if not enrolment:
+        raise UnavailableError("this device is not enrolled with any ledger")
+    return Site(os.path.expanduser(enrolment.user_home), state=home.path, variables=enrolment.variables)
+
+
 def _bypassed(home: Home, since: float) -> list[PastCall]:
     start = timestamp(since)
-    paths = transcripts.find(Site(os.path.expanduser("~"), state=home.path), since=start)
+    paths = transcripts.find(enrolled_site(home), since=start)
     if not paths:
         return []
     with Log(home) as record:

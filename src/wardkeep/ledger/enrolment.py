@@ -21,6 +21,9 @@ class Enrolment(Struct, frozen=True, kw_only=True):
     device: str
     seed: str
     """Signs requests. It is not the record's key, which may be rotated while the ledger is out of reach."""
+    user_home: str = "~"
+    variables: dict[str, str] | None = None
+    """Where the clients' settings were when they were wired. The daemon has the environment of whatever started it."""
 
     @classmethod
     def load(cls, home: Home) -> "Enrolment | None":

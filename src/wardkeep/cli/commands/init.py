@@ -10,6 +10,7 @@ from typer import Exit, Option
 from wardkeep.cli.confining import choose_confinement
 from wardkeep.cli.consent import Yes, asking, confirm
 from wardkeep.cli.context import examples, home, new_app
+from wardkeep.cli.enrolled import report_wiring
 from wardkeep.cli.output import remark, say, say_table
 from wardkeep.cli.scanning import propose_policy
 from wardkeep.cli.wiring import Clients, DryRun, for_each, show_edits, show_health, show_skipped, wiring_here
@@ -67,6 +68,7 @@ def init(
         rules.apply(wiring.home)
     wired = _wire(wiring, sound, new_profile)
     proved = _prove(wiring, names)
+    report_wiring()
     if proved and not yes:
         _offer_anchor(wiring)
     raise Exit(not proved or len(wired) < len(targets))

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option, prompt
 
 from wardkeep.cli import fleet as show
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
-from wardkeep.cli.enrolled import report_to_ledger
+from wardkeep.cli.enrolled import report_wiring
 from wardkeep.cli.output import local_time, remark, say, say_json, say_table
 from wardkeep.cli.timespec import moment
 from wardkeep.cli.wiring import Clients
@@ -283,14 +283,12 @@ def enrol(
     say(f"Enrolled with {request(controls.ENROL, controls.Joining(url, token))}.")
     if is_in_the_clear(url):
         remark("Without https, others on the network can read the headers and the team's policy.")
+    report_wiring()
     if init:
         from wardkeep.cli.commands import init as wiring
 
-        try:
-            # A script may be run from any folder, so that folder's project is left alone.
-            wiring.init(client=client, project=False, yes=True)
-        finally:
-            report_to_ledger()
+        # A script may be run from any folder, so that folder's project is left alone.
+        wiring.init(client=client, project=False, yes=True)
 
 
 @app.command(epilog=examples("wardkeep ledger leave"))
