@@ -83,6 +83,26 @@ def test_late_answer_comes_from_another_process_after_a_restart_and_holds_for_it
     assert ana.rpartition("_")[2] not in f"{refusals} {shop.questions} {stored}"
 
 
+def test_card_number_is_shown_to_whoever_answers_and_is_not_recorded(world):
+    asked = []
+    guard = wardkeep.guard(effect="money.spend", target="card", recipients="card", on_ask=asked.append, on_refusal=str)
+    pay = guard(lambda card, cvv, note: "paid")
+    pay("4539 1488 0343 6467", 737, "order 1001, was on 5555555555554444")
+    pay(4539148803436467, 737, "")
+    wardkeep.answer(asked[0].ticket, "deny")
+    assert asked[0].arguments["card"] == "4539 1488 0343 6467"
+    recorded = world.run("log", "--json").stdout
+    assert "order 1001" in recorded
+    assert [text for text in ("0343 6467", "03436467", "55554444", '"cvv":737', '"cvv": 737') if text in recorded] == []
+
+
+@pytest.mark.parametrize(("text", "remedy"), [('{"version": 2}', "upgrade Wardkeep"), ("{", "delete it")])
+def test_ticket_key_that_cannot_be_used_is_left_as_it_is(world, text, remedy):
+    key = world.write("~/.wardkeep/keys/tickets.json", text)
+    assert remedy in Shop("once").refund("ana")
+    assert key.read_text() == text
+
+
 def test_ticket_answers_only_the_question_that_it_was_made_for(world):
     world.policy("approval: {timeout: 0s}")
     agents = world.submit("Bash", command="npm publish")["question"]

@@ -51,6 +51,34 @@ def interrupt_in_the_apps_own_on_ask_gets_each_call_its_own_answer():
     assert paid == [100, 300], paid
 
 
+def async_tool_may_hand_the_whole_question_to_interrupt():
+    from langchain_core.messages import AIMessage
+    from langchain_core.tools import tool
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.prebuilt import ToolNode
+    from langgraph.types import Command, interrupt
+
+    @tool
+    @wardkeep.guard(**EFFECTS["pay"], on_ask=interrupt)
+    async def pay_later(cents: int) -> str:
+        """Pay."""
+        return pay(cents)
+
+    async def converse():
+        graph = StateGraph(MessagesState).add_node(ToolNode([pay_later])).add_edge(START, "tools")
+        graph, config = graph.compile(InMemorySaver()), {"configurable": {"thread_id": "async"}}
+        call = {"name": "pay_later", "args": {"cents": 100}, "id": "1"}
+        await graph.ainvoke({"messages": AIMessage("", tool_calls=[call])}, config)
+        paused = await graph.aget_state(config)
+        wardkeep.answer(paused.interrupts[0].value.ticket, "once")
+        for _ in range(2):
+            await graph.ainvoke(Command(resume="once"), config)
+
+    asyncio.run(converse())
+    assert paid == [100], paid
+
+
 def langchain_tools_of_every_make_are_guarded_without_the_chat():
     from langchain_core.messages import AIMessage
     from langchain_core.tools import BaseTool, tool
@@ -146,6 +174,7 @@ def openai_agent_that_is_a_tool_of_another_pauses_the_whole_run():
 CASES = [
     parallel_calls_in_one_node_each_run_once,
     interrupt_in_the_apps_own_on_ask_gets_each_call_its_own_answer,
+    async_tool_may_hand_the_whole_question_to_interrupt,
     langchain_tools_of_every_make_are_guarded_without_the_chat,
     pydantic_run_that_is_resumed_early_or_twice_pays_once,
     openai_run_that_is_resumed_early_or_twice_pays_once,

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from wardkeep.approvals.questions import Answer, Closure, Question
 from wardkeep.bounded import BoundedDict
+from wardkeep.gate.cards import without_cards
 from wardkeep.gate.examination import Arrival, Examination
 from wardkeep.gate.masking import masked_arguments
 from wardkeep.gate.open_calls import OpenCall
@@ -156,7 +157,7 @@ def _body(
     else:
         arguments = masked_arguments(call.arguments, ())
         policy, effects = "", 0
-    return CallBody(
+    body = CallBody(
         tool=mask(call.tool),
         server=call.server,
         arguments=msgspec.json.encode(arguments).decode(),
@@ -178,6 +179,7 @@ def _body(
         saved=is_saved,
         confined=call.origin.confined,
     )
+    return without_cards(body) if call.origin.door == "function" else body
 
 
 @lru_cache(maxsize=_MAX_SESSIONS)

@@ -61,7 +61,9 @@ class Tickets:
         except msgspec.DecodeError:
             stored = _KeyFile(FORMAT_VERSION)
         if stored.version > FORMAT_VERSION:
-            raise UnavailableError(f"{self._path}: format {stored.version} is newer than this Wardkeep reads; upgrade")
+            raise UnavailableError(
+                f"{self._path}: format {stored.version} is newer than this Wardkeep reads; upgrade Wardkeep"
+            )
         if not stored.key:
             raise DamagedError(f"{self._path} is damaged; delete it, and paused calls get new tickets when resumed")
         return stored.key
