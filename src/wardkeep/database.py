@@ -1,6 +1,7 @@
 """Opens the SQLite files in the state folder, explains their errors, and notices when one is taken away."""
 
 import contextlib
+import errno
 import os
 import sqlite3
 import urllib.parse
@@ -17,26 +18,33 @@ _REMEDIES = {
 }
 # Our statements are fixed, so a plain error or a broken constraint also means that the file is not as it was left.
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+_CANNOT_SHARE = (
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY_DIRECTORY,
+    sqlite3.SQLITE_READONLY_CANTINIT,
+    sqlite3.SQLITE_IOERR_SHMOPEN,
+    sqlite3.SQLITE_IOERR_SHMSIZE,
+)
 # The daemon's loop must not stall behind someone else's lock.
 _WRITER_WAITS_SECONDS = 0.25
 
 
 def open_database(
-    path: str, schema: str, version: int, *, write: bool = True, shrinks: bool = False
+    path: str, schema: str, version: int, *, write: bool = True, shrinks: bool = False, newest: int = 0
 ) -> sqlite3.Connection:
     """A SQLite file in WAL mode. For a reader, one that does not exist yet is an empty one.
 
-    One that `shrinks` can give its free pages back to the disk.
+    One that `shrinks` can give its free pages back to the disk. `newest` is a later version that can be read too.
     """
     with database_errors(path):
         if write:
             database = sqlite3.connect(path, _WRITER_WAITS_SECONDS, isolation_level=None, check_same_thread=False)
         elif os.path.exists(path):
-            database = _reader(database_uri(path, "ro"))
+            database = _reader_of(path)
         else:
             database = _reader(":memory:")
         found = database.execute("PRAGMA user_version").fetchone()[0]
-        if found > version:
+        if found > max(version, newest):
             raise UnavailableError(f"{path}: format {found} is newer than this Wardkeep reads; upgrade Wardkeep")
         if found == 0:
             if not write:
@@ -46,6 +54,29 @@ def open_database(
             database.execute("PRAGMA journal_mode = WAL")
             database.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
         database.execute("PRAGMA synchronous = NORMAL")
+        database.execute("PRAGMA fullfsync = ON")  # On macOS, a plain sync stops at the drive's cache.
+    return database
+
+
+def _reader_of(path: str) -> sqlite3.Connection:
+    """Readers share a -shm file with the writer. Where none can be made, there can be no writer either."""
+    database = _reader(database_uri(path, "ro"))
+    try:
+        database.execute("PRAGMA user_version").fetchone()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode not in _CANNOT_SHARE:
+            raise
+        database.close()
+        return _lone_reader(path)
+    return database
+
+
+def _lone_reader(path: str) -> sqlite3.Connection:
+    """For a read-only copy, or a full disk. It takes no locks, and keeps the index of any write-ahead log in memory."""
+    if not os.path.exists(f"{os.path.realpath(path)}-wal"):
+        return _reader(f"{database_uri(path, 'ro')}&immutable=1")
+    database = _reader(f"{database_uri(path, 'ro')}&vfs={'win32' if os.name == 'nt' else 'unix'}-none")
+    database.execute("PRAGMA locking_mode = EXCLUSIVE")
     return database
 
 
@@ -86,16 +117,47 @@ class OpenDatabaseFiles:
         self._log_path = f"{os.path.realpath(path)}-wal"
         self._database = os.stat(path)
         self._log_inode = _inode(self._log_path)
+        self._shrinks_to: int | None = None
+
+    def expect_shrinking(self, size: int) -> None:
+        """Free pages were given up. The file follows at whichever checkpoint comes next."""
+        self._shrinks_to = size
 
     def are_in_place(self) -> bool:
         try:
             now = os.stat(self._path)
         except OSError:
             return False
-        if now.st_ino != self._database.st_ino or now.st_size < self._database.st_size:
+        if now.st_ino != self._database.st_ino:
             return False
+        if now.st_size < self._database.st_size:
+            if self._shrinks_to is None or now.st_size < self._shrinks_to:
+                return False
+            self._shrinks_to = None
         self._database = now
         return _inode(self._log_path) == self._log_inode
+
+
+def close_writer(database: sqlite3.Connection) -> None:
+    """SQLite leaves the checkpoint out for a file that was moved. That file would then lack its newest writes.
+
+    The log is emptied too, or it would be applied to whatever file has taken the place.
+    """
+    with contextlib.suppress(sqlite3.Error):
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    database.close()
+
+
+def sync_log(path: str) -> None:
+    """What was committed to this database now survives a power cut. SQLite puts no locks on the file that it opens."""
+    # Only Windows needs leave to write for this, which a confined command lacks.
+    mode = "r+b" if os.name == "nt" else "rb"
+    with contextlib.suppress(FileNotFoundError, PermissionError), open(f"{path}-wal", mode) as log:
+        try:
+            os.fsync(log.fileno())
+        except OSError as error:
+            if error.errno not in (errno.EROFS, errno.EINVAL):  # A read-only disk has nothing to sync.
+                raise
 
 
 def _inode(path: str) -> int | None:

@@ -1,5 +1,6 @@
 """The daemon's small state, kept across restarts: sessions, grants, questions, switches. Not the record."""
 
+import os
 from collections.abc import Callable, Iterator, MutableMapping
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -7,7 +8,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from wardkeep.bounded import keep_newest
-from wardkeep.database import OpenDatabaseFiles, database_error, database_errors, open_database
+from wardkeep.database import OpenDatabaseFiles, close_writer, database_error, database_errors, open_database, sync_log
 
 T = TypeVar("T")
 
@@ -32,6 +33,15 @@ class Store:
     def in_place(self) -> bool:
         return not self._files or self._files.are_in_place()
 
+    @property
+    def folder(self) -> str:
+        """Empty for a store in memory."""
+        return os.path.dirname(self._path)
+
+    def make_durable(self) -> None:
+        """What has been stored now survives a power cut."""
+        sync_log(self._path)
+
     def mapping(self, name: str, shape: type[T], limit: int | None = None) -> "PersistentDict[T]":
         """The same object for everyone who names it. Past `limit` entries, it forgets the oldest."""
         if name not in self._mappings:
@@ -52,7 +62,10 @@ class Store:
             return int(self._database.execute("SELECT count(*) FROM shelves WHERE shelf = ?", (name,)).fetchone()[0])
 
     def close(self) -> None:
-        self._database.close()
+        if self._files:
+            close_writer(self._database)
+        else:
+            self._database.close()
 
     def _load(self, name: str, shape: type[T]) -> dict[str, T]:
         with database_errors(self._path):

@@ -39,7 +39,7 @@ def test_newer_format_is_refused_and_kept(locked, name):
     path = locked.home / name
     if path.suffix == ".db":
         with closing(sqlite3.connect(path)) as database, database:
-            database.execute("UPDATE ledger SET version = 3" if path.stem == "ledger" else "PRAGMA user_version = 2")
+            database.execute("UPDATE ledger SET version = 3" if path.stem == "ledger" else "PRAGMA user_version = 3")
     else:
         path.write_text(LATER[path.suffix])
     before = path.read_bytes()

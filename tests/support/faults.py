@@ -1,6 +1,6 @@
 """A seeded harness: agents keep calling while the daemon, proxies, servers, disk and clock are made to fail.
 
-`python -m tests.support.faults SEED ROUNDS` is the long run; the test suite has a short one.
+`python -m tests.support.faults SEED ROUNDS [FAULT…]` is the long run; the test suite has a short one.
 """
 
 import contextlib
@@ -31,15 +31,18 @@ from wardkeep.record.log import Filter, Log
 from wardkeep.record.reader import every_event
 from wardkeep.record.verify import BrokenChainError, verify
 
-# The limit is never reached. It makes every call depend on state.db and on the clock.
-POLICY = """
+# The limit makes every call depend on state.db and on the clock.
+# The rule comes last, so that a file which is cut short anywhere has lost it.
+POLICY = """\
+approval: {timeout: 0s}
+limits: [{when: {effect: file.write}, max: 5000, per: 1s}]  # Never reached.
 rules: [{when: {path: '*.forbidden'}, then: deny}]
-limits: [{when: {effect: file.write}, max: 5000, per: 1s}]
 """
 AGENTS = 3
 FAULTS = (
     "kill_daemon", "kill_proxy", "kill_server", "fill_disk", "lock_record", "upgrade",
     "clock_forwards", "clock_back", "damage_record", "damage_state", "damage_index",
+    "delete_store", "replace_store", "open_stores", "cut_policy",
 )  # fmt: skip
 _REMEDY = re.compile(r"(/\S+) is damaged .*; run `wardkeep stop`, then move the file aside together with any -wal")
 _RELEASED = re.compile(rb'"status":"released".{100,130}?"arguments":"\{\\"path\\":\\"([^\\]+)', re.DOTALL)
@@ -67,17 +70,21 @@ class Storm:
             name: itertools.cycle(self.random.sample(ways, len(ways)))
             for name in ("record.db", "state.db", "search.db")
         }
+        losses = list(itertools.product(("record.db", "state.db"), (self._frozen, self._stopped)))
+        self._losses = itertools.cycle(self.random.sample(losses, len(losses)))
+        self._taken = []
+        """A copy of each record from just before it was deleted or replaced."""
         self._damaged = {}
         """Each damaged file that is still in place, and the folder that it will be moved to."""
         self._records = []
         """For each damaged record, a copy from just before, and where it ended up."""
 
-    def run(self, rounds):
+    def run(self, rounds, faults=FAULTS):
         agents = [threading.Thread(target=self._work, args=(number,), daemon=True) for number in range(AGENTS)]
         for agent in agents:
             agent.start()
         try:
-            for fault in itertools.islice(itertools.cycle(self.random.sample(FAULTS, len(FAULTS))), rounds):
+            for fault in itertools.islice(itertools.cycle(self.random.sample(faults, len(faults))), rounds):
                 self._await_service()
                 time.sleep(self.random.random() / 20)
                 getattr(self, fault)()
@@ -160,6 +167,72 @@ class Storm:
         self.counts["searches that missed a call"] += not set(expected) <= set(found)
         self._await_service()
         assert self.counts["refused for a fault"] == refusals
+
+    def delete_store(self):
+        name, daemon = next(self._losses)
+        self._lose(name, daemon, Path.unlink)
+
+    def replace_store(self):
+        """With a backup that an earlier daemon's time left, as a restore or a sync tool would."""
+        name, daemon = next(self._losses)
+        backup = Path(tempfile.mkdtemp(dir=self.world.home)) / name
+        with _opened(self.world.state / name) as source, _opened(backup) as target:
+            source.backup(target)
+        self.kill_daemon()
+        self._await_service()
+        self.kill_daemon()
+        self._await_service()
+        self._lose(name, daemon, backup.replace)
+
+    def open_stores(self):
+        """Another program reads them, flushes their logs and leaves, after a call has named them."""
+        daemon = self.world.daemon_pid()
+        for name in ("record.db", "state.db"):
+            self.world.submit("Bash", command=f"sh ~/.wardkeep/{name}")
+            with _opened(self.world.state / name) as other:
+                other.execute("SELECT count(*) FROM sqlite_master").fetchall()
+            assert (self.world.state / f"{name}-wal").exists()
+        self._await_service()
+        assert self.world.daemon_pid() == daemon
+
+    def cut_policy(self):
+        """Within a line, or to nothing. A cut between two lines cannot be told from an edit."""
+        sizes = [size for size in range(1, len(POLICY)) if "\n" not in POLICY[size - 1 : size + 1]]
+        for size in (self.random.choice(sizes), POLICY.index("reached"), 0):
+            self.world.policy(POLICY[:size])
+            self._await_service()
+            assert any("last good version" in problem for problem in self.world.request("status")["problems"])
+        self.kill_daemon()
+        self._await_service()
+        self.world.policy(POLICY)
+
+    def _lose(self, name, daemon, lose):
+        """The lock must hold through the loss, and the next daemon must put the loss on the record."""
+        self.world.request("lock")
+        copy = Path(tempfile.mkdtemp(dir=self.world.home))
+        began = self._losses_recorded()
+        with daemon():
+            for path in self.world.state.glob("record.db*"):
+                shutil.copy(path, copy)
+            self._taken.append(Home(copy))
+            if daemon == self._stopped:
+                for path in self.world.state.glob(f"{name}-*"):
+                    path.unlink()
+            lose(self.world.state / name)
+        eventually(lambda: name in [file for nonce, file in self._losses_recorded().items() if nonce not in began], 60)
+        successes = sum(self.successes)
+        self._await_refusal("unlock")
+        assert sum(self.successes) == successes
+        self.world.request("unlock")
+
+    def _losses_recorded(self):
+        """Each by its own event's nonce."""
+        events = [(json.loads(event.header), event.body) for event in every_event(Home(self.world.state))]
+        return {
+            header["nonce"]: json.loads(body)["file"]
+            for header, body in events
+            if header["status"] == "lost" and header["kind"] == "control"
+        }
 
     @contextlib.contextmanager
     def _damaging(self, name):
@@ -257,6 +330,7 @@ class Storm:
         assert not self.counts["refused, yet ran"]
         self.world.run("verify")
         recorded = _released(Home(self.world.state)).union(*(self._accounted_for(*pair) for pair in self._records))
+        recorded = recorded.union(*map(_released, self._taken))
         assert ran <= recorded, f"unrecorded: {sorted(ran - recorded)}"
 
     def _accounted_for(self, before, after):
@@ -275,7 +349,7 @@ class Storm:
             return _released(before) | {path.decode(errors="replace") for path in _RELEASED.findall(stored)}
         self.counts["records that lost nothing"] += 1
         return {
-            json.loads(json.loads(event.body)["arguments"])["path"]
+            json.loads(json.loads(event.body)["arguments"]).get("path")
             for event in every_event(after)
             if json.loads(event.header)["status"] == "released"
         }
@@ -283,12 +357,16 @@ class Storm:
 
 def _released(home):
     with Log(home) as record:
-        return {call.arguments["path"] for call in record.calls(Filter()) if call.status == "released"}
+        return {call.arguments.get("path") for call in record.calls(Filter()) if call.status == "released"}
+
+
+def _opened(database):
+    return contextlib.closing(sqlite3.connect(database, 60))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.closing(World(Path(scratch).resolve())) as scene:
         storm = Storm(scene, int(sys.argv[1]))
-        storm.run(int(sys.argv[2]))
+        storm.run(int(sys.argv[2]), sys.argv[3:] or FAULTS)
         for what, count in storm.counts.items():
             print(f"{count:>8,}  {what}")

@@ -74,7 +74,7 @@ def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> As
         served(controls.RESTORE, Restoring, restores.restore),
         served(controls.FORGET_RESOURCE, str, person.forget_resource),
         served(controls.TELEGRAM_PAIRED, bool, person.note_pairing),
-        served(controls.PRUNE, str, upkeep.prune),
+        served(controls.PRUNE, str, upkeep.retention.prune),
         served(controls.ROTATE, None, upkeep.rotate),
         served(controls.ENROL, controls.Joining, ledger.enrol),
         served(controls.LEAVE, None, ledger.leave),
@@ -88,6 +88,7 @@ def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> As
         ledger.run,
         upkeep.flush_record,
         upkeep.index_record,
+        upkeep.retention.apply_policy,
         upkeep.forget_expired,
     ]
     return Assembly(operations, tasks)

@@ -19,6 +19,7 @@ from wardkeep.daemon.assembly import assemble
 from wardkeep.daemon.background import Background
 from wardkeep.daemon.own_files import refuse_plain_opens
 from wardkeep.daemon.peer import Peer, Service
+from wardkeep.daemon.witness import Witness
 from wardkeep.errors import UnavailableError
 from wardkeep.gate.gate import Gate
 from wardkeep.home import Home, write_whole
@@ -59,6 +60,8 @@ class _Server:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._gate = Gate(home)
+        self._witness = Witness(self._gate)
+        self._witness.renew()
         self._background = Background()
         self._peers: set[Peer] = set()
         self._ending = asyncio.Event()
@@ -80,7 +83,7 @@ class _Server:
         listener, address = await self._listen(lambda: Peer(service))
         if sys.platform != "win32":
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._ending.set)
-        for task in tasks:
+        for task in (*tasks, self._witness.keep_renewing):
             self._background.keep_running(task)
         await asyncio.sleep(0)  # Each task sets itself up before the first call is heard.
         _tune_interpreter()
@@ -115,6 +118,7 @@ class _Server:
             peer.close(self._farewell)
         await self._background.close()
         await asyncio.sleep(0.01)  # The calls that were cancelled with their peers go on record.
+        self._witness.renew()
         self._gate.close()
 
     def _stop(self) -> None:

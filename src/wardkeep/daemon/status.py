@@ -13,6 +13,7 @@ from wardkeep.approvals.telegram.pairing import stored_pairing
 from wardkeep.daemon.channels import channel_problems
 from wardkeep.daemon.confinement_status import confinement_status
 from wardkeep.daemon.sinks import stored_cursors
+from wardkeep.daemon.witness import losses
 from wardkeep.errors import InputError, UnavailableError
 from wardkeep.gate.observer import snapshot_problems
 from wardkeep.gate.paid_resources import PaidResources
@@ -27,6 +28,7 @@ from wardkeep.policy.evaluate import Policy
 from wardkeep.policy_files.loading import PolicyFiles
 from wardkeep.quantities import counted, spell_duration
 from wardkeep.record.reader import Reader
+from wardkeep.record.room import lack_of_room, size_on_disk
 from wardkeep.snapshots.status import snapshot_notes, snapshot_status
 from wardkeep.store import Store
 
@@ -53,12 +55,14 @@ def stored_status(home: Home) -> DaemonStatus:
         status = DaemonStatus(
             version=wardkeep.__version__,
             profile=policy.profile if policy else "",
-            problems=problems,
+            problems=[*problems, *losses(home, store)],
             locked=switches.locked,
             snoozed=round(switches.snooze_left),
             questions=store.count("questions"),
             grants=store.count("grants"),
             events=events,
+            record_bytes=size_on_disk(home),
+            lack_of_room=lack_of_room(home),
             notes=[],
             desktop=DesktopStatus(dialogs.installed(), channel_problems(store).get("desktop", "")),
             ledger=_ledger(home, store, events),

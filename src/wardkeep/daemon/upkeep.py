@@ -1,4 +1,4 @@
-"""Looks after the record and the store: ends of turns, pruning, key rotation, the search index, and what expires."""
+"""Looks after the record and the store: ends of turns, key rotation, the search index, and what expires."""
 
 import asyncio
 import contextlib
@@ -7,6 +7,7 @@ import time
 from functools import partial
 
 from wardkeep.daemon.peer import Incoming
+from wardkeep.daemon.retention import Retention
 from wardkeep.errors import UnavailableError
 from wardkeep.evidence import transcripts
 from wardkeep.gate.gate import Gate
@@ -15,12 +16,12 @@ from wardkeep.model import Origin
 from wardkeep.record import index
 from wardkeep.record.events import Header, TurnBody
 from wardkeep.record.reader import Reader
-from wardkeep.record.writer import flush_log
+from wardkeep.record.writer import make_durable
 from wardkeep.snapshots.keeper import Keeper
 from wardkeep.snapshots.store import folder_in
 from wardkeep.threads import run_detached
 
-_FLUSH_ATTEMPTS = 4
+_GAP_SECONDS = 0.05
 # The first append after a flush syncs the log's header, so flushes must not be frequent either.
 _EVENTS_BETWEEN_FLUSHES = 200
 _TIDY_SECONDS = 600
@@ -32,10 +33,10 @@ class Upkeep:
         self._home = gate.home
         self._record = gate.record
         self._rewriting = asyncio.Lock()
-        """Keeps the index from taking in a body while it is being erased."""
+        self.retention = Retention(gate, self._rewriting)
 
     async def flush_record(self) -> None:
-        """Moves the write-ahead log into the main file. Left to SQLite, one call in 150 would wait for the disk."""
+        """Flushes the write-ahead log between calls. Left to SQLite, one call in 150 would wait for the disk."""
         due = asyncio.Event()
 
         def count(header: Header) -> None:
@@ -44,8 +45,19 @@ class Upkeep:
 
         self._record.listeners.append(count)
         while await due.wait():
+            await self._await_gap()
             due.clear()
-            await run_detached(flush_log, self._home)
+            self._record.flush_log()
+
+    async def _await_gap(self) -> None:
+        """Returns with the log synced by a thread, which is the slower half of a flush."""
+        seen = -1
+        while seen != self._record.seq:
+            seen = self._record.seq
+            await asyncio.sleep(_GAP_SECONDS)
+            if seen == self._record.seq:
+                with contextlib.suppress(OSError):
+                    await run_detached(make_durable, self._home)
 
     async def index_record(self) -> None:
         reach = 0
@@ -76,10 +88,6 @@ class Upkeep:
         if body := await run_detached(_measure, self._home, session, os.path.join(origin.cwd, transcript)):
             self._record.append("turn", "ended", body, session=session, client=origin.client)
 
-    async def prune(self, _: Incoming, until: str) -> int:
-        # Shielded: an erasure that has begun is finished even if the person presses Ctrl-C.
-        return await asyncio.shield(self._prune(until))
-
     def rotate(self, _: Incoming, __: None) -> str:
         try:
             return self._record.rotate()
@@ -93,30 +101,6 @@ class Upkeep:
             except UnavailableError:
                 index.discard(self._home)
                 raise
-
-    async def _prune(self, until: str) -> int:
-        async with self._rewriting:
-            with Reader(self._home) as record:
-                spans = record.spans(until=until)
-            self._record.note("pruned", until=until)
-            index.discard(self._home)
-            erased = 0
-            for span in filter(None, spans):
-                for count in self._record.erase(span):
-                    erased += count
-                    await asyncio.sleep(0)
-            await self._drop_old_pages()
-            return erased
-
-    async def _drop_old_pages(self) -> None:
-        for _ in range(_FLUSH_ATTEMPTS):
-            if self._record.drop_old_pages():
-                return
-            await asyncio.sleep(0.5)
-        raise UnavailableError(
-            f"{self._home.record}: the bodies are erased, but old copies stay on the disk while another program "
-            "is reading it; close that program, and prune again"
-        )
 
 
 def _measure(home: Home, session: str, path: str) -> TurnBody | None:

@@ -64,6 +64,9 @@ class DaemonStatus(Struct, kw_only=True):
     questions: int
     grants: int
     events: int
+    record_bytes: int = 0
+    lack_of_room: str = ""
+    """Says so if the disk is too full to record calls."""
     notes: list[tuple[str, str]]
     """Labelled lines for a person, about all that follows."""
     desktop: DesktopStatus

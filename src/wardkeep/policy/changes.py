@@ -19,6 +19,7 @@ _TIGHTNESS: dict[str, Callable[[Any], float]] = {
     "approval.unanswered": ["allow-if-saved", "deny"].index,
     "confine.tier": ["landlock", "best", "full"].index,
     "evidence.require_lease": bool,
+    "evidence.keep": lambda keep: seconds(keep) if keep else float("inf"),
     "confine.required": bool,
     "evasion.sensitivity": ["off", "low", "normal", "high"].index,
     "evasion.action": strictness,

@@ -18,6 +18,7 @@ from wardkeep.policy.layers import Layer, profile_rules
 from wardkeep.policy.matching import Locate, Scoped, Subject
 from wardkeep.policy.schema import Limit, PolicyFile, Profile, Rule
 from wardkeep.policy.source import Source
+from wardkeep.quantities import seconds
 
 ADDING_UP = ("data", "wasm", "evidence")
 """Every file's counts. For the other settings, only the strongest file that has the section does."""
@@ -97,13 +98,15 @@ def _settings(sources: Sequence[Source], setters: dict[str, Source]) -> PolicyFi
 
 
 def _added_up(values: Sequence[Any]) -> Any:
-    """Lists are joined, and a switch is on if any file has it on."""
+    """Lists are joined, and a switch is on if any file has it on. Of the times to keep something, the longest holds."""
     first = values[0]
     if isinstance(first, Struct):
         fields = {name: _added_up([getattr(value, name) for value in values]) for name in first.__struct_fields__}
         return replace(first, **fields)
     if isinstance(first, bool):
         return any(values)
+    if first is None or isinstance(first, str):
+        return max(filter(None, values), key=seconds, default=None)
     return sum(values, ())
 
 

@@ -43,6 +43,8 @@ def mistakes_in(file: PolicyFile, document: Document) -> Mistakes:
         if limit.shared and limit.per == "session":
             yield ("limits", index, "shared"), "a count for each session cannot be shared; give a window, such as day"
     yield from _in_feeds(file.evidence)
+    if file.evidence.keep and not seconds(file.evidence.keep):
+        yield ("evidence", "keep"), "that would erase every event at once; to erase nothing, leave it out"
     for index, rule in enumerate(file.rules):
         yield from _in_rule(rule, ("rules", index))
 

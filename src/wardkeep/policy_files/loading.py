@@ -23,6 +23,7 @@ PUBLISHED_FILE = ("team", "policy.yaml")
 MAX_POLICY_BYTES = 4 * 1024 * 1024
 _MAX_COMPILED = 64
 _EMPTIED = 'it is empty, where it had content before; restore that, or write "version: 1" in it to have no rules'
+_CUT_SHORT = "it breaks off in a line that was whole before; restore the rest, or end it with a line break"
 
 
 class NamedPolicy(NamedTuple):
@@ -174,7 +175,7 @@ class PolicyFiles:
             return None
         try:
             source = read_source(path, role)
-            self._refuse_if_emptied(source)
+            self._refuse_if_cut(source)
         except InputError as error:
             if not self._forgiving or path not in self._last_good:
                 raise
@@ -184,11 +185,21 @@ class PolicyFiles:
         self._last_good[path] = source.text
         return source
 
-    def _refuse_if_emptied(self, source: Source) -> None:
-        """An editor that crashes, or a full disk, leaves a file empty. Nobody means that as "allow it all"."""
+    def _refuse_if_cut(self, source: Source) -> None:
+        """An editor that crashes, or a full disk, leaves a file empty or cut short. Nobody means that as an edit."""
         before = self._last_good.get(source.name)
         if source.is_empty and before and not Source(before, source.name, source.role).is_empty:
             raise InputError(_EMPTIED, Location(source.name))
+        if before and not source.is_empty and _breaks_off(source.text, before):
+            raise InputError(_CUT_SHORT, Location(source.name, source.text.count("\n") + 1))
+
+
+def _breaks_off(text: str, before: str) -> bool:
+    """A cut at the end of a line cannot be told from a person's removing the last rules."""
+    if text.endswith("\n") or not (before.startswith(text) and before.endswith("\n")):
+        return False
+    rest_of_line = before.removeprefix(text).partition("\n")[0]
+    return bool(rest_of_line.strip())
 
 
 def module_files(policy: Policy) -> list[tuple[str, Module]]:

@@ -10,7 +10,7 @@ _NETWORKS = re.compile(
 )
 _MADE_UP = re.compile(
     r"(?i)x{5}|\*{3}|\.{3}|your|[_-]here|placeholder|change[_-]?(?:me|this)|replace|redacted|masked|dummy|^\$[{(]"
-    r"|^[<{\[][\w .:-]*[>}\]]$|\{\{|^(?:pass(?:w(?:or)?d)?|pwd|secret|token|none|null|true|false|string|test)$"
+    r"|\{\{|^(?:pass(?:w(?:or)?d)?|pwd|secret|token|none|null|true|false|string|test)$"
 )
 # A real password may hold one of these by chance.
 _FILLED_IN_LATER = re.compile(r"^\$[A-Za-z_]|^[<{\[].*[>}\]]$|%[s(]|\{\w*\}|^%\w+%$")
@@ -19,8 +19,11 @@ _EXPRESSION = re.compile(
     r"""[$@%&*!(\[{]*[A-Za-z_]\w*(?:[?!]?(?:\.|->|::|\|\||&&|\?\?)\$?\w+|(?:->)?(?:\(.*\)|\[.*\]|\{.*\})|<.*>)*"""
     r"""(?:[(\[{<][$\w.'"(\[{]*)?[?!]?[;,:.)\]}`'*]*"""
 )
+_WELL_KNOWN_DEFAULTS = ("postgres", "minioadmin", "rabbitmq", "keycloak", "wordpress", "required", "undefined")
 _NEXT_SETTING = re.compile(r"[;,&|] ?[A-Za-z_][\w.-]{2,}[=:]|&[a-z]+=|&&|\|\||</")
-_PATH_AFTER_HOST = re.compile(r"^\d{1,5}[/?#]|://|@(?:[\w-]+[.:][\w.:-]+|localhost|\$[\w{}]+)[/?]|[/?][^@]*\?\w+=|/$")
+_PATH_AFTER_HOST = re.compile(
+    r"^\d{2,5}[/?#]|://|@(?:[\w-]+[.:][\w.:-]+|localhost|\$[\w{}]+)[/?]|[/?][^@]*\?\w+=|^[^\d]*/$"
+)
 _NAME_IN_CODE = re.compile(
     r"[A-Za-z_]\w*(?:(?:\.|->|::)[A-Za-z_]\w*)+!?|[A-Za-z]*(?:_[A-Za-z]+\d{0,3})+|[a-z]+(?:8|16|32|64)"
 )
@@ -121,10 +124,17 @@ def is_real(value: str) -> bool:
 
 
 def _is_scrambled(value: str) -> bool:
-    """Digits stand among letters of both cases in two places, as in no name that a programmer would choose."""
-    places = re.findall(r"[A-Za-z]\d", _NUMBER_IN_A_NAME.sub("", value))
-    is_name = "_" in value and _NAME_IN_CODE.fullmatch(value.strip("$%{}"))
-    return len(places) >= 2 and value not in (value.lower(), value.upper()) and not is_name
+    """Digits stand among letters of both cases as in no name that a programmer would choose: twice, or for a letter."""
+    bare = _NUMBER_IN_A_NAME.sub("", value)
+    has_odd_digits = len(re.findall(r"[A-Za-z]\d", bare)) >= 2 or re.search(r"[A-Za-z][013457][a-z]", bare)
+    is_name = "_" in value and _NAME_IN_CODE.fullmatch(value.strip("$%{}<>[]"))
+    return bool(has_odd_digits) and value not in (value.lower(), value.upper()) and not is_name
+
+
+def is_env_line_password(value: str) -> bool:
+    """For a whole line of an env file, which holds no code."""
+    is_code = re.search(r"[;&|][A-Z_]{2,}=|\w\.\w+[(\[]|[(\[]['\"]|`.*`|^[.~]?/", value)
+    return len(value) >= 6 and not is_code and is_env_password(value.rstrip(",;"))
 
 
 def is_password_to_line_end(value: str) -> bool:
@@ -149,8 +159,17 @@ def is_password_in_url(value: str) -> bool:
 
 
 def is_default_password(value: str) -> bool:
-    """`${DB_PASSWORD:-postgres}` names a default that everyone knows."""
     return is_bare_password(value) or is_password_to_line_end(value)
+
+
+def is_variables_password(value: str) -> bool:
+    """A plain word counts too, unless it is a default that everyone knows, as in `${DB_PASSWORD:-postgres}`."""
+    is_word = value.isalpha() and len(value) >= 8 and value not in _WELL_KNOWN_DEFAULTS and is_real(value)
+    return is_word or is_default_password(value)
+
+
+def is_random_key(value: str) -> bool:
+    return len(value) >= 20 and value.isalnum() and is_random(value)
 
 
 def is_issued_key(value: str) -> bool:

@@ -24,7 +24,8 @@ _CELLS = {
     bytes([mark]): re.compile(rb'(?:^|[%c]) *(?:"((?:[^"]|"")*)"|([^%c\r]*))' % (mark, mark)) for mark in b",;\t|"
 }
 _REMARK = re.compile(rb" ?(?:\([^()]*\)|\[[^\[\]]*\])")
-_IN_NO_HEADING = re.compile(rb"""[{}(\[\])]| = |\w=\S|"\s*:|://|\w@\w|^(?!(?:19|20)\d\d$)[\d.,/ -]+$""")
+_LIKE_CODE = re.compile(rb"""[{}(\[\])]| = |\w=\S|"\s*:""")
+_LIKE_DATA = re.compile(rb"://|\w@\w|^(?!(?:19|20)\d\d$)[\d.,/ -]+$")
 _TOP_LINES = 5
 _LONGEST_HEADING = 80
 _LONGEST_HEADER = 16 * 1024
@@ -102,10 +103,24 @@ def _as_header(line: re.Match[bytes]) -> _Header | None:
     if mark not in line[0]:
         return None
     cells = [line[0][start:end] for start, end in _cells(line[0], mark)]
-    if any(_IN_NO_HEADING.search(_REMARK.sub(b"", cell)) for cell in cells):
+    is_plain_csv = (
+        mark + b" " not in line[0] and not line[0].startswith((b" ", b"{", b"[")) and _is_like_next(line, mark)
+    )
+    if not is_plain_csv and any(_LIKE_CODE.search(_REMARK.sub(b"", cell)) for cell in cells):
+        return None
+    if not (is_plain_csv and line.start() == 0) and any(map(_LIKE_DATA.search, cells)):
         return None
     header = _Header(mark, [_as_label(cell) for cell in cells], line.end())
     return header if header.width > 1 or not cells[0] else None
+
+
+def _is_like_next(line: re.Match[bytes], mark: bytes) -> bool:
+    following = _ROW.match(line.string, line.end() + 1, line.end() + _LONGEST_HEADER)
+    return following is not None and _count_cells(following[0], mark) == _count_cells(line[0], mark)
+
+
+def _count_cells(line: bytes, mark: bytes) -> int:
+    return len(list(_cells(line, mark)))
 
 
 def _as_label(heading: bytes) -> bytes:
@@ -123,7 +138,7 @@ def _rows_under(data: bytes, header: _Header) -> Iterator[re.Match[bytes]]:
             yield row
             continue
         following = next(rows, None)
-        if not following or len(list(_cells(following[0], header.mark))) != len(header.headings):
+        if not following or _count_cells(following[0], header.mark) != len(header.headings):
             return
         yield following
 

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 
 _KIND = re.compile(rb"""kind["']{0,2}: ?["']{0,2}Secret(?:List)?["']{0,2}(?![^\s,}])""")
 _YAML_KIND = re.compile(rb"""(?:[ -]*|.*")kind: ["']{0,2}(\w+)""")
-_YAML_DATA = re.compile(rb"[ -]*(?:data|stringData): *\r?$")
+_YAML_DATA = re.compile(rb"[ -]*(?:data|stringData): *(?:\r?$|(\{[^{].*\}))")
+_YAML_FLOW_VALUE = re.compile(rb""": +["']*([^\s"',}]+)""")
 _YAML_VALUE = re.compile(
     rb""" *(?:["']{0,2}[\w.-]+["']{0,2}: +)?["']{0,2}([^\s"'](?:[^"]|"(?![",}\]]|\s*$))*(?<![\s']))"""
 )
-# A tool that shows a file puts a number before each line.
-_YAML_LINE = re.compile(rb"(?: *\d+ ?[\t?])?([^\n]*)\n?")
+# A tool that shows a file puts a number before each line, and a diff puts a plus.
+_YAML_LINE = re.compile(rb"(?: *\d+ ?[\t?]|\+)?([^\n]*)\n?")
+# Python prints the same with single quotes. A value may be JSON itself, one level deep.
 _JSON_PART = re.compile(
-    rb"""(?P<data>"(?:data|stringData)"+\s*:\s*\{[^{}]*\})|"kind"+\s*:\s*"+(?P<kind>\w+)|(?P<open>\{)|(?P<close>\})"""
+    rb"""(?P<data>["'](?:data|stringData)["']+\s*:\s*\{(?:[^{}]|\{[^{}]*+\})*+\})"""
+    rb"""|["']kind["']+\s*:\s*["']+(?P<kind>\w+)|(?P<open>\{)|(?P<close>\})"""
 )
-_JSON_VALUE = re.compile(rb'"\s*:\s*"{1,2}([^"]+)"')
+_JSON_VALUE = re.compile(rb"""["']\s*:\s*["']{1,2}(\{[^{}]*\}|[^"']+)""")
 _NO_VALUE = re.compile(rb"[|>][+-]?$|#|\$[{(]|\{\{|<.*>$|ENC\[|[\w.-]+:$|\[[A-Z_]+_\d+\]$")
 
 
@@ -56,7 +59,10 @@ def _in_yaml(data: bytes) -> list[tuple[int, int]]:
         if not around or around[-1].indent < indent:
             around.append(_Object(indent))
             every.append(around[-1])
-        holder = around[-1] if _YAML_DATA.match(text) else None
+        opening = _YAML_DATA.match(data, *line.span(1))
+        holder = around[-1] if opening else None
+        if opening and opening[1]:
+            around[-1].values += [value.span(1) for value in _YAML_FLOW_VALUE.finditer(data, *opening.span(1))]
         if kind := _YAML_KIND.match(text):
             around[-1].kind = kind[1]
     return _of_secrets(every)

@@ -118,7 +118,7 @@ PERSONAL_RULES = [
         "email",
         r"(?:\b\w[\w.%+'-]{0,63}|[\x80-\xff]{1,32})(?:@|%40)" + _DOMAIN,
         check=is_email,
-        not_after=r"://(?:[^\s/]*:[^\s/]*|[^\s/:]*:[^\s\d/][^\s,]*)?",
+        not_after=r"://(?:[^\s/]*:[^\s/]*|[^\s/:]*:(?!\d{2,5}/)[^\s,]*)?",
         context=80,
         not_before=r"\(|:[\w~-]*/",
     ),

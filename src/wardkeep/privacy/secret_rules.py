@@ -5,6 +5,7 @@ from collections.abc import Callable
 from wardkeep.privacy.checks import (
     is_bare_password,
     is_default_password,
+    is_env_line_password,
     is_env_password,
     is_issued_key,
     is_key,
@@ -13,8 +14,10 @@ from wardkeep.privacy.checks import (
     is_password_within_line,
     is_quoted_password,
     is_random,
+    is_random_key,
     is_real,
     is_strong_password,
+    is_variables_password,
 )
 from wardkeep.privacy.rule import Category, Rule
 
@@ -89,27 +92,35 @@ _OR_IN_BRACES = rf"(?:\$\{{[\w.-]*{{name}}|{{name}}{_IS}[\"']*\$\{{[\w.]+)(?::?[
 _OR_IN_CODE = (
     r"""(?:\|\||\?\?|\?:|\bor\b|\bdefault\b ?[=:(]?|\.(?:unwrap_or|orElse|getOrElse)\(|_or_else\(\|_?\||["']\) ?\{)"""
 )
-_SETTER = r"(?:\b(?:ENV|ARG|[Ss]et[Ee]nv|setx|fastcgi_param|set(?: -\w+)?)|#define) +"
+_FEW_WORDS = r"""(?:["'()\[\] :=,.|{]+\w+){0,5}?["')\] ,|=]*"""
+_SETTER = r"(?:\b(?:env|ARG|[Ss]et[Ee]nv|setx|fastcgi_param|set(?: -\w+)?)|#define) +"
 # One field of a record names a setting, and another holds it.
 _VALUE_FIELD = r"""(?i:\b(?:parameter|option|secret)?_?(?:value|secretstring))["']{0,2} ?(?:=>|[:=> ]) *["']{0,2}"""
 _NAME_FIELD = r"""(?i:(?:name|key))["']{0,2} ?(?:=>|[:=> ]) *["']{0,2}[\w./:-]*"""
 _TO_NEXT_FIELD = r"""["']{0,2}(?:</\w+>)?[,;\s][\s"'<]*(?:--)?|</\w+><"""
-_OTHER_FIELDS = r"""(?:\w+["']{0,2} ?[:=] *["']{0,2}[\w.:/+-]*["']{0,2}[,\s][\s"']*){0,3}"""
+_OTHER_FIELDS = r"""(?:\w+["']{0,2} ?[:=] *(?:"{1,2}[^"\n]*"{1,2}|'[^'\n]*'|[\w.:/+-]*)[,\s][\s"']*){0,3}"""
+_BETWEEN_FIELDS = rf"(?:{_TO_NEXT_FIELD}){_OTHER_FIELDS}"
+_GETTER = r"""(?i:env|get|fetch|config|default|property)\(["']{1,2}[\w.]*"""
 
 
-def _away_from_name(name: str, category: Category, check: Callable[[str], bool]) -> list[Rule]:
-    """The rules for a value that does not follow its name at once. Code has these shapes too, so all are checked."""
-    name = rf"(?i:{name}(?:_?key(?:_base)?)?)"
+def _away_from_name(name: str, rule: Rule, in_variable: Callable[[str], bool] | None = None) -> list[Rule]:
+    """The rule, for a value that does not follow its name at once. Code has these shapes too, so all are checked.
+
+    `in_variable` is the check to use where the value is surely an environment variable's.
+    """
+    name = rf"(?:{name}(?i:_?key(?:_base)?)?)"
     in_quotes, bare = r"""[^\s"'`]+""", r"""[^\s"'`]*[^\s"'`,;)}\]]"""
-    between_fields = rf"(?:{_TO_NEXT_FIELD}){_OTHER_FIELDS}"
-    rule = Rule(category, "", check=check, not_after=rf"{_CURSOR}.*", context=60, is_loose=True)
+    rule = rule._replace(not_after=rf"(?:{_CURSOR}|{_PUBLIC}).*", context=60, is_loose=True)
+    variable = rule._replace(check=in_variable or rule.check)
     return [
-        rule._replace(lead=_OR_IN_BRACES.replace("{name}", name) + "[\"']*", value=r"""[^\s"'}?+-][^\s"'}]*"""),
-        rule._replace(lead=rf"{name}\b[^\n;]{{0,60}}?{_OR_IN_CODE}\s*{_QUOTE}", value=in_quotes, trail=_QUOTE),
+        variable._replace(lead=_OR_IN_BRACES.replace("{name}", name) + "[\"']*", value=r"""[^\s"'}?+-][^\s"'}]*"""),
+        variable._replace(lead=rf"\bENV +\w*{name}[ \t]+(?:{_QUOTE})?", value=in_quotes),
+        rule._replace(lead=rf"{name}{_FEW_WORDS}{_OR_IN_CODE}\s*{_QUOTE}", value=in_quotes, trail=_QUOTE),
+        rule._replace(lead=rf"{_GETTER}{name}{_QUOTE},\s*{_QUOTE}", value=in_quotes),
         rule._replace(lead=rf'variable "+\w*{name}"+ \{{[^{{}}]*?default *= *"+', value=in_quotes),
         rule._replace(lead=rf"""{_SETTER}["']*[\w.:-]*{name}["']*[ \t]+["']{{0,2}}""", value=bare),
-        rule._replace(lead=f"{name}{between_fields}{_VALUE_FIELD}", value=r"""[^\s"'`<]*[^\s"'`<,;)}\]]"""),
-        rule._replace(lead=_VALUE_FIELD, value=bare, trail=rf"{between_fields}{_NAME_FIELD}{name}\b"),
+        rule._replace(lead=f"{name}{_BETWEEN_FIELDS}{_VALUE_FIELD}", value=r"""[^\s"'`<]*[^\s"'`<,;)}\]]"""),
+        rule._replace(lead=_VALUE_FIELD, value=bare, trail=rf"{_BETWEEN_FIELDS}{_NAME_FIELD}{name}\b"),
     ]
 
 
@@ -120,6 +131,11 @@ def _with_punctuation(name: str, category: Category) -> list[Rule]:
         rule._replace(check=is_password_to_line_end, trail=_LINE_END),
         rule._replace(check=is_password_within_line),
         rule._replace(lead=f'{rule.lead}"{{1,2}}', value=r'\$[^\s"]+', check=is_password_within_line),
+        # With a quote of its own kind in it, escaped.
+        rule._replace(lead=f'{rule.lead}"', value=r'[^\s"]+(?:""[^\s",]+)+', check=is_password_within_line),
+        rule._replace(lead=f"{rule.lead}'", value=r"[^\s']+(?:(?:''|\\')[^\s',]+)+", check=is_password_within_line),
+        rule._replace(lead=rf"(?i:--[\w-]{{0,24}}{name}) +", check=is_password_within_line),
+        rule._replace(lead=f"(?i:{name})>", value=r"[^\s<]+", trail="</", check=is_password_to_line_end),
     ]
 
 
@@ -128,6 +144,9 @@ _AS_PASSWORD = (
     r"|(?:mysql|mysqldump|mariadb) (?:[^\n|;]* )?-p|(?:docker|podman) login (?:[^\n|;&]* )?-p +"
     r"|redis-cli (?:[^\n|;&]* )?-a +|\blogin \S+\s+password +|\b(?:requirepass|masterauth) +)"
 )
+_PASSWORD_FIELD = rf"""{_NAME_FIELD}(?i:{_PASSWORD}){_BETWEEN_FIELDS}(?i:value)"{{0,2}} ?[:=] *"{{1,2}}"""
+_ENV_LINE = r"(?m:^)(?:export )?[A-Z\d_]*(?:PASSW(?:OR)?D|_PASS|SECRET|SECRET_KEY)="
+_FROM_LITERAL = r"""--from-literal[= ]["']?[\w.-]+=["']?"""
 
 SECRET_RULES = [
     Rule(
@@ -148,7 +167,7 @@ SECRET_RULES = [
     Rule("token", r"[A-Za-z\d+/]{16,}={0,2}", r'"auth"{1,2}: ?"{1,2}', is_key),
     Rule("token", r"[\w-]{20,}", r"https?://", is_key, trail="@"),
     Rule("password", r"[^\s/$][^\s/]*", r"://[^\s/:@]*:", is_real, trail="@"),
-    Rule("password", r"""[^\s"]+""", r"://[\w.%+-]*:", is_password_in_url, trail=r"@[\w\[$]", is_loose=True),
+    Rule("password", r"""[^\s"]+""", r"://[\w.%+@-]*:", is_password_in_url, trail=r"@[\w\[$]", is_loose=True),
     Rule("password", r"""[^\s"'$]+""", r"\w:", is_default_password, trail=r"@tcp\(", is_loose=True),
     *_assigned(_KEY, Rule("api_key", "", check=is_key)),
     Rule("api_key", r"[\w+/=-]{16,}", rf"""(?i:{_KEY_ABROAD}) ?[:=] ?["']?""", is_key),
@@ -162,14 +181,20 @@ SECRET_RULES = [
     *_assigned(_PASSWORD, Rule("password", "", check=is_bare_password, not_after=r"\b(?:OLD)?PWD=")),
     # An ampersand ends the value only where another parameter follows.
     Rule("password", rf"{_BARE}(?:&[\w!@#%^*]+)+", f"(?i:{_PASSWORD}{_IS})", is_bare_password, not_before="="),
-    Rule("password", _BARE, r"(?:PASSW(?:OR)?D|_PASS|SECRET)=", is_env_password, not_before=r"[(,)]"),
+    Rule("password", _BARE, r"(?:PASSW(?:OR)?D|_PASS|SECRET)=", is_env_password, not_before=r"""[(,)]|(?<=\[)["']"""),
     *_quoted(_AS_PASSWORD, Rule("password", "", check=is_real)),
     Rule("password", _BARE, _AS_PASSWORD, is_bare_password),
     Rule("api_key", r"[\w+/=-]{16,}", rf"""(?i:(?:{_KEY}|\btoken)(?: is| was)? ["'`]?)""", is_key),
     Rule("password", r"""[^\s"'`]{5,}[^\s"'`.,]""", r"""(?i:\bpassword (?:is|was):? ["'`]?)""", is_bare_password),
-    *_away_from_name(_KEY, "api_key", is_key),
-    *_away_from_name(_TOKEN, "token", is_key),
-    *_away_from_name(_PASSWORD, "password", is_default_password),
+    *_away_from_name(f"(?i:{_KEY})", Rule("api_key", "", check=is_key)),
+    *_away_from_name(f"(?i:{_TOKEN})", Rule("token", "", check=is_key)),
+    *_away_from_name(f"(?i:{_PASSWORD})", Rule("password", "", check=is_default_password), is_variables_password),
+    *_away_from_name("_KEY", Rule("api_key", "", check=is_random_key)),
+    Rule("password", r'[^"$\s,}][^"\n]*', _PASSWORD_FIELD, is_quoted_password, is_loose=True),
+    Rule("password", r"""[^\s"']\S*""", _ENV_LINE, is_env_line_password, trail=r"[ \t]*(?:\r?\n|$)", is_loose=True),
+    Rule("password", _UNQUOTED, _AS_PASSWORD, is_password_within_line, is_loose=True),
+    Rule("password", r"""[^\s"'$]+""", _FROM_LITERAL, is_default_password, is_loose=True),
+    Rule("token", _UNQUOTED, "TOKEN=", is_password_within_line, is_loose=True),
     *_with_punctuation(_PASSWORD, "password"),
     *_with_punctuation(_KEY, "api_key"),
 ]

@@ -45,6 +45,8 @@ _FILL = (
 )
 # Empty if the index was made from another record.
 _REACH = "SELECT seq FROM reach JOIN events USING (seq, signature)"
+# Older events may have been packed, and those are not searched.
+_BEFORE_FIRST = "SELECT ifnull(min(seq) - 1, 0) FROM events"
 
 
 class Way(NamedTuple):
@@ -104,7 +106,7 @@ def extend(home: Home) -> int:
             database.close()
             discard(home)
             return 0
-        reach = int((database.execute(_REACH).fetchone() or [0])[0])
+        reach = int((database.execute(_REACH).fetchone() or database.execute(_BEFORE_FIRST).fetchone())[0])
         if not database.execute("SELECT 1 FROM events WHERE seq = ?", (reach + STEP,)).fetchone():
             return reach
         events = range(reach + 1, reach + STEP + 1)

@@ -3,7 +3,7 @@
 import contextlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, Self
 
 import msgspec
@@ -12,6 +12,7 @@ from wardkeep.database import database_errors, open_database
 from wardkeep.errors import DamagedError
 from wardkeep.home import Home
 from wardkeep.record.events import FORMAT_VERSION, Event, Header, TurnBody
+from wardkeep.record.packs import PACKED_VERSION, Packs
 from wardkeep.record.schema import SCHEMA
 
 # Cast, so that whatever a tamperer stored reaches the verifier as bytes.
@@ -22,7 +23,8 @@ class Reader:
     def __init__(self, home: Home) -> None:
         self.home = home
         self._path = home.record
-        self._database = open_database(home.record, SCHEMA, FORMAT_VERSION, write=False)
+        self._database = open_database(home.record, SCHEMA, FORMAT_VERSION, write=False, newest=PACKED_VERSION)
+        self._packs = Packs(self._database, home.record)
 
     def __enter__(self) -> Self:
         return self
@@ -32,16 +34,15 @@ class Reader:
 
     def events(self, after: int | None = None, limit: int = -1) -> Iterator[Event]:
         """By default every row, so that one slipped in before the first reaches the verifier too."""
-        where = "" if after is None else "WHERE seq > :after"
-        rows = self._rows(f"{_EVENTS} {where} ORDER BY seq LIMIT :limit", {"after": after, "limit": limit})
-        return (Event(*row) for row in rows)
+        return islice(self._events_after(after), limit if limit >= 0 else None)
 
     def event(self, seq: int) -> Event | None:
         """None if it is missing, or its part of the file is damaged."""
-        try:
-            return next((Event(*row) for row in self._rows(f"{_EVENTS} WHERE seq = ?", (seq,))), None)
-        except DamagedError:
-            return None
+        with contextlib.suppress(DamagedError), database_errors(self._path):
+            if row := self._database.execute(f"{_EVENTS} WHERE seq = ?", (seq,)).fetchone():
+                return Event(*row)
+            return next((event for number, event in islice(self._packs.events(seq - 1), 1) if number == seq), None)
+        return None
 
     def length(self) -> int:
         return int(next(self._rows("SELECT ifnull(max(seq), 0) FROM events", ()))[0])
@@ -50,9 +51,10 @@ class Reader:
         return next(self.events(after=self.length() - 1), None)
 
     def spans(self, since: str = "", until: str = "") -> list[range]:
-        """The numbers of the events that were recorded between two times."""
+        """The numbers of the events that were recorded between two times, leaving out those that are packed."""
+        (first,) = next(self._rows("SELECT max(ifnull(min(seq), 1), 1) FROM events", ()))
         steps = [seq for (seq,) in self._rows("SELECT seq FROM events WHERE clock_went_back ORDER BY seq", ())]
-        runs = (range(start, stop) for start, stop in pairwise([1, *steps, self.length() + 1]))
+        runs = (range(start, stop) for start, stop in pairwise([first, *steps, self.length() + 1]))
         time = self._time_of
         return [run[bisect_left(run, since, key=time) : bisect_right(run, until or "~", key=time)] for run in runs]
 
@@ -82,6 +84,16 @@ class Reader:
         return dict(
             self._rows("SELECT seq, private_salt FROM events WHERE call = ? AND private_salt NOT NULL", (call,))
         )
+
+    def _events_after(self, after: int | None) -> Iterator[Event]:
+        where = "" if after is None else "WHERE seq > :after"
+        with database_errors(self._path):
+            # Begun first, so that both queries see the same moment, even if events are being packed.
+            rows = self._database.execute(f"{_EVENTS} {where} ORDER BY seq", {"after": after})
+            for _, event in self._packs.events(after or 0):
+                yield event
+            for row in rows:
+                yield Event(*row)
 
     def _time_of(self, seq: int) -> str:
         return str(next(self._rows("SELECT time FROM events WHERE seq >= ? ORDER BY seq LIMIT 1", (seq,)))[0])

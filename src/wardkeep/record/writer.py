@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
-from wardkeep.database import OpenDatabaseFiles, database_error, database_errors, database_uri, open_database
+from wardkeep.database import OpenDatabaseFiles, close_writer, database_error, database_errors, open_database, sync_log
 from wardkeep.errors import UnavailableError
 from wardkeep.home import Home
 from wardkeep.record.device import Device
@@ -25,6 +25,7 @@ from wardkeep.record.events import (
     timestamp,
 )
 from wardkeep.record.jcs import jcs
+from wardkeep.record.packs import PACKED_VERSION, pack_oldest
 from wardkeep.record.schema import SCHEMA
 from wardkeep.record.verify import Anchor
 
@@ -32,8 +33,9 @@ SALT_BYTES = 16
 # Clients choose some names, and a header that is too large for a ledger would hold up all that follow it.
 _MAX_NAME = 200
 _ERASED_AT_ONCE = 200
+_PAGES_FREED_AT_ONCE = 500
 _MAX_LOG_PAGES = 8000
-"""Reached only when calls leave no gap in which `flush_log` can catch up."""
+"""Reached only when calls leave no gap for `flush_log`."""
 
 # Cast, so that a damaged header is still bytes to chain from.
 _LAST = "SELECT seq, CAST(ifnull(header, '') AS BLOB) FROM events ORDER BY seq DESC LIMIT 1"
@@ -48,7 +50,7 @@ def salted(fingerprint: str, salt: bytes) -> Digest:
 class RecordWriter:
     def __init__(self, home: Home) -> None:
         self._path = home.record
-        self._database = open_database(home.record, SCHEMA, FORMAT_VERSION)
+        self._database = open_database(home.record, SCHEMA, FORMAT_VERSION, shrinks=True, newest=PACKED_VERSION)
         self._files = OpenDatabaseFiles(home.record)
         with database_errors(home.record):
             # From the start: a page that was reorganised would otherwise keep copies that `erase` cannot reach.
@@ -153,6 +155,33 @@ class RecordWriter:
             for start in events[::_ERASED_AT_ONCE]:
                 yield self._database.execute(statement, (start, min(start + _ERASED_AT_ONCE, events.stop))).rowcount
 
+    def has_bodies(self, events: range) -> bool:
+        query = "SELECT 1 FROM events WHERE seq >= ? AND seq < ? AND body IS NOT NULL LIMIT 1"
+        with database_errors(self._path):
+            return self._database.execute(query, (events.start, events.stop)).fetchone() is not None
+
+    def compact(self) -> Iterator[None]:
+        """Packs the erased events, and gives the free pages back to the disk. Calls can go on between its steps."""
+        with database_errors(self._path):
+            while pack_oldest(self._database):
+                yield
+            if not self._pragma("auto_vacuum") and self._pragma("freelist_count"):
+                # The first release's file can shrink only after it has been rewritten once.
+                self._database.executescript("PRAGMA auto_vacuum = INCREMENTAL; VACUUM")
+                self._expect_shrinking()
+            for _ in range(0, self._pragma("freelist_count"), _PAGES_FREED_AT_ONCE):
+                self._database.executescript(f"PRAGMA incremental_vacuum({_PAGES_FREED_AT_ONCE})")
+                self._expect_shrinking()
+                yield
+
+    def flush_log(self) -> None:
+        """Moves the write-ahead log into the main file. What is wrong with the file, the next append says.
+
+        On this connection and no other: SQLite before 3.51.3 can corrupt a log that is flushed beside a writer.
+        """
+        with contextlib.suppress(sqlite3.Error):
+            self._database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
     def drop_old_pages(self) -> bool:
         """Erased bodies stay on the disk until this succeeds, which it cannot while someone is in mid-read."""
         with database_errors(self._path):
@@ -167,10 +196,13 @@ class RecordWriter:
         return session, client
 
     def close(self) -> None:
-        # SQLite leaves this out for a file that was moved, which would then lack its newest events.
-        with contextlib.suppress(sqlite3.Error):
-            self._database.execute("PRAGMA wal_checkpoint")
-        self._database.close()
+        close_writer(self._database)
+
+    def _pragma(self, name: str) -> int:
+        return int(self._database.execute(f"PRAGMA {name}").fetchone()[0])
+
+    def _expect_shrinking(self) -> None:
+        self._files.expect_shrinking(self._pragma("page_count") * self._pragma("page_size"))
 
     def _insert(self, row: tuple[object, ...], durable: bool) -> None:
         try:
@@ -183,19 +215,9 @@ class RecordWriter:
             raise database_error(self._path, error) from error
 
 
-def flush_log(home: Home) -> None:
-    """Blocks on the disk, and holds up no append. What is wrong with the file, the next append says."""
-    address = database_uri(home.record, "rw")
-    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(address, uri=True)) as database:
-        database.execute("PRAGMA wal_checkpoint(PASSIVE)")
-
-
 def make_durable(home: Home) -> None:
     """Call it before others hear of an event. One that a power cut took back would look like a truncation."""
-    # Only Windows needs leave to write for this, which a confined command lacks.
-    mode = "r+b" if os.name == "nt" else "rb"
-    with contextlib.suppress(FileNotFoundError, PermissionError), open(f"{home.record}-wal", mode) as log:
-        os.fsync(log.fileno())
+    sync_log(home.record)
 
 
 def _readable(header: bytes) -> Header | None:

@@ -49,6 +49,7 @@ _WORDS: dict[str, Callable[[Details], str]] = {
     "distrusted": lambda details: f"{near_home(details['path'])} is no longer trusted",
     "revoked": lambda details: f"grant {details['grant']} was revoked",
     "planted": lambda details: f"during a command, {near_home(details['path'])} {details['what']}",
+    "lost": lambda details: f"{details['file']} was found deleted, emptied or replaced",
     "pruned": lambda details: f"the details of events before {details['until']} were erased",
 }
 

@@ -54,6 +54,7 @@ def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) ->
     from wardkeep.clients import health
     from wardkeep.ledger.enrolment import is_passing
     from wardkeep.policy_files.loading import own_policy_in_force
+    from wardkeep.record.room import lack_of_room
     from wardkeep.views import standing
     from wardkeep.views.projects import project_at
 
@@ -63,6 +64,8 @@ def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) ->
     ledger = ledger_problem()
     if ledger:
         warnings.append(f"The team's ledger: {ledger}.")
+    if is_full := lack_of_room(wiring.home):
+        warnings.insert(0, is_full)
     with progress("Testing", "clients") as track:
         reports = [health.tested(wiring, name) for name in track(names or wiring.site.present())]
     if as_json:
@@ -74,7 +77,7 @@ def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) ->
             show_health(report, limits=True, is_enforced=policy.is_enforced)
         if not reports:
             say("No client's settings were found, so nothing is guarded; see `wardkeep init --help`.")
-    return bool(reports) and is_passing(ledger) and not any(report.fixes for report in reports)
+    return bool(reports) and not is_full and is_passing(ledger) and not any(report.fixes for report in reports)
 
 
 def _covered(wiring: "Wiring", names: list[str], since: str, project: str, as_json: bool) -> bool:

@@ -12,8 +12,9 @@ from wardkeep.cli.progress import progress
 from wardkeep.cli.timespec import moment
 from wardkeep.errors import InputError
 from wardkeep.ipc import controls
-from wardkeep.quantities import counted
+from wardkeep.quantities import counted, spell_size
 from wardkeep.record.reader import Reader
+from wardkeep.record.room import size_on_disk
 
 app = new_app()
 
@@ -23,7 +24,7 @@ def prune(
     before: Annotated[str, Option(metavar="TIME", help="90d (ago), yesterday, 2026-03-01.")],
     yes: Yes = False,
 ) -> None:
-    """Erase the bodies of old events for good. Their headers stay, so the record still verifies."""
+    """Erase the bodies of old events for good. Their headers are packed, so the record shrinks and verifies."""
     if not (until := moment(before)):
         raise InputError("--before is empty; write it like 90d or 2026-03-01")
     with Reader(home()) as record:
@@ -33,6 +34,9 @@ def prune(
         if not sys.stdin.isatty():
             raise InputError(f"this would erase the bodies of {what} for good; add --yes")
         confirm(f"Erase the bodies of {what} for good?", default=False)
+    size_before = size_on_disk(home())
     with progress("Erasing"):
         erased = request(controls.PRUNE, until) if count else 0
     say(f"Erased the bodies of {counted(erased, 'event')}.")
+    if (size := size_on_disk(home())) < size_before:
+        say(f"The record went from {spell_size(size_before)} to {spell_size(size)}.")

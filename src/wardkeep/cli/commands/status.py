@@ -14,7 +14,7 @@ from wardkeep.daemon.status import read_status
 from wardkeep.home import near_home
 from wardkeep.ipc import controls
 from wardkeep.ipc.status import DaemonStatus
-from wardkeep.quantities import counted, spell_duration
+from wardkeep.quantities import counted, spell_duration, spell_size
 from wardkeep.views.here import Here, here_and_now
 from wardkeep.views.standing import Guarding
 
@@ -45,6 +45,8 @@ def status(
 def opening(here: Here, report: DaemonStatus) -> Iterator[tuple[Part, Part]]:
     """`wardkeep` alone says this much too."""
     yield "here", near_home(here.project) or "no project"
+    if report.lack_of_room:
+        yield ("disk", "bold red"), report.lack_of_room
     yield from _guarded(here.guarding)
     if here.policy_note:
         yield ("profile", "bold red"), here.policy_note
@@ -82,5 +84,5 @@ def _rows(report: DaemonStatus) -> Iterator[tuple[Part, Part]]:
         yield ("problem", "bold red"), problem
     yield "questions", f"{report.questions} open"
     yield "grants", str(report.grants)
-    yield "record", counted(report.events, "event")
+    yield "record", f"{counted(report.events, 'event')}, {spell_size(report.record_bytes)}"
     yield from (note for note in report.notes if note[0] not in _ABOUT_CONFINEMENT)

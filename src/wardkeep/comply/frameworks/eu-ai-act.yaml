@@ -37,7 +37,7 @@ controls:
   - clause: Article 19(1)
     asks: Logs are kept for at least six months.
     checked: text
-    beyond: that logs will be kept. Wardkeep erases none unless you run `wardkeep prune`.
+    beyond: that logs will be kept. Wardkeep erases none unless you run `wardkeep prune` or set `evidence.keep`.
   - clause: Article 11(1)
     asks: Technical documentation is drawn up and kept current.
     checked: text

@@ -77,5 +77,7 @@ class Evidence(Section, frozen=True):
     anchors: tuple[PathAnchor, ...] = ()
     stamps: tuple[Stamps, ...] = ()
     feeds: Feeds = Feeds()
+    keep: Duration | None = None
+    """Erase the bodies of events that are older than this. By default nothing is erased."""
     require_lease: bool = False
     """Refuse irreversible effects unless this device holds a live lease from its ledger."""
