@@ -121,7 +121,7 @@ def test_daemon_fills_the_index_and_pruning_empties_it_of_what_was_erased(world,
     world.request("status")
     eventually(lambda: indexed_tools() == {"bash", "write_file"})
     world.request("prune", timestamp(2000))
-    eventually(lambda: indexed_tools() == {None})
+    eventually(lambda: indexed_tools() == set())
 
 
 @pytest.mark.parametrize("newest_first", [False, True])

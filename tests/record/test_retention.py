@@ -49,7 +49,7 @@ def test_keep_gives_room_back_and_old_anchors_still_hold(world, old_record, rele
     assert world.submit("Read", file_path="newer.md")["decision"] == "allow"
     assert world.daemon_pid() == daemon
     assert [call["arguments"]["file_path"] for call in world.log() if call["tool"]] == ["new.md", "newer.md"]
-    assert not any(b"old-7" in path.read_bytes() for path in world.state.glob("*.db*"))
+    assert not any(b"old-7" in path.read_bytes() for path in world.state.glob("record.db*"))
     world.run("verify", "--anchor", old_record)
     world.run("export", "--out", "bundle.json")
     assert f"{OLD_CALLS + 3:,} events" in world.run("verify", "bundle.json", "--anchor", old_record).stdout

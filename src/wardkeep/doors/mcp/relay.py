@@ -147,7 +147,7 @@ class Relay:
             self._origin["client"] = _client_name(message)
         if method:
             self._reviewed.pop(key, None)  # The id is being used anew.
-        if answers := part(message, "params", "inputResponses"):
+        if isinstance(answers := part(message, "params", "inputResponses"), dict):
             self._learn_roots(answers)
         if method in _JUDGED:
             yield self._hold(message, held)
@@ -159,9 +159,9 @@ class Relay:
             self._roots_requests.discard(key)
             self._origin = self._origin | {"roots": _folders_in(part(message, "result", "roots"))}
 
-    def _learn_roots(self, answers: Any) -> None:
+    def _learn_roots(self, answers: Message) -> None:
         """From revision 2026-07-28, a client names its roots as it repeats the request that needed them."""
-        for answer in answers.values() if isinstance(answers, dict) else ():
+        for answer in answers.values():
             if isinstance(roots := part(answer, "roots"), list):
                 self._origin = self._origin | {"roots": _folders_in(roots)}
 
