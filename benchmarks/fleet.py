@@ -3,16 +3,14 @@
     python -m benchmarks.fleet [DEVICES] [COMMIT]
 
 DEVICES simulated devices (5,000) enrol, report and send events through the real routes. It then times the list, the
-page and the metrics. Last, it compares the intake of events with the ledger's at COMMIT (the first release), in turns.
+page and the metrics. Last, it compares the intake of events with the ledger's at COMMIT, in turns. That is by
+default the last one in which devices did not report their state.
 """
 
 import contextlib
-import io
 import os
 import statistics
-import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -26,7 +24,7 @@ from msgspec.structs import replace
 
 from tests.support.ledger import HEALTHY, Served
 from tests.support.postgres import postgres
-from tests.support.programs import ROOT
+from tests.support.releases import install_version
 from tests.support.world import World
 from wardkeep.ledger.messages import Batch, Enrolling, Remark, SignedHeader
 from wardkeep.ledger.statements import Request
@@ -37,6 +35,7 @@ EVENTS_OF_A_DEVICE = 20
 REFUSED_ONE_IN = 20
 STATES = [HEALTHY] * 7 + [replace(HEALTHY, snoozed=True), replace(HEALTHY, guarded=()), None]
 ROUNDS = 5
+BEFORE_REPORTS = "1696cc2"
 
 
 class Simulated:
@@ -74,17 +73,17 @@ class Simulated:
 class Team:
     """Two replicas of one version, on a database of their own."""
 
-    def __init__(self, stack, cluster, name, source=""):
+    def __init__(self, stack, cluster, name, venv=None):
         root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="wk")))
         world = stack.enter_context(contextlib.closing(World(root)))
-        if source:
-            world.env["PYTHONPATH"] = source
+        if venv:
+            world.program = [venv / "bin/wardkeep"]
         with psycopg.connect(cluster, autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         self.database = f"{cluster.rpartition('/')[0]}/{name}"
         self.replicas = [Served(world, "--lease", "1h", "--rate", 100_000, database=self.database) for _ in range(2)]
         self.http = stack.enter_context(httpx.Client(timeout=120))
-        self.takes_remarks = not source
+        self.takes_remarks = not venv
         self.devices = []
 
     def enrol(self, count):
@@ -157,14 +156,7 @@ def compare_intake(teams):
             print(f"  batches of {events:<4}{name:9}{rate:8,.0f} events/s {cpu:7,.0f} µs of CPU each")
 
 
-def source_at(commit, folder):
-    archive = subprocess.run(["git", "archive", commit, "src"], cwd=ROOT, capture_output=True, check=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return f"{folder}/src"
-
-
-def main(devices="5000", commit="5255ad5"):
+def main(devices="5000", commit=BEFORE_REPORTS):
     with contextlib.ExitStack() as stack:
         cluster = stack.enter_context(postgres())
         now = Team(stack, cluster, "now")
@@ -173,7 +165,8 @@ def main(devices="5000", commit="5255ad5"):
         now.post_each(now.devices, lambda one: one.events(EVENTS_OF_A_DEVICE, with_remarks=True))
         views(now)
         # The earlier ledger has only the devices that the comparison uses, which is in its favour.
-        earlier = Team(stack, cluster, "earlier", source_at(commit, stack.enter_context(tempfile.TemporaryDirectory())))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        earlier = Team(stack, cluster, "earlier", install_version(commit, folder, "[ledger]"))
         earlier.enrol(100)
         compare_intake({commit: earlier, "now": now})
 

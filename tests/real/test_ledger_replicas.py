@@ -1,12 +1,18 @@
 import contextlib
 import json
+import os
+import shlex
+import ssl
+import subprocess
 import threading
 
 import httpx
 
+from tests.support.browser import apt
 from tests.support.certificates import certificate
 from tests.support.ledger import Served
-from tests.support.postgres import Cable, postgres
+from tests.support.pages import blocks
+from tests.support.postgres import Cable, postgres, postgres_folder
 from tests.support.world import eventually, on_the_wire
 from wardkeep.home import Home
 from wardkeep.ipc.connection import connect
@@ -98,3 +104,38 @@ def test_ledger_serves_over_tls(world):
     world.run("stop")
     world.env["SSL_CERT_FILE"] = str(pem)
     assert served.key in world.run("ledger", "enrol", served.url, served.token()).stdout
+
+
+def test_manuals_commands_set_up_postgresql_tls_and_two_replicas(world):
+    [block] = [one for one in blocks("sh", pages=["docs/ledger.md"]) if "createdb" in one.text]
+    on_loopback = {"0.0.0.0": "127.0.0.1", "DNS:ledger.example.com": "IP:127.0.0.1", "8470": "0", "8471": "0"}
+    text = block.text
+    for written, here in on_loopback.items():
+        text = text.replace(written, here)
+    with postgres() as url:
+        apt("openssl")
+        world.env |= {"PGHOST": "127.0.0.1", "PGPORT": str(httpx.URL(url).port), "PGUSER": "ledger"}
+        world.env["PATH"] += os.pathsep + postgres_folder()
+        started = [follow(world, *shlex.split(line)) for line in text.splitlines()]
+        first, second = (process.stdout.readline().split()[-1] for process in started if process)
+        world.env["SSL_CERT_FILE"] = str(world.path("tls.crt"))
+        world.run("ledger", "enrol", first, world.run("ledger", "invite", "ana").stdout)
+        headers = {"Authorization": f"Bearer {world.run('ledger', 'viewers', 'add', 'lead').stdout.strip()}"}
+        trust = ssl.create_default_context(cafile=world.path("tls.crt"))
+        assert "1 unwired" in httpx.get(second, headers=headers, verify=trust, timeout=60).text
+
+
+def follow(world, program, *arguments):
+    """One line of the manual, with no shell. Returns the process, if it is left running."""
+    if program == "export":
+        world.env |= dict(setting.split("=", 1) for setting in arguments)
+    elif program == "cat":
+        *names, _, target = arguments
+        world.write(target, "".join(world.path(name).read_text() for name in names))
+    elif program == "wardkeep":
+        return world.start(*arguments[:-1], text=True, stderr=None)
+    else:
+        # In a session of its own there is no terminal, so the password is read from stdin.
+        options = {"cwd": world.project, "env": world.env, "start_new_session": True, "capture_output": True}
+        subprocess.run([program, *arguments], input=b"made-up\nmade-up\n", check=True, **options)
+    return None

@@ -1,31 +1,21 @@
 """The first release's own code, from this checkout's history, as a ledger and as a device."""
 
 import contextlib
-import io
-import subprocess
-import tarfile
 import time
 
 import pytest
 
 from tests.support.ledger import Served
 from tests.support.postgres import postgres
-from tests.support.programs import ROOT
-from tests.support.world import World, eventually
+from tests.support.releases import FIRST_RELEASE, install_version
+from tests.support.world import WARDKEEP, World, eventually
 
-FIRST_RELEASE = "5255ad5"
 NO_PAYROLL = "rules: [{id: no-payroll, when: {path: payroll.csv}, then: deny}]"
 
 
 @pytest.fixture(scope="module")
 def first_release(tmp_path_factory):
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE, "src"], cwd=ROOT, capture_output=True, check=False)
-    if archive.returncode:
-        pytest.skip(f"this checkout's history does not reach {FIRST_RELEASE}")
-    folder = tmp_path_factory.mktemp("first")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return str(folder / "src")
+    return [install_version(FIRST_RELEASE, tmp_path_factory.mktemp("first"), "[ledger]") / "bin/wardkeep"]
 
 
 def drained(device):
@@ -40,7 +30,7 @@ def drained(device):
 def test_ledger_is_migrated_and_devices_of_both_releases_go_on(world, first_release, tmp_path_factory, database):
     with contextlib.ExitStack() as stack:
         old, new = (stack.enter_context(contextlib.closing(World(tmp_path_factory.mktemp("d")))) for _ in range(2))
-        world.env["PYTHONPATH"] = old.env["PYTHONPATH"] = first_release
+        world.program = old.program = first_release
         served = Served(world, "--lease", "9s", database=stack.enter_context(database()))
         served.run("publish", world.write("team.yaml", NO_PAYROLL))
         spare = served.run("invite", "spare").stdout
@@ -52,7 +42,7 @@ def test_ledger_is_migrated_and_devices_of_both_releases_go_on(world, first_rele
         assert "problems" not in before[0]
 
         served.kill()
-        del world.env["PYTHONPATH"]
+        world.program = WARDKEEP
         after = {device["id"]: device for device in served.json_lines("devices")}
         for device in before:
             migrated = after[device["id"]]

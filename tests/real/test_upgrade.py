@@ -1,39 +1,20 @@
 """The first release wires and fills a home, and today's code is then installed over it."""
 
-import io
 import json
 import subprocess
-import sys
-import tarfile
-from pathlib import Path
-
-import pytest
 
 from tests.support.client import SERVER, Proxy, tool_call
 from tests.support.conversation import KEY
 from tests.support.hooks import Client
 from tests.support.programs import ROOT, install
+from tests.support.releases import FIRST_RELEASE, UV, install_version
 from tests.support.world import eventually, is_alive
 
-FIRST_RELEASE = "5255ad5"
-UV = Path(sys.executable).with_name("uv")
 POLICY = "approval: {timeout: 0s}\nrules: [{id: mine, when: {command: make deploy}, then: deny}]"
 
 
-@pytest.fixture
-def first_release(tmp_path):
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True, check=False)
-    if archive.returncode:
-        pytest.skip(f"this checkout's history does not reach {FIRST_RELEASE}")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(tmp_path / "first", filter="data")
-    return tmp_path / "first"
-
-
-def test_home_of_the_first_release_works_after_an_upgrade_in_place(world, first_release, tmp_path):
-    venv = tmp_path / "venv"
-    install(UV, "venv", "-q", "--python", sys.executable, venv)
-    install(UV, "pip", "install", "-q", "--python", venv, "-c", first_release / "constraints.txt", first_release)
+def test_home_of_the_first_release_works_after_an_upgrade_in_place(world, tmp_path):
+    venv = install_version(FIRST_RELEASE, tmp_path)
     world.program = [str(venv / "bin/wardkeep")]
 
     world.commit({"README.md": "# App"})

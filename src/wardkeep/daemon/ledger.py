@@ -70,7 +70,7 @@ class LedgerLink:
                 await self._wake.wait()
                 continue
             progress = self._progress
-            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS) if progress.problem else _PAUSE_SECONDS
+            pause = _next_pause(pause, progress)
             if progress.delivery_problem or self._record.seq - progress.sent < _FAR_BEHIND:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._wake.wait(), pause)
@@ -217,6 +217,14 @@ class LedgerLink:
             self._link.sync.close()
         self._link = None
         self._wake.set()
+
+
+def _next_pause(pause: float, progress: Progress) -> float:
+    """It grows while there is a problem, but not so far that the ledger would take the device for offline."""
+    if not progress.problem:
+        return _PAUSE_SECONDS
+    longer = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+    return min(longer, progress.lease_seconds / 3) if progress.lease_seconds else longer
 
 
 # These import httpx, which is slow, so they do it in the thread that runs them.
