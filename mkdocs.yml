@@ -37,6 +37,7 @@ nav:
   - Guides:
       - clients.md
       - approvals.md
+      - channels.md
       - dashboard.md
       - undo.md
       - overnight.md

@@ -1,5 +1,8 @@
 """An answer belongs to the client, project and call that asked, and nothing answers for a team."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from msgspec.structs import replace
 
@@ -153,3 +156,16 @@ def test_rule_that_names_a_project_holds_only_there(world, gate, project, elsewh
     assert runs(world, gate, DROP)
     assert runs(world, gate, DROP, project="~/other") == elsewhere
     assert not runs(world, gate, f"cd ~/app && {DROP}", project="~/")
+
+
+@pytest.mark.parametrize("scope", ["once", "always"])
+def test_grant_that_the_first_release_stored_still_holds_in_every_project(world, gate, scope):
+    runs(world, gate, DROP, description="Drop it")
+    answer(gate, scope)
+    added_since = "'$.client', '$.project', '$.asker', '$.folders'"
+    with closing(sqlite3.connect(world.state / "state.db")) as state, state:
+        state.execute(
+            f"UPDATE shelves SET value = json_remove(CAST(value AS TEXT), {added_since}) WHERE shelf = 'grants'"
+        )
+    gate.restart()
+    assert runs(world, gate, DROP, project="~/other", client="codex", description="Drop it")

@@ -12,9 +12,11 @@ import pickle
 import shutil
 import zipfile
 from collections.abc import Callable
+from contextlib import closing
 from typing import NamedTuple
 
 import httpx
+from msgspec.structs import replace
 
 from tests.support.client import Person, Proxy, tool_call
 from tests.support.conversation import KEY, UNATTENDED, Conversation
@@ -22,6 +24,7 @@ from tests.support.ledger import Laptop, Served
 from tests.support.remote import Remote, listening, send_raw
 from tests.support.scanning import scanned, skill
 from wardkeep.approvals.bursts import bursts
+from wardkeep.approvals.queue import stored_questions
 from wardkeep.doors.mcp.messages import encode
 from wardkeep.errors import InputError
 from wardkeep.evidence.feeds import syslog
@@ -141,8 +144,14 @@ def _questions(world, count):
 
 
 def _kept_questions(world, size):
-    kept = [question.arguments["number"] for question in _questions(world, size)]
-    assert kept == list(range(size))[-200:]
+    (first,) = _questions(world, 1)
+    world.run("stop")
+    with closing(Store(str(world.state / "state.db"))) as store:
+        for number in range(2, size):
+            stored_questions(store)[f"-{number}"] = replace(first, id=f"-{number}")
+    said = world.submit("defrobnicate")["reason"]
+    kept = Person(world).open_questions()
+    assert first in kept and ("not kept" in said) == (len(kept) < size)
     return len(kept) == size
 
 
@@ -448,7 +457,7 @@ LIMITS = {
     "nesting of a message": Limit(128, _nesting),
     "body at the gateway": Limit(64 * MIB, _gateway_body),
     # docs/approvals.md, docs/policy.md and docs/undo.md
-    "kept questions": Limit(200, _kept_questions),
+    "kept questions": Limit(10_000, _kept_questions),
     "burst": Limit(12, _burst),
     "snooze": Limit(86400, _snooze),
     "runaway": Limit(60, _runaway),
