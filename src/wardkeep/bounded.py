@@ -1,6 +1,6 @@
 """Keeps caches and memories from growing without end."""
 
-from collections.abc import MutableMapping
+from collections.abc import Callable, Iterator, MutableMapping
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -13,6 +13,15 @@ def keep_newest(known: MutableMapping[Any, Any], limit: int) -> None:
     if len(known) > limit:
         for key in list(islice(known, len(known) - limit)):
             del known[key]
+
+
+def sweep(known: MutableMapping[K, V], is_unwanted: Callable[[V], bool]) -> Iterator[None]:
+    """Drop the unwanted entries. It yields after each that it looks at, so that other work can go on in between."""
+    for key in list(known):
+        value = known.get(key)
+        if value is not None and is_unwanted(value):
+            del known[key]
+        yield
 
 
 class BoundedDict(dict[K, V]):

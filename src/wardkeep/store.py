@@ -172,11 +172,5 @@ class DiskDict(MutableMapping[str, T], Generic[T]):
         return len(list(iter(self)))
 
     def clear(self) -> None:
-        self.discard_where(lambda _: True)
-
-    def discard_where(self, unwanted: Callable[[T], bool]) -> list[T]:
-        """Returns what it discarded."""
-        found = {key: value for key, value in self.items() if unwanted(value)}
-        for key in found:
+        for key in list(self):
             del self[key]
-        return list(found.values())

@@ -65,6 +65,7 @@ def test_idle_session_leaves_memory_and_comes_back_with_its_limits_and_taint(wor
 def test_session_that_is_idle_for_two_weeks_is_forgotten(world, gate, call):
     world.policy("limits: [{id: one, when: {effect: db.write}, max: 1, per: session}]")
     gate.finish(call("ana", "db.write"))
-    gate.gate.memory.forget_expired(time.time() + 15 * 86400)
+    list(gate.gate.memory.sweep(time.time() + 15 * 86400))
+    gate.restart()
     assert gate.gate.store.count("app sessions") + gate.gate.store.count("app session ids") == 0
     assert call("ana", "db.write").verdict.decision == "allow"

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from wardkeep.approvals.questions import CAP_RULE, WIDENING_RULE, Answer, Asker, Question, Width
 from wardkeep.approvals.widths import is_write_outside
+from wardkeep.bounded import sweep
 from wardkeep.clock import age
 from wardkeep.errors import InputError
 from wardkeep.globs import is_within
@@ -236,7 +237,9 @@ class Grants:
         self._grants.discard_where(
             lambda grant: grant.has_lapsed or (grant.scope == "session" and not is_live(grant.session))
         )
-        self._of_customers.discard_where(lambda grants: not (_live(grants) and is_live(grants[0].session)))
+
+    def sweep_customers(self, is_live: Callable[[str], bool]) -> Iterator[None]:
+        return sweep(self._of_customers, lambda grants: not (_live(grants) and is_live(grants[0].session)))
 
     def _within_reach_of(self, session: str) -> list[Grant]:
         return _live([*self._grants.values(), *self._of_customers.get(session, ())])

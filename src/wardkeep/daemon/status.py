@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import wardkeep
 from wardkeep.approvals.desktop import dialogs
+from wardkeep.approvals.grants import Grants
 from wardkeep.approvals.switches import Switches
 from wardkeep.approvals.telegram.pairing import stored_pairing
 from wardkeep.daemon.channels import channel_problems
@@ -59,7 +60,7 @@ def stored_status(home: Home) -> DaemonStatus:
             locked=switches.locked,
             snoozed=round(switches.snooze_left),
             questions=store.count("questions"),
-            grants=store.count("grants"),
+            grants=len(Grants(store).all()),
             events=events,
             record_bytes=size_on_disk(home),
             lack_of_room=lack_of_room(home),

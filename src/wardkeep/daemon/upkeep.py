@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import os
 import time
 from functools import partial
@@ -75,7 +76,8 @@ class Upkeep:
         while True:
             self._gate.memory.forget_expired(time.time())
             self._gate.questions.forget_expired(time.time())
-            self._gate.app_questions.forget_expired(time.time())
+            for _ in itertools.chain(self._gate.memory.sweep(time.time()), self._gate.app_questions.sweep(time.time())):
+                await asyncio.sleep(0)
             policy = await self._gate.contexts.own_policy()
             if os.path.exists(folder_in(self._home)):
                 with contextlib.suppress(UnavailableError):  # `status` says what is wrong with the store.

@@ -10,6 +10,7 @@ one, so the record shows one call from its question to its outcome.
 
 import hashlib
 import time
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import msgspec
@@ -18,6 +19,7 @@ from msgspec.structs import replace
 
 from wardkeep.approvals.questions import Answer, Asker, Closure, Notice, Question
 from wardkeep.approvals.queue import QuestionQueue
+from wardkeep.bounded import sweep
 from wardkeep.errors import InputError
 from wardkeep.gate import person
 from wardkeep.gate.askers import asker_of, asks_app
@@ -153,9 +155,9 @@ class AppQuestions:
             )
         self._answer(question, given.choice, given.by)
 
-    def forget_expired(self, now: float) -> None:
-        self._paused.discard_where(lambda paused: now - paused.since > _KEPT_SECONDS)
-        self.steps.forget_expired(now)
+    def sweep(self, now: float) -> Iterator[None]:
+        yield from sweep(self._paused, lambda paused: now - paused.since > _KEPT_SECONDS)
+        yield from self.steps.sweep(now)
 
     def withdraw(self, question: Question, closure: Closure) -> None:
         if not (question.asker and question.asker.asks_app):

@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
 from functools import lru_cache
 from weakref import WeakValueDictionary
 
-from wardkeep.bounded import BoundedDict
+from wardkeep.bounded import BoundedDict, sweep
 from wardkeep.ids import new_id
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.workspace import project_root, roots_for
@@ -32,7 +33,6 @@ class AppSessions:
         session = self._recent.get(key) or self.get(self._ids.get(key, ""))
         if not session:
             session = Session(id=new_id(), keys=[key], roots=roots_for(origin), is_named=True)
-            self._ids[key] = session.id
             self._in_use[session.id] = session
         self._recent[key] = session
         return session
@@ -45,12 +45,12 @@ class AppSessions:
 
     def save(self, session: Session) -> None:
         self._stored[session.id] = session
+        self._ids[session.keys[0]] = session.id
 
-    def forget_idle(self, since: float) -> None:
-        for session in self._stored.discard_where(lambda session: session.seen_at < since):
-            for key in session.keys:
-                self._ids.pop(key, None)
-                self._recent.pop(key, None)
+    def sweep(self, idle_since: float) -> Iterator[None]:
+        """Forget the idle ones. One that is still in memory is stored again if it comes back."""
+        yield from sweep(self._stored, lambda session: session.seen_at < idle_since)
+        yield from sweep(self._ids, lambda session_id: session_id not in self._stored)
 
 
 def _key(origin: Origin) -> str:

@@ -1,6 +1,7 @@
 """All that the gate remembers from one call to the next, apart from questions and the record."""
 
 import contextlib
+from collections.abc import Iterator
 
 from wardkeep.approvals.away import Absences
 from wardkeep.approvals.denials import Denials
@@ -67,8 +68,16 @@ class Memory:
 
     def forget_expired(self, now: float) -> None:
         self.sessions.forget_idle(now)
-        self.grants.forget_expired(lambda session: self.sessions.get(session) is not None)
-        self.usage.forget_expired(now)
+        self.grants.forget_expired(self._is_live)
+
+    def sweep(self, now: float) -> Iterator[None]:
+        """Forget what has expired on disk. There may be very much to go through, so it yields after each entry."""
+        yield from self.sessions.sweep_named(now)
+        yield from self.grants.sweep_customers(self._is_live)
+        yield from self.usage.sweep(now)
+
+    def _is_live(self, session: str) -> bool:
+        return self.sessions.get(session) is not None
 
 
 def _note_reads_and_writes(examination: Examination) -> bool:

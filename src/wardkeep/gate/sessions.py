@@ -5,6 +5,7 @@ which joins the two. An app may also name its sessions, and those are in `app_se
 """
 
 import time
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -61,8 +62,10 @@ class Sessions:
         else:
             self._sessions[session.id] = session
 
+    def sweep_named(self, now: float) -> Iterator[None]:
+        return self._named.sweep(now - IDLE_SECONDS)
+
     def forget_idle(self, now: float) -> None:
-        self._named.forget_idle(now - IDLE_SECONDS)
         self._sessions.discard_where(lambda session: now - session.seen_at > IDLE_SECONDS)
         self._by_key = {key: session for key, session in self._by_key.items() if session.id in self._sessions}
 

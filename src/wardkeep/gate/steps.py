@@ -5,10 +5,11 @@ also resume the same run twice. So once a step has paused, each of its calls tha
 """
 
 import time
+from collections.abc import Iterator
 
 from msgspec import Struct
 
-from wardkeep.bounded import BoundedDict
+from wardkeep.bounded import BoundedDict, sweep
 from wardkeep.gate.askers import asker_of
 from wardkeep.gate.examination import Arrival, Examination
 from wardkeep.gate.verdicts import refusal
@@ -85,8 +86,8 @@ class Steps:
             step.ran.discard(fingerprint)
             self._save(key, step)
 
-    def forget_expired(self, now: float) -> None:
-        self._steps.discard_where(lambda step: now - step.changed_at > _KEPT_SECONDS[step.has_paused])
+    def sweep(self, now: float) -> Iterator[None]:
+        return sweep(self._steps, lambda step: now - step.changed_at > _KEPT_SECONDS[step.has_paused])
 
     def _step_of(self, arrival: Arrival) -> _Step | None:
         """None for a call that is made in no framework's step."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 from typing import NamedTuple
 
+from wardkeep.bounded import sweep
 from wardkeep.model import Call, Effect, Ruling
 from wardkeep.policy.constraints import argument_at
 from wardkeep.policy.matching import Scoped, Subject, arguments_of
@@ -83,9 +84,8 @@ class Usage:
                 use = Use(use.until, uses.pop().amount + use.amount)
             self._uses[key] = [*uses, use]
 
-    def forget_expired(self, now: float) -> None:
-        for key in [key for key, uses in self._uses.items() if uses[-1].until <= now]:
-            del self._uses[key]
+    def sweep(self, now: float) -> Iterator[None]:
+        return sweep(self._uses, lambda uses: uses[-1].until <= now)
 
     def forget_all(self) -> None:
         self._uses.clear()
