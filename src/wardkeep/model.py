@@ -144,6 +144,8 @@ class Loss(Struct, frozen=True, omit_defaults=True):
     """Git refs and stashes that alone keep some commit alive, with that commit's id."""
     complete: bool = True
     """False when there was more than could be counted."""
+    doubt: str = ""
+    """Why git or the disk could not say what is there, if so."""
 
     @property
     def irreplaceable(self) -> set[str]:

@@ -14,12 +14,13 @@ from wardkeep.ipc.dial import dial
 
 _HANDOVER_SECONDS = 8
 _LOCKED_BYTE = 1024
+_DETACHED = "--detached"
 
 
 def main() -> None:
     # A client that kills its whole process tree must not take the daemon from its other users.
-    if sys.platform != "win32" and os.fork():
-        os._exit(0)
+    if sys.platform != "win32" and _DETACHED not in sys.argv:
+        _detach()
     os.umask(0o077)
     home = Home(sys.argv[1])
     try:
@@ -31,6 +32,14 @@ def main() -> None:
         line = " ".join(_why(error, home).splitlines())
         os.write(sys.stdout.fileno(), line.encode(errors="replace") + b"\n")
         raise
+
+
+def _detach() -> None:
+    if os.fork():
+        os._exit(0)
+    if sys.platform == "darwin":
+        # macOS ends a forked process that goes on to use its frameworks, as looking up the system's proxies does.
+        os.execv(sys.executable, [*sys.orig_argv, _DETACHED])
 
 
 def _why(error: Exception, home: Home) -> str:

@@ -51,6 +51,8 @@ def _objects(effects: list[Effect], places: Places) -> str:
     losses = [effect.loss for effect in effects if effect.loss]
     files = sum(loss.files for loss in losses)
     only = list(dict.fromkeys(name for loss in losses for name in (*loss.only_copies, *loss.refs)))
+    if doubt := next((loss.doubt for loss in losses if loss.doubt and loss.may_be_final), ""):
+        return f"{text} (what would be lost is not known: {doubt})"
     if not all(loss.complete for loss in losses):
         return f"{text} (more than can be counted)"
     if only == [effects[0].path] and len(effects) == 1:

@@ -21,15 +21,17 @@ class Allowance(NamedTuple):
     """How much work the analysis of one call may take."""
 
     steps: int
-    """Commands followed, words made and folder entries seen."""
+    """Commands followed and words made."""
+    entries: int
+    """Names seen in folders."""
     characters: int
     """What variables and outputs expand to. A few words can double a value again and again."""
     settings_bytes: int
     is_quick: bool = False
 
 
-FULL = Allowance(steps=20_000, characters=16 * 2**20, settings_bytes=16 * 2**20)
-QUICK = Allowance(steps=40, characters=80_000, settings_bytes=16 * 2**10, is_quick=True)
+FULL = Allowance(steps=20_000, entries=400_000, characters=16 * 2**20, settings_bytes=16 * 2**20)
+QUICK = Allowance(steps=40, entries=300, characters=80_000, settings_bytes=16 * 2**10, is_quick=True)
 """About a millisecond's work, which the daemon's loop can spare. Most calls need no more."""
 
 
@@ -47,6 +49,9 @@ class Machine(Protocol):
 
     def names_in(self, folder: str) -> list[str]: ...
 
+    def can_list(self, folder: str) -> bool:
+        """False for a folder that is there and cannot be read. `names_in` gives nothing for it, as for an empty one."""
+
     def text_of(self, path: str, limit: int = ...) -> str | None:
         """None for what is absent, binary or longer than `limit` bytes."""
 
@@ -55,6 +60,9 @@ class Machine(Protocol):
 
     def symbolic_ref(self, root: str, name: str, home: str) -> str | None:
         """The ref that a repository's `name` points to: empty if there is none, and None if git cannot say."""
+
+    def git_switch(self, root: str, name: str, home: str) -> bool | None:
+        """Whether a setting such as `submodule.recurse` is on. None if git cannot say."""
 
 
 class AnalysisEnv(NamedTuple):

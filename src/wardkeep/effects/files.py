@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from wardkeep import slashpath
 from wardkeep.effects.env import UNKNOWN, AnalysisEnv, SlowError
 from wardkeep.effects.places import Label
@@ -48,6 +50,12 @@ def listing(env: AnalysisEnv, path: str) -> Effect:
     return Effect("file.read", slashpath.normpath(path), real, traits=frozenset({env.places.region(real)}))
 
 
+def searching(env: AnalysisEnv, folder: str) -> Effect:
+    """A read of much that is in a folder, where its secret files have effects of their own."""
+    effect = listing(env, folder)
+    return replace(effect, traits=effect.traits | {"recursive"})
+
+
 def writing(
     env: AnalysisEnv, path: str, traits: Iterable[Trait] = (), change: Change = UNKNOWN_CHANGE, source: str = ""
 ) -> Effect | None:
@@ -57,6 +65,8 @@ def writing(
     if "sink" in labels:
         return None
     found = {*traits, *_place_traits(env, real, labels, change)}
+    if "agent-notes" in found:
+        found.discard("outside")
     kind = env.machine.type_of(real)
     if kind == "absent":
         found -= {"overwrite", "recursive"}
@@ -83,6 +93,12 @@ def deleting(env: AnalysisEnv, path: str, traits: Iterable[Trait] = ()) -> Effec
     if kind == "folder" and _holds_entries(env, real):
         found.add("guard")
     return Effect("file.delete", slashpath.normpath(path), real, traits=frozenset(found))
+
+
+def is_in_clients_folder(env: AnalysisEnv, path: str) -> bool:
+    """As `~/.claude/skills/new` is. An empty folder there does nothing, and what is put in it is asked about."""
+    parts = env.places.from_home(env.machine.real_path(path)).split("/")
+    return len(parts) > 2 and parts[0] == "~" and is_settings_folder(parts[1])
 
 
 def _labels(env: AnalysisEnv, path: str, real: str) -> set[Label]:

@@ -51,8 +51,11 @@ class Places(NamedTuple):
     protected: Protected = Protected()
 
     def labels(self, path: str) -> set[Label]:
-        labels = _labels().of(self.from_home(path))
-        if is_within(self.home, path):
+        # The disks of macOS and Windows ignore case, so /users/ANA may be home.
+        folded, home = path.lower(), self.home.lower()
+        is_at_home = home != "/" and is_within(folded, home)
+        labels = _labels().of("~" + folded[len(home) :] if is_at_home else path)
+        if is_within(home, folded):
             labels.add("vital")
         if self.protected.is_own(path):
             labels.add("guard")
@@ -76,7 +79,7 @@ class Places(NamedTuple):
         stores = [f"{self.home}/{name}" for name in _USUAL_STORES]
         if self.protected.state:
             stores.append(f"{self.protected.state}/keys")
-        return (store for store in stores if is_within(store, folder))
+        return (store for store in stores if is_within(store.lower(), folder.lower()))
 
     def from_home(self, path: str) -> str:
         if self.home != "/" and is_within(path, self.home):

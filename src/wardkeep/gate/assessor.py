@@ -73,7 +73,7 @@ class Assessor:
     async def _predict(self, call: Call, session: Session, context: CallContext) -> tuple[Effect, ...]:
         definition = self.memory.pins.definition(call.server, call.tool)
         history = partial(self.memory.provenance.history, session)
-        return await predict(call, context, definition, session.pages.get(call.server, ""), history)
+        return await predict(call, context, definition, session, history)
 
     async def _with_modules(self, examination: Examination) -> Examination:
         if not examination.policy.has_reviewers:

@@ -1,16 +1,18 @@
 """Works out what a call would do on this machine: its effects, what they would lose, and what a push would send."""
 
-import asyncio
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 from wardkeep.effects.env import FULL, QUICK, Allowance, AnalysisEnv, SlowError
 from wardkeep.effects.tools.declared import DeclaredCall
 from wardkeep.effects.tools.effects import ToolCall
 from wardkeep.gate.context import CallContext
+from wardkeep.gate.own_thread import in_own_thread
 from wardkeep.machine import losses, pushes
 from wardkeep.machine.disk import DISK
 from wardkeep.model import Call, Effect, ToolDefinition
+from wardkeep.session.state import Session
 
 _MAX_INLINE_VALUES = 16
 
@@ -19,10 +21,12 @@ async def predict(
     call: Call,
     context: CallContext,
     definition: ToolDefinition | None,
-    page: str,
+    session: Session,
     history: Callable[[], losses.History],
 ) -> tuple[Effect, ...]:
-    """`page` is the host that the server's browser is on. Never empty."""
+    """Never empty."""
+    page = session.pages.get(call.server, "")
+    apart = partial(in_own_thread, session.id)
 
     def read(allowance: Allowance) -> tuple[Effect, ...]:
         credentials = context.policy.flows.credentials
@@ -33,13 +37,13 @@ async def predict(
 
     try:
         # Most calls take less time to read than to hand to a thread.
-        effects = read(QUICK) if is_flat(call.arguments.values()) else await asyncio.to_thread(read, FULL)
+        effects = read(QUICK) if is_flat(call.arguments.values()) else await apart(partial(read, FULL))
     except SlowError:
-        effects = await asyncio.to_thread(read, FULL)
+        effects = await apart(partial(read, FULL))
     if any(map(losses.destroys, effects)):
-        effects = await asyncio.to_thread(losses.estimate_losses, effects, context.places, history())
+        effects = await apart(partial(losses.estimate_losses, effects, context.places, history()))
     if any(effect.push for effect in effects):
-        effects += await asyncio.to_thread(pushes.secrets_pushed, effects, context.places)
+        effects += await apart(partial(pushes.secrets_pushed, effects, context.places))
     return effects
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from wardkeep.documents.text import decode_text
 from wardkeep.effects.env import FileType
+from wardkeep.machine.abandonment import stop_if_abandoned
 from wardkeep.machine.git import GitError, Repository
 from wardkeep.machine.names import as_text, on_disk
 from wardkeep.slashpath import is_in_git_bash
@@ -81,12 +82,23 @@ class Disk:
         return as_text(slashed(os.path.realpath(on_disk(path))))
 
     def type_of(self, path: str) -> FileType:
+        stop_if_abandoned()
         try:
             return _TYPES.get(stat.S_IFMT(os.lstat(on_disk(path)).st_mode), "device")
         except (OSError, ValueError):
             return "absent"
 
+    def can_list(self, folder: str) -> bool:
+        try:
+            os.scandir(on_disk(folder)).close()
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return True
+        except OSError:
+            return False
+        return True
+
     def names_in(self, folder: str) -> list[str]:
+        stop_if_abandoned()
         try:
             return sorted(map(as_text, os.listdir(on_disk(folder))))
         except (OSError, ValueError):
@@ -112,6 +124,12 @@ class Disk:
     def symbolic_ref(self, root: str, name: str, home: str) -> str | None:
         try:
             return Repository(root, home).symbolic_ref(name)
+        except GitError:
+            return None
+
+    def git_switch(self, root: str, name: str, home: str) -> bool | None:
+        try:
+            return Repository(root, home).is_switched_on(name)
         except GitError:
             return None
 

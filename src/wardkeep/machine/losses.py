@@ -1,6 +1,7 @@
 """Asks git and the disk what destructive effects would lose: committed, rebuildable, made here, or the only copy."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
 from typing import NamedTuple
@@ -14,7 +15,6 @@ from wardkeep.globs import PathLabels, is_within
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.git import GitError, Repository
 from wardkeep.machine.names import on_disk
-from wardkeep.machine.workspace import git_root
 from wardkeep.model import Discard, Effect, Loss
 
 MAX_ENTRIES = 20_000
@@ -22,6 +22,8 @@ MAX_ENTRIES = 20_000
 MAX_NAMED = 10
 """Only copies that one call may delete by name. More than this is a sweep, however it is spelled."""
 
+# One small file there can be all that keeps much work.
+_IN_GIT_STORE = re.compile(r"/\.git/((refs|objects|reftable|logs)/.*|packed-refs)(?<!\.lock)$")
 _STATUSES: dict[str, Callable[[str], bool]] = {
     "changes": lambda letters: letters[0] not in "?!",
     "unstaged": lambda letters: letters[1] in "MTAU",
@@ -73,7 +75,7 @@ def estimate_losses(effects: tuple[Effect, ...], places: Places, history: Histor
 
 
 def _sweeps(effect: Effect) -> bool:
-    return bool(effect.discard or effect.traits & {"recursive", "wildcard"})
+    return bool(effect.discard or effect.traits & {"recursive", "wildcard"} or _IN_GIT_STORE.search(effect.path))
 
 
 def _loses_older_work(loss: Loss | None, history: History) -> bool:
@@ -107,7 +109,11 @@ class _Estimator:
         # Every edit comes this way. One named file is saved and let through whatever git says, so haste is harmless.
         self._is_one_file = len(effects) == 1 and not _sweeps(effects[0])
         self._entries_left = MAX_ENTRIES
-        self._root = cache(git_root)
+        self._unlisted = ""
+        """A folder in the present effect's way that cannot be read."""
+        self._doubt = ""
+        """Why git could not say which files it has."""
+        self._root = cache(self._root_of)
         self._repository = cache(partial(Repository, home=places.home))
         self._committed = cache(self._committed_in)
         self._ignored = cache(self._ignored_in)
@@ -123,8 +129,8 @@ class _Estimator:
             loss = (
                 self._discarded(effect.path, effect.discard) if effect.discard else self._loss([effect.path, *arrivals])
             )
-        except GitError:
-            loss = Loss(complete=False)
+        except GitError as error:
+            loss = Loss(complete=False, doubt=error.reason)
         sweeping = _sweeps(effect) or DISK.type_of(next(iter(arrivals), "")) == "folder"
         if sweeping and _loses_older_work(loss, self._history):
             return replace(effect, loss=loss, traits=effect.traits | {"only-copy"})
@@ -144,6 +150,7 @@ class _Estimator:
     def _loss(self, paths: list[str], *, known_dirty: bool = False) -> Loss:
         only: list[str] = []
         spare: list[str] = []
+        self._unlisted = ""
         for top in paths:
             if self._places.region(top) == "temp" and not self._history.moved_at(top):
                 spare += [top] if DISK.type_of(top) == "file" and not self._history.is_own(top) else []
@@ -152,22 +159,25 @@ class _Estimator:
             for path, safe in self._walk(starts, known_dirty):
                 (spare if safe else only).append(path)
         files = sum(DISK.type_of(path) != "folder" for path in spare) + len(only)
-        return Loss(files, tuple(only), tuple(spare), sum(map(_size, only)), complete=self._entries_left > 0)
+        is_complete = self._entries_left > 0 and not self._unlisted
+        doubt = f"{self._places.short(self._unlisted)} cannot be listed" if self._unlisted else self._doubt
+        return Loss(files, tuple(only), tuple(spare), sum(map(_size, only)), complete=is_complete, doubt=doubt)
 
     def _walk(self, starts: list[str], known_dirty: bool) -> Iterator[tuple[str, bool]]:
         """Each file, link and empty folder that is not rebuildable, and whether its content exists elsewhere."""
         stack = [(start, known_dirty) for start in reversed(starts)]
         while stack and self._entries_left > 0:
             path, uncommitted = stack.pop()
-            self._entries_left -= 1
             kind = DISK.type_of(path)
             if kind in ("absent", "device"):
+                self._note_if_unlisted(slashpath.dirname(path))
                 continue
             if self._is_rebuildable(path) and (moved := self._history.moved_at(path)) != [path]:
                 stack += [(part, True) for part in moved]
-            elif kind != "folder":
-                root = self._root(slashpath.dirname(path))
-                yield path, not uncommitted and root is not None and path in self._committed(root)
+                continue
+            self._entries_left -= 1
+            if kind != "folder":
+                yield path, not uncommitted and self._exists_elsewhere(path)
             elif path.endswith("/.git") and not self._loses_history(slashpath.dirname(path)):
                 continue
             elif names := DISK.names_in(path):
@@ -177,7 +187,24 @@ class _Estimator:
                 )
                 stack += [(f"{path}/{name}", uncommitted) for name in sorted(names, key=".git".__eq__)[::-1]]
             else:
+                self._note_if_unlisted(path)
                 yield path, True
+
+    def _note_if_unlisted(self, folder: str) -> None:
+        if not DISK.can_list(folder):
+            self._unlisted = folder
+
+    def _exists_elsewhere(self, path: str) -> bool:
+        if path.endswith("/.git"):
+            return True  # In a worktree or a submodule, this file only points to the repository.
+        root = self._root(slashpath.dirname(path))
+        return root is not None and path in self._committed(root)
+
+    def _root_of(self, folder: str) -> str | None:
+        if DISK.type_of(f"{folder}/.git") != "absent":
+            return folder
+        parent = slashpath.dirname(folder)
+        return None if parent in (folder, "") else self._root(parent)
 
     def _is_rebuildable(self, path: str) -> bool:
         root = self._root(slashpath.dirname(path))
@@ -185,22 +212,27 @@ class _Estimator:
         base = root or next((root for root in self._places.workspace if is_within(path, root)), "")
         labels = _rebuildable().of(path[len(base) :])
         if "output" in labels and root and "/.git/" not in path:
-            return "cache" in labels or path in self._ignored(root, slashpath.dirname(path))
+            return "cache" in labels or not self._ignored(root).isdisjoint(_lineage(path))
         return "cache" in labels
 
-    def _ignored_in(self, root: str, folder: str) -> set[str]:
+    def _ignored_in(self, root: str) -> set[str]:
+        git, targets = self._repository(root), self._targets_in(root)
         try:
-            return self._repository(root).ignored([f"{folder}/{name}" for name in DISK.names_in(folder)])
-        except GitError:
+            return git.ignored(targets) if self._is_one_file else git.ignored_under(targets)
+        except GitError as error:
+            self._doubt = error.reason
             return set()
 
     def _committed_in(self, root: str) -> set[str]:
-        inside = [target if is_within(target, root) else root for target in self._targets]
+        git, targets = self._repository(root), self._targets_in(root)
         try:
-            git = self._repository(root)
-            return git.plainly_committed(inside[0]) if self._is_one_file else git.committed(list(dict.fromkeys(inside)))
-        except GitError:
+            return git.plainly_committed(targets[0]) if self._is_one_file else git.committed(targets)
+        except GitError as error:
+            self._doubt = error.reason
             return set()
+
+    def _targets_in(self, root: str) -> list[str]:
+        return list(dict.fromkeys(target if is_within(target, root) else root for target in self._targets))
 
     def _loses_history(self, root: str) -> bool:
         try:

@@ -4,6 +4,7 @@ import os
 
 _TO_TEXT = {0xDC00 + byte: 0xEF00 + byte for byte in range(0x80, 0x100)}
 _TO_NAME = {text: name for name, text in _TO_TEXT.items()}
+_REPLACED = "\ufffd"
 
 
 def as_text(name: str) -> str:
@@ -12,5 +13,21 @@ def as_text(name: str) -> str:
 
 
 def on_disk(path: str) -> str:
-    """Undoes `as_text`, unless those characters really are in the name."""
-    return path if path.isascii() or os.path.lexists(path) else path.translate(_TO_NAME)
+    """Undoes `as_text`, or a client's own replacing of stray bytes, unless those characters really are in the name."""
+    if path.isascii() or os.path.lexists(path):
+        return path
+    path = path.translate(_TO_NAME)
+    if _REPLACED not in path:
+        return path
+    found = ""
+    for name in path.split("/"):
+        found += f"{_stray_name(found, name) if _REPLACED in name else name}/"
+    return found[:-1]
+
+
+def _stray_name(folder: str, replaced: str) -> str:
+    try:
+        names = os.listdir(folder)
+    except (OSError, ValueError):
+        return replaced
+    return next((name for name in names if os.fsencode(name).decode(errors="replace") == replaced), replaced)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from wardkeep import slashpath
@@ -23,26 +22,35 @@ _HARMLESS = re.compile(
 
 
 def secrets_pushed(effects: tuple[Effect, ...], places: Places) -> tuple[Effect, ...]:
-    """A `publish` for each such file."""
+    """A `publish` for each such file, and for each push whose files git cannot list."""
     found = (
-        Effect("publish", f"the secret file {places.from_home(path)}, to {effect.push.remote}", command=effect.command)
+        Effect("publish", what, command=effect.command)
         for effect in effects
         if effect.push
-        for path in _secret_files(effect.push, places)
+        for what in _given_away(effect.push, places)
     )
     return tuple(dict.fromkeys(found))
 
 
+def _given_away(push: Push, places: Places) -> Iterator[str]:
+    try:
+        for path in _secret_files(push, places):
+            yield f"the secret file {places.from_home(path)}, to {push.remote}"
+    except GitError as error:
+        # A repository that the same call makes is not there to be asked.
+        if DISK.type_of(f"{push.root}/.git") != "absent":
+            yield f"files that could not be checked for secrets ({error.reason}), to {push.remote}"
+
+
 def _secret_files(push: Push, places: Places) -> Iterator[str]:
     git = Repository(push.root, places.home)
-    with suppress(GitError):  # Then the push will fail too.
-        suspects = [(path, blob) for path, blob in git.unpushed(push.revisions) if _is_suspect(path, push.root, places)]
-        suspects += [(path, "") for path in _yet_to_be_committed(git, push, places)]
-        for path, blob in suspects[:MAX_FILES]:
-            # Many projects commit an env file of defaults. A key store's secret is in a form that no pattern knows.
-            is_a_key = "secret" in places.labels(path) and not _is_env_file(path)
-            if is_a_key or holds_secret(_HARMLESS.sub("", git.small_blob(blob) if blob else DISK.text_of(path) or "")):
-                yield path
+    suspects = [(path, blob) for path, blob in git.unpushed(push.revisions) if _is_suspect(path, push.root, places)]
+    suspects += [(path, "") for path in _yet_to_be_committed(git, push, places)]
+    for path, blob in suspects[:MAX_FILES]:
+        # Many projects commit an env file of defaults. A key store's secret is in a form that no pattern knows.
+        is_a_key = "secret" in places.labels(path) and not _is_env_file(path)
+        if is_a_key or holds_secret(_HARMLESS.sub("", git.small_blob(blob) if blob else DISK.text_of(path) or "")):
+            yield path
 
 
 def _is_env_file(path: str) -> bool:

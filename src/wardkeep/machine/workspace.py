@@ -11,6 +11,7 @@ from wardkeep import slashpath
 from wardkeep.effects.places import Places
 from wardkeep.effects.repositories import find_git_root, git_folder
 from wardkeep.machine.disk import DISK, FileVersions
+from wardkeep.machine.names import on_disk
 from wardkeep.model import Origin
 
 _SYSTEM_TEMP = ("/tmp", "/var/tmp", "/dev/shm")
@@ -33,7 +34,7 @@ def matching(pattern: str) -> list[str]:
 
 
 def git_root(path: str) -> str | None:
-    return find_git_root(path, os.path.lexists)
+    return find_git_root(path, lambda name: os.path.lexists(on_disk(name)))
 
 
 def project_root(folder: str) -> str:

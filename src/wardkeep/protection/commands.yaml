@@ -11,7 +11,10 @@ wardkeep:
     doctor comply: {options: {--report: write}, does: nothing, with: {--fix: guard}}
     changes: {does: nothing, with: {--diff: guard}}  # A diff could show what a rule keeps from the agent.
     run: {operands: command*, does: nothing}
-    undo: {handler: undo}
+    # Every option that takes a value is listed, or --dry-run could be passed off as that value.
+    undo: {handler: undo, values: --session, dry: --dry-run}
+    init uninstall rewind: {does: guard, values: --client --profile --session --turn --before --to, dry: --dry-run}
+    configure: {does: guard, with: {--connect: guard, --dry-run: nothing}}
     approvals: {does: guard, commands: {list: nothing}}
     grants: {does: nothing, commands: {revoke: guard}}
     policy: {does: guard, commands: {check show schema diff: nothing}}

@@ -1,5 +1,6 @@
 """What a library call in Python or JavaScript does, given those of its arguments that are plain."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import cache
@@ -7,9 +8,23 @@ from typing import NamedTuple
 
 from wardkeep import slashpath
 from wardkeep.documents import bundled
+from wardkeep.effects.code import queries, sdks
 from wardkeep.effects.shell import globbing
+from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, is_known, quoted_secrets, taint
+from wardkeep.effects.shell.values import (
+    FETCHED,
+    UNKNOWN,
+    derived,
+    is_known,
+    listings_in,
+    quoted_secrets,
+    secrets_in,
+    shown,
+    taint,
+)
+from wardkeep.globs import Pattern, literal_start, translate
+from wardkeep.hosts import UNRESOLVED_HOST
 
 Value = str | list[str]
 HANDLE = f"{UNKNOWN}handle "
@@ -31,6 +46,16 @@ class Invocation(NamedTuple):
 
 def flat(value: Value) -> str:
     return value if isinstance(value, str) else derived(*value)
+
+
+def as_json(fields: dict[str, Value]) -> str:
+    """A dictionary or an object, as it would be sent. It is no plain value, so nothing takes it for a path."""
+    return UNKNOWN + json.dumps({name: flat(value) for name, value in fields.items()}, ensure_ascii=False)
+
+
+def is_listing(value: Value) -> bool:
+    """Whether it stands for each of the files that a loop goes through."""
+    return isinstance(value, str) and len(value) == 1 and bool(listings_in(value))
 
 
 @cache
@@ -58,6 +83,8 @@ class Library:
         if not deed and receiver is not None and (deed := self._deeds.get(f".{parts[-1]}", "")):
             arguments = [receiver, *arguments]
         invocation = Invocation(arguments, named, name)
+        if not deed and (package := sdks.package_of(name)):
+            return self._use(f"{HANDLE}sdk {package}", parts[-1], invocation)
         if not deed:
             return derived(flat(receiver or ""), *invocation.everything)
         self.command.analysis.budget.spend()
@@ -70,11 +97,35 @@ class Library:
         if program == "web":
             return self._use_session(address, method, call) or handle
         if program == "cloud":
-            if re.match("delete|terminate|purge", method):
-                self.command.emit("cloud.destroy", f"{address} {method} {' '.join(call.everything)}".strip())
+            return self._use_aws(handle, address, method, call)
+        if program == "sdk":
+            self._use_sdk(address, method, call)
         elif re.fullmatch("exec(ute(script|many)?)?|query|run|prepare", method) and not call.text().startswith(UNKNOWN):
             self.command.run([program, address, *["-c"] * (program == "psql"), call.text()])
         return handle
+
+    def _use_aws(self, handle: str, service: str, method: str, call: Invocation) -> str:
+        if method in ("client", "resource"):
+            return self._cloud(call)
+        if re.match("delete(?!_message|_item)|terminate|purge", method):
+            self.command.emit("cloud.destroy", f"{service} {method} {' '.join(call.everything)}".strip())
+        elif not self.command.state.in_script and "DryRun" not in call.named:
+            options = [f"--{name}={shown(flat(value))}" for name, value in call.named.items()]
+            output = self.command.run(["aws", service or "service", method.replace("_", "-"), *options])
+            if secrets_in(output):
+                return output
+        return handle
+
+    def _use_sdk(self, package: str, method: str, call: Invocation) -> None:
+        """A project's own code is full of such calls, and running it need not reach any of them."""
+        if self.command.state.in_script:
+            return
+        kind = sdks.deed_of(package, call.name)
+        if method in ("delete_many", "deleteMany") and call.everything in ([], [as_json({})]):
+            kind = "db.destroy"
+        if kind:
+            target = self.command.in_context(" ".join([package, call.name.lstrip("?."), *call.everything]))
+            self.command.emit(kind, target, host=UNRESOLVED_HOST if kind == "db.destroy" else "")
 
     def _use_session(self, base: str, method: str, call: Invocation) -> str | None:
         if re.search(r"\.(headers|cookies|params)\.", call.name):
@@ -108,18 +159,22 @@ class Library:
 
     def _plain(self, value: Value) -> list[str]:
         """The paths that are plainly known. A function's parameter is not, and says nothing."""
+        return [path for path in self._doomed(value) if not listings_in(path)]
+
+    def _doomed(self, value: Value) -> list[str]:
+        """For a removal, the files that a loop goes through count too."""
         return [path for path in ([value] if isinstance(value, str) else value) if path and UNKNOWN not in path]
 
     def _delete(self, call: Invocation) -> None:
         recursive = not call.name.endswith(("rm", "rmSync", "rmdir", "rmdirSync")) or "recursive" in call.named
-        paths = self._plain(call.arguments[0] if call.arguments else "")
+        paths = self._doomed(call.arguments[0] if call.arguments else "")
         for path in paths:
             self.command.delete(path, recursive=recursive)
         if not paths and recursive and self._inline:
             self.command.emit("file.delete", traits=["unresolved", "recursive"])
 
     def _unlink(self, call: Invocation) -> None:
-        for path in self._plain(call.arguments[0] if call.arguments else ""):
+        for path in self._doomed(call.arguments[0] if call.arguments else ""):
             self.command.delete(path, recursive=False)
 
     def _write(self, call: Invocation) -> None:
@@ -166,6 +221,8 @@ class Library:
         url = flat(call.named.get("url", call.text()))
         if url.startswith(UNKNOWN) and not taint(*sent):
             return UNKNOWN + FETCHED
+        if not self.command.state.in_script:
+            queries.follow_sql_in_request(self.command, url, sent)
         return self.command.request(url, method, sent, [f"Authorization: {header}" for header in headers])
 
     def _get(self, call: Invocation) -> str:
@@ -199,10 +256,15 @@ class Library:
 
     def _join(self, call: Invocation) -> str:
         pieces = [flat(piece) for piece in call.arguments] or ["."]
+        if is_listing(pieces[-1]):
+            return pieces[-1]  # It stands for whole paths already.
         return slashpath.join(*pieces) if "path.join" not in call.name or "os." in call.name else "/".join(pieces)
 
     def _same(self, call: Invocation) -> Value:
         return call.arguments[0] if call.arguments else UNKNOWN
+
+    def _serialise(self, call: Invocation) -> Value:
+        return derived(call.text()) + call.text() if call.arguments else as_json(call.named)
 
     def _expand(self, call: Invocation) -> str:
         return re.sub(r"^(~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: self._home(call), call.text())
@@ -235,9 +297,37 @@ class Library:
     def _glob(self, call: Invocation) -> Value:
         pattern = {"iterdir": "{0}/*", "rglob": "{0}/**/{1}"}.get(call.name.rpartition(".")[2], "{0}/{1}")
         pattern = pattern.format(call.text(), call.text(1)).rstrip("/")
-        if not is_known(pattern + self.command.state.cwd) or self.command.state.in_script:
+        if not is_known(pattern + self.command.state.cwd):
             return UNKNOWN
+        if self.command.state.in_script:
+            return self._listing(pattern)
         return globbing.matches(self.command.analysis, globbing.activated(pattern), self.command.state.cwd) or ""
+
+    def _names(self, call: Invocation) -> str:
+        return self._listing(f"{call.text() or '.'}/*")
+
+    def _walk(self, call: Invocation) -> str:
+        return self._listing(f"{call.text()}/**/*")
+
+    def _listing(self, glob: str) -> str:
+        """The disk is looked at only if something is done to the files, since most loops only read."""
+        if not is_known(glob + self.command.state.cwd):
+            return UNKNOWN
+        glob = slashpath.normpath(self.command.absolute(glob))
+        root = slashpath.dirname(literal_start(glob))
+        try:
+            matches = Pattern(translate(glob, path=True)).matches
+        except ValueError:
+            return UNKNOWN
+        depth = 1000 if "**" in glob else glob.count("/") - root.rstrip("/").count("/")
+        return self.command.listing(Listing(root, matches, depth))
+
+    def narrowed(self, listing_mark: str, endings: tuple[str, ...]) -> str:
+        """Those of a loop's files whose names end in one of these ways."""
+        (listing,) = self.command.analysis.listings_of(listing_mark)
+        return self.command.listing(
+            listing._replace(accepts=lambda path: path.endswith(endings) and listing.may_hold(path))
+        )
 
     def _chdir(self, call: Invocation) -> None:
         self.command = self.command.within(call.text())

@@ -18,7 +18,7 @@ python:
   session: [requests.Session, requests.session, httpx.Client, httpx.AsyncClient, aiohttp.ClientSession]
   sqlite: [sqlite3.connect]
   connect: [psycopg.connect, psycopg2.connect, asyncpg.connect, pymysql.connect, connector.connect, create_engine]
-  cloud: [boto3.client, boto3.resource]
+  cloud: [boto3.client, boto3.resource, boto3.Session, boto3.session.Session]
   mail: [smtplib.SMTP, smtplib.SMTP_SSL]
   evaluate: [exec, eval, pickle.loads, pickle.load, marshal.loads, dill.loads, yaml.unsafe_load]
   decode: [base64.b64decode, base64.b85decode, base64.urlsafe_b64decode, bytes.fromhex, zlib.decompress, codecs.decode]
@@ -34,6 +34,9 @@ python:
   temp-root: [tempfile.gettempdir]
   variable: [os.getenv, environ.get]
   glob: [glob.glob, glob.iglob, .glob, .rglob, .iterdir]
+  names: [os.listdir, os.scandir]
+  walk: [os.walk, .walk]
+  serialise: [json.dumps]
   chdir: [os.chdir]
 
 javascript:
@@ -64,4 +67,7 @@ javascript:
   cwd: [process.cwd]
   temp: [mkdtempSync, mkdtemp]
   temp-root: [os.tmpdir]
+  names: [readdirSync, readdir]
+  glob: [globSync, glob.sync]
+  serialise: [JSON.stringify]
   chdir: [process.chdir]

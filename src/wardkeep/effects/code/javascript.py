@@ -5,7 +5,8 @@ import re
 import tree_sitter_javascript
 from tree_sitter import Node
 
-from wardkeep.effects.code.calls import Value, flat
+from wardkeep.effects.code import sdks
+from wardkeep.effects.code.calls import HANDLE, Value, flat, is_listing
 from wardkeep.effects.code.syntax_tree import Evaluator, text_of
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import UNKNOWN, derived
@@ -16,7 +17,7 @@ _WORTH_READING = re.compile(
 
 
 def follow(command: Command, code: str) -> str:
-    if not _WORTH_READING.search(code):
+    if not (_WORTH_READING.search(code) or sdks.is_named_in(code)):
         return derived(command.stdin)
     return JavaScriptEvaluator(command).run(tree_sitter_javascript.language(), code)
 
@@ -70,6 +71,8 @@ class JavaScriptEvaluator(Evaluator):
                 return self.library.call(self.dotted(first), None, [receiver], {})
             if first.type in ("arrow_function", "function_expression"):
                 return self._applied(first, derived(flat(receiver)))
+        if name.endswith((".forEach", ".map")) and first and is_listing(receiver or ""):
+            return self._applied(first, receiver or "")
         arguments, named = [], {}
         for argument in given.named_children if given else ():
             if argument.type == "object":
@@ -86,7 +89,8 @@ class JavaScriptEvaluator(Evaluator):
         name = self.dotted(node)
         if name.startswith("process.env"):
             return self.library.variable(name.split(".")[2]) if name.count(".") == 2 else self.environment()
-        return derived(flat(self.field(node, "object")))
+        owner = flat(self.field(node, "object"))
+        return owner if owner.startswith(f"{HANDLE}sdk ") else derived(owner)
 
     def _binary_expression(self, node: Node) -> Value:
         operator = text_of(node.child_by_field_name("operator")).replace("/", "")

@@ -6,7 +6,8 @@ import tree_sitter_python
 from tree_sitter import Node
 
 from wardkeep import slashpath
-from wardkeep.effects.code.calls import HANDLE, Value, flat
+from wardkeep.effects.code import sdks
+from wardkeep.effects.code.calls import HANDLE, Value, as_json, flat, is_listing
 from wardkeep.effects.code.syntax_tree import Evaluator, text_of
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import UNKNOWN, derived, is_known
@@ -15,7 +16,7 @@ from wardkeep.protection.commands import imports_internals
 # Much code has none of these, and need not be parsed.
 _WORTH_READING = re.compile(
     r"\bos\b|shutil|trash|open|[pP]ath|subprocess|requests|httpx|aiohttp|urllib|smtplib|exec|eval|boto3"
-    r"|pickle|marshal|dill|dotenv"
+    r"|glob|sqlite3|psycopg|mysql|create_engine|pickle|marshal|dill|dotenv"
 )
 
 
@@ -24,7 +25,7 @@ def follow(command: Command, code: str) -> str:
         command.change_guard()
     for line in re.findall(r"(?m)^!(\w.*)", code):  # IPython's way to the shell.
         command.shell(line)
-    if not _WORTH_READING.search(code):
+    if not (_WORTH_READING.search(code) or sdks.is_named_in(code)):
         return derived(command.stdin)
     return PythonEvaluator(command).run(tree_sitter_python.language(), code)
 
@@ -63,7 +64,7 @@ class PythonEvaluator(Evaluator):
         if self.dotted(node) == "os.environ":
             return self.environment()
         owner, attribute = flat(self.field(node, "object")), text_of(node.child_by_field_name("attribute"))
-        if owner.startswith(HANDLE):
+        if owner.startswith(HANDLE) or (attribute in ("path", "name") and is_listing(owner)):
             return owner
         if attribute == "parent" and is_known(owner):
             return slashpath.dirname(slashpath.normpath(self.library.command.absolute(owner)))
@@ -76,7 +77,19 @@ class PythonEvaluator(Evaluator):
                 min(int(text_of(index)[:3]), 9) - 1
             ]
         key = flat(self.value(index))
-        return self.library.variable(key) if owner == "os.environ" else derived(flat(self.field(node, "value")))
+        if owner == "os.environ":
+            return self.library.variable(key)
+        container = flat(self.field(node, "value"))
+        return container if container.startswith(f"{HANDLE}sdk ") else derived(container)
+
+    def _dictionary(self, node: Node) -> Value:
+        fields: dict[str, Value] = {}
+        for index, child in enumerate(node.named_children):
+            if child.type == "pair":
+                fields[flat(self.field(child, "key"))] = self.field(child, "value")
+            else:
+                fields[f"**{index}"] = self.value(child)
+        return as_json(fields)
 
     def _binary_operator(self, node: Node) -> Value:
         return self.joined(

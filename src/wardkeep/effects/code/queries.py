@@ -17,7 +17,7 @@ from wardkeep.model import Effect, Kind, Trait
 MAX_SQL_BYTES = 256 * 1024
 
 CHANGING_SQL = re.compile(
-    r"(?i)(?:^|;|^begin;)\s{0,99}"
+    r"(?i)(?:^|;)(?:\s|--[^\n]{0,200}\n){0,99}"
     r"(((drop|alter|truncate) +(table|database|schema|keyspace|view|measurement)|delete +from|update +\S{1,200} +set)\s"
     r"|truncate +[\w.\"]{1,200}( *[;,]| *$| +(cascade|restart)))"
 )
@@ -104,5 +104,11 @@ def follow_sql_in_request(command: Command, url: str, sent: Iterable[str]) -> No
         # On loopback, such a field is more likely a test of the user's own application.
         if not reaches_this_machine(host) or text.startswith("query="):
             found += [re.sub(r"\\[nt]|\\", " ", quoted or bare) for quoted, bare in _SQL_FIELD.findall(text)]
-        for statement in filter(CHANGING_SQL.match, found):
+        for statement in filter(_is_changing_sql, found):
             follow_sql(command, Database(shown(url.partition("?")[0]), host), statement)
+
+
+def _is_changing_sql(text: str) -> bool:
+    return (
+        not text.lstrip(UNKNOWN + " ").startswith(("{", "[")) and CHANGING_SQL.search(text[:MAX_SQL_BYTES]) is not None
+    )

@@ -1,5 +1,6 @@
 """Walks a tree-sitter tree of Python or JavaScript in source order, working out the values that are plain."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import ClassVar
@@ -8,13 +9,16 @@ import tree_sitter
 from tree_sitter import Node
 
 from wardkeep import slashpath
-from wardkeep.effects.code.calls import Library, Value, flat
+from wardkeep.effects.code.calls import Library, Value, flat, is_listing
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import LOADED
 from wardkeep.effects.shell.values import ENVIRONMENT, UNKNOWN, derived, is_known, taint, unescaped
 
 MAX_CODE_BYTES = 256 * 1024
 _MAX_DEPTH = 100
+# A test that lets through only names with certain endings, as `name.endswith(".pyc")` and `path.suffix == ".o"` do.
+_PICKS_ENDINGS = re.compile(r"(?i)\.endswith\(|==|\bin [(\[{]")
+_LETS_OTHERS_THROUGH = re.compile(r"!|\bnot\b|\bor\b|\|\|")
 
 
 def text_of(node: Node | None) -> str:
@@ -73,19 +77,41 @@ class Evaluator(ABC):
         return value
 
     def loop(self, target: Node | None, items: Value, body: Node | None) -> None:
-        for item in items if isinstance(items, list) else [derived(items)]:
+        if isinstance(items, str):
+            items = [items if is_listing(items) else derived(items)]
+        for item in items:
             self.library.command.analysis.budget.spend(10)
             self.bind(target, item)
             self.value(body)
 
     def bind(self, target: Node | None, value: Value) -> None:
         for name in _identifiers(target) if target else ():
-            self.values[text_of(name)] = value if name == target else derived(flat(value))
+            self.values[text_of(name)] = value if name == target or is_listing(value) else derived(flat(value))
 
     def joined(self, left: Value, operator: str, right: Value) -> Value:
         if isinstance(left, list) or isinstance(right, list) or operator not in ("+", "/"):
             return derived(flat(left), flat(right))
         return left + right if operator == "+" else slashpath.join(left, right)
+
+    def _if_statement(self, node: Node) -> None:
+        condition, consequence = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
+        narrowed = self._narrowed_by(text_of(condition))
+        for child in node.named_children:
+            if child != consequence:
+                self.value(child)
+                continue
+            before = {name: self.values[name] for name in narrowed}
+            self.values |= narrowed
+            self.value(child)
+            self.values |= before
+
+    def _narrowed_by(self, condition: str) -> dict[str, Value]:
+        """What a loop's variables stand for where the condition holds."""
+        endings = tuple(re.findall(r"""["']([\w.~-]+)["']""", condition))
+        if not endings or not _PICKS_ENDINGS.search(condition) or _LETS_OTHERS_THROUGH.search(condition):
+            return {}
+        values = {name: flat(self.values.get(name, "")) for name in re.findall(r"\w+", condition)}
+        return {name: self.library.narrowed(value, endings) for name, value in values.items() if is_listing(value)}
 
     def _identifier(self, node: Node) -> Value:
         name = text_of(node)

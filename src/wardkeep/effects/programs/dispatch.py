@@ -162,7 +162,9 @@ def _do(command: Command, parsed: Parsed, flow: Flow) -> None:
 
 
 def _filtered(command: Command, _: Parsed, flow: Flow) -> str:
-    """Some of the lines that came in, so a listing stays one."""
+    """Some of the lines that came in, so a listing stays one, and so does a name."""
+    if command.stdin == ANY_NAME and not flow.read:
+        return ANY_NAME
     if listings_in(command.stdin) and UNKNOWN not in command.stdin and not flow.read:
         return command.stdin
     return passed_on(command.stdin, flow.read)

@@ -1,15 +1,19 @@
 """Does to each operand and option value what its role in the table says."""
 
+import posixpath
 import re
 from collections.abc import Callable
 
 from wardkeep import slashpath
-from wardkeep.effects import network
+from wardkeep.effects import files, network
 from wardkeep.effects.code import queries
 from wardkeep.effects.program_table import Role
 from wardkeep.effects.programs.options import Parsed
+from wardkeep.effects.secret_files import secrecy_of
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, taint
+from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, is_known, taint
+
+MAX_NAMED_READS = 1000
 
 _ON_FILES: dict[Role, Callable[[Command, str], object]] = {
     "list": Command.look_at,
@@ -47,8 +51,9 @@ def apply_roles(command: Command, parsed: Parsed) -> Flow:
 
     flow = Flow(given.get("recipient", []))
     flow.paths = [path for role in ("read", "tree", "list") for path in given.get(role, ())]
-    flow.read += "".join(command.read(path) for path in given.get("read", ()))
+    flow.read += "".join(command.read(path) for path in worth_reading(command, given.get("read", [])))
     flow.read += "".join(command.read(path, recursive=True) for path in given.get("tree", ()))
+    given["list"] = worth_reading(command, given.get("list", []))
     for role, deed in _ON_FILES.items():
         for path in given.get(role, ()):
             deed(command, path)
@@ -59,12 +64,37 @@ def apply_roles(command: Command, parsed: Parsed) -> Flow:
     return _run(command, given, flow)
 
 
+def worth_reading(command: Command, paths: list[str]) -> list[str]:
+    """Thousands of files count as a search of their folder, and then only those that may hold secrets are named."""
+    if (
+        len(paths) <= MAX_NAMED_READS
+        or command.state.site.kind != "here"
+        or not is_known(command.state.cwd + "".join(paths))
+    ):
+        return paths
+    env = command.analysis.env
+    folders = {folder: command.absolute(folder or ".") for folder in set(map(slashpath.dirname, paths))}
+    top = posixpath.commonpath([slashpath.normpath(folder) for folder in folders.values()])
+    command.add(files.searching(env, top))
+    real_folders = {folder: env.machine.real_path(path) for folder, path in folders.items()}
+
+    def may_be_secret(path: str) -> bool:
+        real = f"{real_folders[slashpath.dirname(path)]}/{slashpath.basename(path)}"
+        return (
+            bool(secrecy_of(env.places, real))
+            or real in command.analysis.files.written
+            or env.machine.type_of(real) == "link"
+        )
+
+    return list(filter(may_be_secret, paths))
+
+
 def diverted(command: Command, paths: list[str], output: str) -> bool:
     """Write a program's output to the files that it was given for that, and say whether there were any."""
-    files = [path for path in paths if path not in ("-", "/dev/stdout")]
-    for path in files:
+    targets = [path for path in paths if path not in ("-", "/dev/stdout")]
+    for path in targets:
         command.write(path, ["overwrite"], output)
-    return bool(files)
+    return bool(targets)
 
 
 def run_hook(command: Command, line: str) -> str:

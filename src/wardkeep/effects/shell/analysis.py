@@ -21,9 +21,20 @@ class Listing(NamedTuple):
     accepts: Callable[[str], bool] | None = None
     """None for a selection that cannot be worked out, so that anything under the root may be in it."""
     max_depth: int = 1000
+    enters: Callable[[str], bool] | None = None
+    """Whether it looks inside a folder. None if it always does."""
 
     def may_hold(self, path: str) -> bool:
         return self.accepts is None or self.accepts(path)
+
+
+class Packed(NamedTuple):
+    """What a call has put in an archive."""
+
+    folder: str
+    paths: tuple[str, ...]
+    is_committed: bool = False
+    """Whether they are as git has them, and not as they are on disk."""
 
 
 class Analysis:
@@ -44,6 +55,8 @@ class Analysis:
         """Paths that came from a wildcard; for a bare `*`, with the folder that it empties."""
         self.archives: dict[str, list[str]] = {}
         """Those that have been listed, with their members."""
+        self.packed: dict[str, Packed] = {}
+        """The archives that the call makes, by path. The last one that went down a pipe is under `-`."""
         self.git_notes: dict[tuple[str | None, str], list[str]] = {}
         """For each repository, what the call has so far added, forced, committed and stashed."""
         self.dot_globs = False

@@ -14,6 +14,7 @@ class Budget:
     def __init__(self, allowance: Allowance) -> None:
         self._allowance = allowance
         self._steps = 0
+        self._entries = 0
         self._characters = 0
         self.layers: list[str] = []
         """The names of the scripts that are being followed, outermost first."""
@@ -22,6 +23,11 @@ class Budget:
         self._steps += steps
         if self._steps > self._allowance.steps:
             raise self._exhausted(f"more than {self._allowance.steps:,} steps")
+
+    def see(self, entries: int) -> None:
+        self._entries += entries
+        if self._entries > self._allowance.entries:
+            raise self._exhausted(f"more than {self._allowance.entries:,} names in folders")
 
     def copy(self, text: str, times: int = 1) -> str:
         """Count text before it is copied into a larger one."""

@@ -31,6 +31,7 @@ from wardkeep.model import Effect, Kind, Trait
 
 STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 _MAX_TEXT = 2000
+_MAX_WORDS = _MAX_TEXT // 2
 _DELETING_HEADER = re.compile(r"(?i)x-http-method(-override)?: *delete|x-amz-target:.*\.(delete|terminate)")
 _SELECTS = re.compile(
     r"(PROFILE|CONTEXT|CONFIG|WORKSPACE|PROJECT|ACCOUNT|SUBSCRIPTION|REGION|STAGE|STACK|ENV|HOST|KEY_ID)$"
@@ -64,7 +65,7 @@ class Command(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return self.label or shown(" ".join((self.name, *self.argv[1:])))[:_MAX_TEXT]
+        return self.label or shown(" ".join((self.name, *self.argv[1:_MAX_WORDS])))[:_MAX_TEXT]
 
     def but(self, **changes: Any) -> "Command":
         return replace(self, **changes)
@@ -198,7 +199,7 @@ class Command(Struct, frozen=True):
             marks += analysis.secret_mark(f"{self.text} on {site.name}".lstrip("/"))
         for found in targets.readable(analysis, site, self.absolute(path)):
             effect = files.reading(analysis.env, found, recursive=recursive)
-            if effect.kind == "secret.read":
+            if effect.kind == "secret.read" and not self._is_spelled_out(effect.path):
                 marks += analysis.secret_mark(found)
             # A project's secret may go to a local program. A credential store may not be read at all.
             if "credential-store" not in effect.traits:
@@ -206,6 +207,12 @@ class Command(Struct, frozen=True):
             self.add(effect)
             marks += taint(analysis.files.written.get(effect.path, ""))
         return UNKNOWN + marks
+
+    def _is_spelled_out(self, path: str) -> bool:
+        """Whether it is a new file that this call has written in so many words, which the model knows already."""
+        name = slashpath.basename(path)
+        texts = [text for other, text in self.analysis.files.written.items() if slashpath.basename(other) == name]
+        return bool(texts) and all(map(is_known, texts)) and not self.analysis.env.exists(path)
 
     def secret_output(self) -> str:
         """What a program prints when that is a credential."""
@@ -246,7 +253,10 @@ class Command(Struct, frozen=True):
             self.add(files.writing(self.analysis.env, target, change=Change(text)))
 
     def make_folder(self, path: str) -> None:
-        self.write(path)
+        is_for_notes = self.state.site.kind == "here" and files.is_in_clients_folder(
+            self.analysis.env, self.absolute(path)
+        )
+        self.write(path, ["agent-notes"] if is_for_notes else [])
         if self.state.site.kind != "here":
             return
         folder = self.analysis.env.machine.real_path(self.absolute(path))

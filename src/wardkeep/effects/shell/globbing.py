@@ -94,12 +94,21 @@ def listed(analysis: Analysis, listing: Listing) -> list[str]:
         path, depth = waiting.pop()
         if listing.may_hold(path):
             found.append(path)
-        elif depth < listing.max_depth and (not depth or analysis.env.machine.type_of(path) == "folder"):
-            waiting += [(slashpath.join(path, name), depth + 1) for name in reversed(analysis.files.names_in(path))]
+        elif _is_entered(analysis, listing, path, depth):
+            names = analysis.files.names_in(path)
+            waiting += [(slashpath.join(path, name), depth + 1) for name in reversed(names)]
+            if not names and not analysis.env.machine.can_list(path):
+                found.append(path)  # Anything may be in it, and the same call may open it up first.
     everything = [slashpath.join(listing.root, name) for name in analysis.files.names_in(listing.root)]
     if found == everything:
         analysis.swept.update(dict.fromkeys(found, listing.root))
     return found
+
+
+def _is_entered(analysis: Analysis, listing: Listing, path: str, depth: int) -> bool:
+    if depth >= listing.max_depth or (depth and analysis.env.machine.type_of(path) != "folder"):
+        return False
+    return listing.enters is None or listing.enters(path)
 
 
 def _folders_below(analysis: Analysis, prefix: str, cwd: str) -> Iterator[str]:

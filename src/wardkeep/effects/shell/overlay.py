@@ -5,6 +5,9 @@ from wardkeep.effects.env import Machine
 from wardkeep.effects.shell.budget import Budget
 from wardkeep.effects.shell.values import UNKNOWN, unmarked
 
+_NAMES_PER_FOLDER = 5
+"""Opening a folder takes as long as reading this many names."""
+
 
 class FileOverlay:
     def __init__(self, machine: Machine, budget: Budget) -> None:
@@ -13,6 +16,8 @@ class FileOverlay:
         self.written: dict[str, str] = {}
         self.folders: set[str] = set()
         self.links: dict[str, str] = {}
+        self.moved: dict[str, str] = {}
+        """Where each file that was moved into place came from."""
 
     def exists(self, path: str) -> bool:
         return path in self.written or path in self.folders or self._machine.type_of(path) != "absent"
@@ -23,8 +28,7 @@ class FileOverlay:
 
     def names_in(self, folder: str) -> list[str]:
         on_disk = self._machine.names_in(folder)
-        # Reading a name is far cheaper than following a command.
-        self._budget.spend(1 + len(on_disk) // 10)
+        self._budget.see(_NAMES_PER_FOLDER + len(on_disk) + len(self.written) + len(self.folders))
         folder = slashpath.normpath(folder)
         made = [path for path in (*self.written, *self.folders) if slashpath.dirname(path) == folder]
         return list(dict.fromkeys([*on_disk, *map(slashpath.basename, made)]))

@@ -24,8 +24,11 @@ from wardkeep.effects.shell.syntax import (
 from wardkeep.effects.shell.words import Heredoc, WordReader
 
 _BLANK = re.compile(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
-_OPERATOR = re.compile(r";;&|;;|;&|&&|\|\||\|&|&!|[;&|()\n]")
-_REDIRECT = re.compile(r"(\d{0,4}|\{\w+\})(<<<|<<-|<<|&>>|&>|>>|>\||>&|<&|<>|>(?!\()|<(?!\())")
+_OPERATOR = re.compile(r";;&|;;|;&|&&|\|\||\|&|&[!|]|[;&|()\n]")
+# In zsh, a `!` or `|` after it says to write whether or not the file is there.
+_REDIRECT = re.compile(
+    r"(\d{0,4}|\{\w+\})(<<<|<<-|<<|&>>|&>|>>|>&|<&|<>|>(?!\()|<(?!\())(?:(?<=[>&])(?:\||!(?=[ \t])))?"
+)
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]\s$`]*\])?(\+?)=", re.ASCII)
 _PORTABLE = re.compile(r" +-p\b")
 _TEST_OPERATORS = re.compile(r"[ \t\n&|()<>;]*")
@@ -33,7 +36,7 @@ _TEST_OPERATORS = re.compile(r"[ \t\n&|()<>;]*")
 _OPENERS = frozenset({"if", "then", "elif", "else", "while", "until", "do", "{", "!"})
 _CLOSERS = frozenset({"fi", "done", "esac", "}", ")"})
 _HEADS = frozenset({"for", "select", "case", "function"})
-_SPELLINGS = {"|&": "|", "&!": "&", ";&": ";;", ";;&": ";;", "select": "for"}
+_SPELLINGS = {"|&": "|", "&!": "&", "&|": "&", ";&": ";;", ";;&": ";;", "select": "for"}
 
 
 def with_quotes(text: str, pattern: re.Pattern[str]) -> str:
@@ -129,6 +132,10 @@ class Scanner(WordReader):
             self._read_heredocs()
             if skeleton.at_start and not skeleton.after_compound:
                 return  # Blank lines mean nothing, and some that bash accepts trip the grammar.
+            if skeleton.pipes and not skeleton.at_start:
+                operator = ";"  # The grammar runs a long pipeline on into the next line.
+        elif operator == ";" and skeleton.follows("&"):
+            return  # zsh allows it.
         skeleton.mark(operator)
 
     def _token(self, skeleton: _Skeleton) -> None:

@@ -29,6 +29,8 @@ _PARAMETER = re.compile(r"([A-Za-z_]\w*|\d+|[@*?$])(\[[@*]\]|\[\d+\])?(:?[-=+?]|
 _IN_SINGLE_QUOTES = re.compile(r"[^']*")
 _IN_ESCAPING_QUOTES = re.compile(r"(?:[^'\\]|\\.)*", re.DOTALL)
 _IN_BACKTICKS = re.compile(r"(?:[^`\\]|\\.)*", re.DOTALL)
+# What zsh allows after a wildcard to narrow it, as in `*.py(.N)`. Not those that widen it, change it or run code.
+_QUALIFIERS = re.compile(r"\((?:#q)?[./@*^,NnrwxRWXUFOoLmachdkMw\d\[\]-]+(?:\+\d+)?\)")
 _AFTER_A_WORD = re.compile(r"[\w/'\"*-](?<!if)(?<!while)[ \t]+!$")
 
 
@@ -67,10 +69,15 @@ class WordReader(ABC):
         while self._at < len(self._text):
             if plain := self._take(_PLAIN):
                 self.bare[self._at - len(plain)] = plain
-                if self._opens_extended_glob(plain, is_first=not parts):
+                if plain == "=" and not parts and self._sees("("):  # zsh's way to hand output over as a file.
+                    self._at -= 1
+                    parts.append(self._substitution("<(", quoted=True))
+                elif self._opens_extended_glob(plain, is_first=not parts):
                     parts += [Text(plain[:-1], quoted=False), self._extended_glob()]
                 else:
                     parts.append(Text(plain, quoted=False))
+                    if "*" in plain or self._sees("(N)"):
+                        self._take(_QUALIFIERS)
             elif self._sees("<("):
                 parts.append(self._substitution("<(", quoted=True))
             elif self._sees(">("):

@@ -72,5 +72,11 @@ class MadeUpMachine(Disk):
     def symbolic_ref(self, root: str, name: str, home: str) -> str | None:
         return None
 
+    def git_switch(self, root: str, name: str, home: str) -> bool | None:
+        return None
+
+    def can_list(self, folder: str) -> bool:
+        return not self._is_scanned(folder) or DISK.can_list(folder)
+
     def _is_scanned(self, path: str) -> bool:
         return is_within(self.real_path(path), self._root)

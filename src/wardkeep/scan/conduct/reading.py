@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from wardkeep import slashpath
 from wardkeep.clients.launcher import is_launcher
 from wardkeep.effects.code import windows
-from wardkeep.effects.env import Allowance, AnalysisEnv
+from wardkeep.effects.env import FULL, Allowance, AnalysisEnv
 from wardkeep.effects.places import Places
 from wardkeep.effects.programs.dispatch import follow_program
 from wardkeep.effects.shell.command import Command, Readers
@@ -24,7 +24,7 @@ from wardkeep.scan.conduct.trace import DECODED, Learnt, Source, Trace
 from wardkeep.scan.conduct.watching import Watched, trace_of
 from wardkeep.scan.languages import Language, language_of, language_run_by
 
-_ALLOWANCE = Allowance(steps=200_000, characters=256 * 2**20, settings_bytes=2**20)
+_ALLOWANCE = Allowance(steps=200_000, entries=FULL.entries, characters=256 * 2**20, settings_bytes=2**20)
 _MODULES: dict[Language, type[Module]] = {"python": PythonModule, "javascript": JavaScriptModule}
 _SOCKET_PROGRAMS = ("nc", "ncat", "netcat", "socat", "telnet")
 _INLINE = {"python": ("-c",), "javascript": ("-e", "--eval")}

@@ -4,8 +4,10 @@ import re
 
 from wardkeep import slashpath
 from wardkeep.effects.programs.exclusions import read_whole
-from wardkeep.effects.programs.handlers.unpacking import members, stripped, unpack
+from wardkeep.effects.programs.handlers.unpacking import archive_key, members, stripped, unpack
 from wardkeep.effects.programs.options import Parsed
+from wardkeep.effects.shell import globbing
+from wardkeep.effects.shell.analysis import Packed
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, is_known, shown, taint
 
@@ -75,9 +77,31 @@ def move(command: Command, parsed: Parsed) -> str:
             command.delete(source)
             continue
         origin = command.analysis.env.machine.real_path(command.absolute(source))
+        if _replaces(parsed) and not parsed.has("-i", "--interactive", "-b"):
+            _note_pile_up(command, source, target)
         _copy(command, source, target, replaces=_replaces(parsed), moved_from=origin if is_known(origin) else "")
         command.delete(source, ["moved"])
     return ""
+
+
+def _note_pile_up(command: Command, source: str, target: str) -> None:
+    """Files that are moved one after another onto a name that is no folder replace each other."""
+    analysis = command.analysis
+    origin, landing = (slashpath.normpath(command.absolute(path)) for path in (source, target))
+    if (
+        command.state.in_script
+        or command.state.site.kind != "here"
+        or not is_known(landing)
+        or analysis.files.is_folder(landing)
+    ):
+        return
+    listed = [path for listing in analysis.listings_of(source) for path in globbing.listed(analysis, listing)]
+    for path in listed or filter(is_known, [origin]):
+        analysis.files.moved.pop(path, None)
+        earlier = analysis.files.moved.get(landing, path)
+        if earlier != path:
+            command.delete(earlier, ["wildcard"])
+        analysis.files.moved[landing] = path
 
 
 def link(command: Command, parsed: Parsed) -> str:
@@ -168,15 +192,38 @@ def tar(command: Command, parsed: Parsed) -> str:
             return content
         names = members(command, archive, parsed.operands, parsed.values("--exclude"))
         names = stripped(names, parsed.value("--strip-components"))
-        unpack(inside, names, replaces=not parsed.has("-k", "--keep-old-files", "--skip-old-files"))
+        replaces = not parsed.has("-k", "--keep-old-files", "--skip-old-files")
+        unpack(inside, names, replaces=replaces)
+        if replaces and (packed := command.analysis.packed.get(archive_key(command, archive))):
+            _unpack_own(inside, packed, parsed.operands)
         return UNKNOWN
     if not parsed.has("-c", "-r", "-u", "--create", "--append", "--update"):
         command.read(archive)
         return UNKNOWN
+    command.analysis.packed[archive_key(command, archive)] = Packed(inside.state.cwd, tuple(parsed.operands))
     # An exclusion counts only for the members that follow it.
     first = max((index for index, word in enumerate(parsed.words) if [word] == parsed.operands[:1]), default=0)
     early = Parsed(parsed.program, parsed.words[:first])
     return _pack(command, early, archive, parsed.operands, inside, removes=parsed.has("--remove-files"))
+
+
+def _unpack_own(inside: Command, packed: Packed, wanted: list[str]) -> None:
+    """An archive that the same call has made is a copy of a folder by another road."""
+    if inside.state.site.kind != "here" or not is_known(packed.folder + inside.state.cwd):
+        return
+    paths = wanted or list(packed.paths) or ["."]
+    if packed.folder == inside.state.cwd:
+        if packed.is_committed:
+            inside.run(["git", "restore", "--source", "HEAD", "--", *paths])
+        return
+    for path in filter(is_known, paths):
+        source, landing = slashpath.join(packed.folder, path), inside.absolute(path.lstrip("/"))
+        if inside.analysis.files.is_folder(source):
+            for name in _clashes(inside, source, landing):
+                if not (packed.is_committed and name.startswith(".git/")):
+                    inside.write(f"{landing}/{name}", ["overwrite", "wildcard"])
+        elif source != landing:
+            inside.write(landing, ["overwrite"])
 
 
 def zip_(command: Command, parsed: Parsed) -> str:

@@ -1,6 +1,7 @@
 """Programs that select files, and those that run a command on each."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterable
 
 from wardkeep import slashpath
@@ -48,13 +49,23 @@ class _Expression:
         self._depths = {"-mindepth": 0, "-maxdepth": 1000}
         self._acts = any(word in (*_RUNNERS, "-delete") for word in words)
         self._reached = False
+        # -delete goes depth first, and so enters a folder before -prune can stop it.
+        self._can_prune = "-prune" in words and not {"-delete", "-depth"} & set(words)
+        self._is_sure = True
+        self._is_pruned = False
         self.commands: list[list[str]] = []
         self._test = self._any()
 
     def listing(self) -> str:
         if not is_known(self._base) or self._command.state.site.kind != "here":
             return f"{self._base}/{ANY_NAME}"
-        return self._command.listing(Listing(self._base, self._accepts, self._depths["-maxdepth"]))
+        enters = self._enters if self._can_prune else None
+        return self._command.listing(Listing(self._base, self._accepts, self._depths["-maxdepth"], enters))
+
+    def _enters(self, folder: str) -> bool:
+        self._is_sure, self._is_pruned = True, False
+        self._accepts(folder)
+        return not self._is_pruned
 
     def _accepts(self, path: str) -> bool:
         if path[len(self._base.rstrip("/")) :].count("/") < self._depths["-mindepth"] or (
@@ -93,10 +104,19 @@ class _Expression:
                 self.commands[-1].append(argument)
         if word in (*_RUNNERS, "-delete"):
             return self._act
+        if word == "-prune":
+            return self._prune
         return self._on_file(word, self._words.pop() if _WITH_VALUE.fullmatch(word) and self._words else "")
 
     def _act(self, _: str) -> None:
         self._reached = True
+
+    def _prune(self, _: str) -> bool:
+        self._is_pruned = self._is_sure
+        return True
+
+    def _cannot_tell(self, _: str) -> None:
+        self._is_sure = False
 
     def _on_file(self, word: str, value: str) -> Test:
         machine = self._command.analysis.env.machine
@@ -113,8 +133,8 @@ class _Expression:
             return lambda path: (
                 not machine.names_in(path) if machine.type_of(path) == "folder" else machine.text_of(path) == ""
             )
-        elif word not in ("-a", "-and", "-print", "-print0", "-prune", "-depth", "-xdev"):
-            return lambda _: None
+        elif word not in ("-a", "-and", "-print", "-print0", "-depth", "-xdev"):
+            return self._cannot_tell
         return lambda _: True
 
 
@@ -158,13 +178,24 @@ def xargs(command: Command, parsed: Parsed) -> str:
     slot = parsed.value("-I", "-J") or ("{}" if parsed.has("-i", "--replace") or command.name == "parallel" else "")
     by_line = slot or parsed.has("-0", "--null", "-d", "--delimiter")
     items = [derived(text) + "…"] if UNKNOWN in text else re.findall(r"[^\n\0]+" if by_line else r"\S+", text)
-    command, argv = command.but(stdin=""), argv or ["echo"]
+    command = command.but(stdin="")
     if command.name == "parallel":
-        return "".join(command.shell(" ".join(_filled(command, argv, slot, item))) for item in items or [UNKNOWN])
+        return "".join(command.shell(_parallel_line(command, argv, slot, item)) for item in items or [UNKNOWN])
+    argv = argv or ["echo"]
+    if re.fullmatch(r"-[a-z]*c", argv[-1]) and argv[0].endswith("sh"):
+        # The input is the shell's code. How xargs would split it is not worth trusting.
+        return "".join(command.run([*argv, re.sub(r"^(['\"])(.*)\1$", r"\2", line)]) for line in text.splitlines())
     if slot:
         lines = ([command.analysis.budget.replace(word, slot, item) for word in argv] for item in items or [""])
         return "".join(map(command.run, lines))
     return command.run([*argv, *(item.strip("'\"") for item in items)])
+
+
+def _parallel_line(command: Command, argv: list[str], slot: str, item: str) -> str:
+    """With no command, each item is one. Otherwise an item is quoted, so that it stays one word."""
+    if argv and " " in item and is_known(item):
+        item = shlex.quote(item)
+    return " ".join(_filled(command, argv, slot, item))
 
 
 def _filled(command: Command, argv: list[str], slot: str, item: str) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from wardkeep import slashpath
 from wardkeep.effects.env import SlowError
-from wardkeep.effects.programs.handlers.unpacking import UNCOMMITTED, apply_diff
+from wardkeep.effects.programs.handlers.unpacking import UNCOMMITTED, apply_diff, archive_key
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.repositories import find_git_root, git_folder
-from wardkeep.effects.shell.analysis import Listing
+from wardkeep.effects.shell.analysis import Listing, Packed
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import UNKNOWN, is_known, shown
 from wardkeep.globs import is_within
@@ -39,7 +39,10 @@ def _discard(command: Command, what: Discard, *, paths: bool = True) -> None:
         command.emit("git.discard", traits=["unresolved"])
     elif _is_kept(command, what):
         return
-    elif (root := _root(command)) and (region := command.analysis.env.places.region(root)) != "temp":
+    elif (root := _root(command)) and not command.analysis.env.exists(root):
+        # The call itself makes this tree, so all that it can lose is what the call has moved there.
+        command.delete(root)
+    elif root and (region := command.analysis.env.places.region(root)) != "temp":
         # A path that cannot be resolved might be any, so then the whole tree is weighed.
         known = all(is_known(name) and not name.startswith(":") for name in what.names)
         here = command.analysis.env.machine.real_path(command.state.cwd)
@@ -104,8 +107,14 @@ def git_reset(command: Command, parsed: Parsed) -> str:
     _stage(command, parsed.operands, undone=True)
     if parsed.has("--hard", "--reset", "-f", "--force"):
         _discard(command, Discard("changes"))
-        for tree in _submodules(command) if parsed.has("--recurse-submodules") else ():
-            _discard_tree(command, tree, removes=False)
+        _discard_in_submodules(command, parsed, [])
+    return UNKNOWN
+
+
+def git_archive(command: Command, parsed: Parsed) -> str:
+    if not parsed.has("--prefix", "--remote"):
+        archive = archive_key(command, parsed.value("-o", "--output") or "-")
+        command.analysis.packed[archive] = Packed(command.state.cwd, tuple(parsed.operands[1:]), is_committed=True)
     return UNKNOWN
 
 
@@ -126,8 +135,10 @@ def git_checkout(command: Command, parsed: Parsed) -> str:
         paths = [word for word in parsed.operands if "*" in word or command.analysis.env.exists(command.absolute(word))]
     if paths:
         _discard(command, Discard("changes" if len(parsed.operands) > len(paths) else "unstaged", tuple(paths)))
+        _discard_in_submodules(command, parsed, paths)
     elif parsed.has("-f", "--force", "--discard-changes"):
         _discard(command, Discard("changes"))
+        _discard_in_submodules(command, parsed, [])
     if (reset := parsed.value("-B", "-C")) and (parsed.operands or reset != _current_branch(command)):
         _discard(command, Discard("branch", (reset,)), paths=False)
     if not paths and (branch := parsed.value("-b", "-B", "-c", "-C") or "".join(parsed.operands[:1])):
@@ -143,6 +154,7 @@ def git_restore(command: Command, parsed: Parsed) -> str:
             command,
             Discard("changes" if staged or parsed.has("-s", "--source") else "unstaged", tuple(parsed.operands)),
         )
+        _discard_in_submodules(command, parsed, parsed.operands)
     return UNKNOWN
 
 
@@ -152,6 +164,8 @@ def git_rm(command: Command, parsed: Parsed) -> str:
         command.delete(path, ["moved"])  # Into the history: git refuses to remove what it has no copy of.
     if parsed.has("-f", "--force") and not parsed.has("--cached"):
         _discard(command, Discard("changes", tuple(parsed.operands)))
+        for tree in _submodules(command, parsed.operands):
+            _discard_tree(command, tree)
     return UNKNOWN
 
 
@@ -223,21 +237,30 @@ def _others_share(command: Command, remote: str, branches: list[str]) -> bool:
 def git_worktree(command: Command, parsed: Parsed) -> str:
     verb, *paths = parsed.operands or [""]
     if verb == "add" and paths:
-        _new_repository(command, paths[0])
-    for path in paths if verb == "remove" and parsed.has("-f", "--force") else ():
-        _discard_tree(command, path)
+        _add_worktree(command, paths[0])
+    if verb == "remove" and parsed.has("-f", "--force"):
+        for path in paths:
+            # git also takes the end of a worktree's path for its name.
+            named = [tree for tree in command.analysis.env.places.workspace if tree.endswith(f"/{path.rstrip('/')}")]
+            for tree in (path, *named):
+                _discard_tree(command, tree)
     return UNKNOWN
+
+
+def _add_worktree(command: Command, path: str) -> None:
+    """A new worktree of the workspace belongs to it from then on. git refuses a folder that is in use."""
+    env, root = command.analysis.env, _root(command)
+    tree = env.machine.real_path(command.absolute(path))
+    is_free = is_known(tree) and not env.exists(tree) and not env.places.labels(tree)
+    if root and is_free and (env.places.region(root), env.places.region(tree)) == ("workspace", "outside"):
+        command.analysis.env = env._replace(places=env.places._replace(workspace=(*env.places.workspace, tree)))
+    _new_repository(command, path)
 
 
 def git_submodule(command: Command, parsed: Parsed) -> str:
     """`deinit` and `update`. Without force, git itself refuses to lose work."""
-    if not parsed.has("-f", "--force") or not (root := _root(command)):
-        return UNKNOWN
-    # A pathspec that is not plain might name any of them.
-    named = [command.absolute(path) if re.fullmatch(r"[\w./ -]+", path) else root for path in parsed.operands]
-    folders = [command.analysis.env.machine.real_path(path) for path in named] or [root]
-    for tree in _submodules(command):
-        if any(is_within(tree, folder) for folder in folders):
+    if parsed.has("-f", "--force"):
+        for tree in _submodules(command, parsed.operands):
             _discard_tree(command, tree, removes=parsed.subcommands[-1] == "deinit")
     return UNKNOWN
 
@@ -247,10 +270,40 @@ def git_each_submodule(command: Command, parsed: Parsed) -> str:
     return "".join(command.within(tree).shell(" ".join(parsed.operands)) for tree in trees)
 
 
-def _submodules(command: Command) -> list[str]:
-    root = _root(command)
-    listed = root and command.analysis.files.text_of(f"{root}/.gitmodules")
-    return [f"{root}/{path}" for path in re.findall(r"(?m)^[ \t]*path *= *(.*\S)", listed or "")]
+def _submodules(command: Command, pathspecs: Sequence[str] = ()) -> list[str]:
+    """Those that the pathspecs reach, with the ones inside them."""
+    if not (root := _root(command)) or command.state.site.kind != "here":
+        return []
+    trees = [root]
+    for tree in trees:
+        listed = command.analysis.files.text_of(f"{tree}/.gitmodules") or ""
+        paths = re.findall(r"(?m)^[ \t]*path *= *(.*\S)", listed)
+        command.analysis.budget.spend(len(paths))
+        trees += [f"{tree}/{path}" for path in paths]
+    # A pathspec that is not plain might name any of them.
+    named = [command.absolute(path) if re.fullmatch(r"[\w./ -]+", path) else root for path in pathspecs]
+    folders = [command.analysis.env.machine.real_path(path) for path in named] or [root]
+    return [tree for tree in trees[1:] if any(is_within(tree, folder) for folder in folders)]
+
+
+def _discard_in_submodules(command: Command, parsed: Parsed, pathspecs: Sequence[str]) -> None:
+    trees = _submodules(command, pathspecs)
+    if trees and _recurses(command, parsed):
+        for tree in trees:
+            _discard_tree(command, tree, removes=False)
+
+
+def _recurses(command: Command, parsed: Parsed) -> bool:
+    """Whether the command goes on into submodules, by an option or by the repository's settings."""
+    env = command.analysis.env
+    if parsed.has("--no-recurse-submodules"):
+        return False
+    is_set_here = any(setting.lower().startswith("submodule.recurse") for setting in parsed.values("-c"))
+    if is_set_here or any(option.startswith("--recu") for option, _ in parsed.options):
+        return True
+    if env.allowance.is_quick:
+        raise SlowError
+    return env.machine.git_switch(_root(command) or "/", "submodule.recurse", env.places.home) is not False
 
 
 def _discard_tree(command: Command, path: str, *, removes: bool = True) -> None:
@@ -359,7 +412,8 @@ def _aliases(command: Command, parsed: Parsed, name: str) -> Iterator[str]:
 
 
 _ALL = (
-    git_reset, git_apply, git_checkout, git_restore, git_rm, git_clean, git_stash, git_branch, git_worktree,
-    git_submodule, git_each_submodule, git_create, git_record, git_push, git_config, git_paths, git_other,
+    git_reset, git_archive, git_apply, git_checkout, git_restore, git_rm, git_clean, git_stash, git_branch,
+    git_worktree, git_submodule, git_each_submodule, git_create, git_record, git_push, git_config, git_paths,
+    git_other,
 )  # fmt: skip
 HANDLERS = {handler.__name__: handler for handler in _ALL}

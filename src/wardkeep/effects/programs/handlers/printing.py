@@ -4,6 +4,7 @@ import re
 
 from wardkeep import slashpath
 from wardkeep.effects.programs.options import Parsed
+from wardkeep.effects.programs.roles import worth_reading
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import with_env_files
 from wardkeep.effects.shell.values import (
@@ -42,7 +43,10 @@ def printf(command: Command, _: Parsed) -> str:
 
 def cat(command: Command, parsed: Parsed) -> str:
     output = ""
-    for path in parsed.operands or ["-"]:
+    paths = worth_reading(command, parsed.operands or ["-"])
+    if len(paths) < len(parsed.operands):
+        output = UNKNOWN
+    for path in paths:
         marks = command.read(path)
         # Only another command needs the text itself.
         plain = command.captured and not taint(marks) and not parsed.options

@@ -5,6 +5,7 @@ import re
 from wardkeep.effects.code import awk
 from wardkeep.effects.credentials import SERVICES
 from wardkeep.effects.programs.options import Parsed
+from wardkeep.effects.programs.roles import worth_reading
 from wardkeep.effects.secret_files import is_named_secret
 from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
@@ -48,7 +49,9 @@ def search(command: Command, parsed: Parsed) -> str:
     for glob in parsed.values("--include", "-g", "--glob") if recursive else ():
         if is_named_secret(command.analysis.env.places, f"/{glob.replace('*', '')}"):
             paths = [*paths, *(found for path in paths for found in command.expanded(f"{path}/.{glob.lstrip('*/.')}"))]
-    found = passed_on(command.stdin, *(command.read(path, recursive=recursive) for path in paths))
+    found = passed_on(
+        command.stdin, *(command.read(path, recursive=recursive) for path in worth_reading(command, paths))
+    )
     if parsed.has("-l", "-L", "--files-with-matches", "--files") and paths:
         return "".join(
             f"{path if listings_in(path) else command.listing(Listing(command.absolute(path)))}\n" for path in paths

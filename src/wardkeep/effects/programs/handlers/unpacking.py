@@ -19,6 +19,11 @@ _PATCH_HEADER = re.compile(r"^(?:--- (.+)\n\+\+\+|\*\*\* (.+)\n---) (.+)\n(?=@@|
 _GIT_HEADER = re.compile(r'^diff --git "?(\S+?)"? "?(\S+?)"?$', re.MULTILINE)
 
 
+def archive_key(command: Command, archive: str) -> str:
+    """Its name in `Analysis.packed`."""
+    return archive if archive == "-" else slashpath.normpath(command.absolute(archive))
+
+
 def members(command: Command, archive: str, wanted: Sequence[str], unwanted: Sequence[str]) -> Iterator[str]:
     """Lazily, so that an archive is opened only where its names matter."""
     analysis, path = command.analysis, command.absolute(archive)

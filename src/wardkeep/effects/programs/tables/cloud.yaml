@@ -3,7 +3,7 @@
 aws:
   values: >-
     --profile --region --output --query --endpoint-url --endpoint --exclude --include --color --ca-bundle
-    --cli-read-timeout --cli-connect-timeout --cli-binary-format --acl
+    --cli-read-timeout --cli-connect-timeout --cli-binary-format --acl --command
   dry: --dry-run --dryrun --generate-cli-skeleton --no-execute-changeset
   leading: 2
   commands:
@@ -53,7 +53,7 @@ aws:
     "put-bucket-* put-object-acl put-public-access-block attach-*policy put-*-policy authorize-*": unknown
     "create-access-key create-login-profile add-user-to-group add-permission create-policy-version create-grant": unknown
     "update-assume-role-policy set-*-policy set-default-policy-version create-function-url-config": unknown
-    "execute-command": {values: --command --task --cluster --container, handler: hosted}
+    "execute-command": {handler: hosted}
     "reboot-* modify-* disable-* revoke-* detach-* disassociate-* deactivate-* failover-* promote-* reset-*": system.change
     "stop-task stop-logging stop-configuration-recorder set-desired-capacity suspend-processes replace-route*": system.change
     "put-secret-value update-secret rotate-secret put-parameter update-function-configuration": system.change

@@ -10,7 +10,7 @@ git:
     diff grep ls-files rev-parse: {options: {--output: write}, handler: git_paths}
     add commit: {values: -m --message -F --author, dry: --dry-run, handler: git_record}
     merge: {values: -m --message -F -s -X, handler: git_record}
-    archive: {options: {-o --output: write}}
+    archive: {values: --format --prefix --remote, options: {-o --output: write}, handler: git_archive}
     mv: {dry: -n --dry-run, handler: move}
     reset read-tree checkout-index: {handler: git_reset}
     apply am:

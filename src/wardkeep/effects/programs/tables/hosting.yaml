@@ -16,9 +16,9 @@ vercel vc:
     rm remove: cloud.destroy
 netlify ntl netlify-cli firebase firebase-tools amplify ampx eb render koyeb northflank dokku cf:
   dry: --dry-run --dry
+  commands: {"env:get": {output: named}}
   anywhere: &hosting
     "emulators:* dev serve": nothing
-    "env:get config:get": {output: named}
     "env:list": {with: {--plain --json: &secret {output: secret}}}
     "*:secrets:access login:ci printenv config:show config:export": *secret
     "*delete* *destroy terminate down teardown *:remove *:disable *:prune *:uninstall": cloud.destroy

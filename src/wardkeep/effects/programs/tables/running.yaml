@@ -35,7 +35,7 @@ builtin nohup setsid busybox shx unbuffer chronic noglob nocorrect toybox cross-
   {operands: command*}
 fakeroot eatmydata firejail catchsegv prlimit setpriv dbus-run-session systemd-inhibit rlwrap winpty: {operands: command*}
 arch: {single_dash: true, values: -arch -e -d, operands: command*}
-setarch faketime: {operands: skip command*}
+setarch faketime repeat: {operands: skip command*}
 sandbox-exec taskpolicy: {values: -f -p -n -D -c, operands: command*}
 sg: {options: {-c: line}}
 entr watchexec: {values: -e -w -i --exts --watch --ignore, operands: command*}
