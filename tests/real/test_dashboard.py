@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import browser_page
 from tests.support.dashboard import Dashboard
-from tests.support.hooks import Client
+from tests.support.hooks import Client, wire
 from tests.support.world import eventually
 
 expect.set_options(timeout=30_000)
@@ -17,7 +17,8 @@ def ui(world):
 
 
 @pytest.fixture
-def page(ui):
+def page(world, ui):
+    wire(world, "claude-code")
     with browser_page() as page:
         page.goto(ui.link)
         expect(page.get_by_text("Nothing needs you")).to_be_visible()

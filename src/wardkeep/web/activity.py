@@ -1,20 +1,22 @@
 """The record, a page at a time."""
 
 import time
+from collections import Counter
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
-from wardkeep.approvals.call_line import call_line, shell_command
 from wardkeep.home import Home, near_home
 from wardkeep.quantities import Duration, seconds
 from wardkeep.record.events import timestamp
 from wardkeep.record.index import trigrams
 from wardkeep.record.log import Filter, Log, LoggedCall
 from wardkeep.record.tally import Tally
-from wardkeep.visible import shortened
-from wardkeep.web.changes import name_of
+from wardkeep.views.changed_files import name_of
+from wardkeep.views.fate import OpenQuestions, fate_of, in_brief, open_questions, story_of
+from wardkeep.views.projects import project_name
+from wardkeep.views.sessions import summaries
 from wardkeep.web.shown import fields
 
 _PAGE = 50
@@ -25,6 +27,8 @@ Seq = Annotated[int, Meta(ge=0, le=2**62)]
 
 class Search(Struct):
     session: str = ""
+    project: str = ""
+    call: str = ""
     text: str = ""
     tool: str = ""
     verdict: str = ""
@@ -36,19 +40,32 @@ class Search(Struct):
 
 class Page(Struct):
     before: Seq = 0
+    project: str = ""
+    session: str = ""
 
 
 def sessions(home: Home, page: Page) -> dict[str, Any]:
-    with Tally(home) as tally:
-        found = tally.sessions(_PAGE + 1, before=page.before)
-    listed = [msgspec.structs.replace(session, cwd=near_home(session.cwd)) for session in found[:_PAGE]]
-    return {"sessions": listed, "more": len(found) > _PAGE}
+    waiting = Counter(question.session for question in open_questions(home).values())
+    with Log(home) as record, Tally(home) as tally:
+        found = tally.sessions(_PAGE + 1, before=page.before, project=page.project or None, session=page.session)
+        listed = [
+            asdict(one) | {"cwd": near_home(one.cwd), "name": project_name(one.project), "waiting": waiting[one.id]}
+            for one in summaries(record, tally, found[:_PAGE])
+        ]
+        return {"sessions": listed, "more": len(found) > _PAGE, "projects": project_choices(tally)}
+
+
+def project_choices(tally: Tally) -> list[tuple[str, str]]:
+    """Each project's folder, and what to call it in a menu."""
+    return [(folder, near_home(folder)) for folder in tally.project_folders()]
 
 
 def calls(home: Home, search: Search) -> dict[str, Any]:
     wanted = Filter(
         since=timestamp(max(0, time.time() - length)) if (length := seconds(search.within)) else "",
         session=search.session,
+        project=search.project,
+        call=search.call,
         tool=search.tool,
         verdict=search.verdict,
         text=search.text,
@@ -61,29 +78,23 @@ def calls(home: Home, search: Search) -> dict[str, Any]:
             floor = max(0, (search.before or record.length()) - _STRETCH)
             wanted = wanted._replace(after=floor)
         found = list(record.calls(wanted, newest_first=search.after is None, limit=_PAGE + 1))
+    questions = open_questions(home) if any(call.question for call in found) else {}
     # Where the next page begins, if there is one.
     more = found[_PAGE - 1].seq if len(found) > _PAGE else floor and floor + 1
-    return {"calls": [_detailed(call) for call in found[:_PAGE]], "more": more}
+    return {"calls": [_detailed(call, questions) for call in found[:_PAGE]], "more": more}
 
 
-def line(call: LoggedCall) -> str:
-    """A call in brief. A file is named by its path, since what is written to it says little."""
-    if not call.tool:
-        return "(erased)"
-    text = shell_command(call.server, call.arguments) or call_line(call.server, call.tool, call.arguments, None)
-    paths = list(dict.fromkeys(near_home(effect.path) for effect in call.effects if effect.path))
-    if paths and not any(effect.command for effect in call.effects) and "command" not in (call.arguments or {}):
-        text = f"{call_line(call.server, call.tool, None)} {', '.join(paths)}"
-    return shortened(text, 300)
-
-
-def _detailed(call: LoggedCall) -> dict[str, Any]:
-    return msgspec.structs.asdict(call) | {
-        "line": line(call),
+def _detailed(call: LoggedCall, questions: OpenQuestions) -> dict[str, Any]:
+    changed = call.changes.listed if call.changes else []
+    fate = fate_of(call, questions)
+    return asdict(call) | {
+        "line": in_brief(call),
+        "tone": fate.tone,
+        "word": fate.word,
+        "story": story_of(call, questions),
+        "project_name": project_name(call.project),
         "arguments": fields(call.arguments),
         "cwd": near_home(call.cwd),
-        "changed": [(one.change, name_of(one.path, call.workspace)) for one in call.changes.listed]
-        if call.changes
-        else [],
+        "changed": [(one.change, name_of(one.path, call.workspace)) for one in changed],
         "effects": [(one.kind, near_home(one.path or one.target), one.traits) for one in call.effects],
     }

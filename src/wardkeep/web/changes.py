@@ -1,6 +1,5 @@
 """What calls changed, and taking that back."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -11,7 +10,7 @@ from wardkeep.home import Home, near_home
 from wardkeep.ipc import controls
 from wardkeep.ipc.connection import request_once
 from wardkeep.snapshots.reports import Restoration, Restoring, Scope
-from wardkeep.snapshots.versions import GIT_STATE
+from wardkeep.views.changed_files import name_of
 
 
 class OfCall(Struct):
@@ -46,12 +45,6 @@ def undo(home: Home, wanted: Wanted) -> Restoration:
 
 def rewind(home: Home, wanted: Wanted) -> Restoration:
     return _restore(home, wanted, is_rewind=True)
-
-
-def name_of(path: str, roots: Sequence[str]) -> str:
-    path = path.replace(GIT_STATE, "/.git: ")
-    inside = (path.removeprefix(f"{root}/") for root in roots if path.startswith(f"{root}/"))
-    return next(inside, near_home(path))
 
 
 def _restore(home: Home, wanted: Wanted, *, is_rewind: bool) -> Restoration:

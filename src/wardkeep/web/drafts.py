@@ -23,7 +23,7 @@ from wardkeep.policy_files.loading import MAX_POLICY_BYTES, folder_of_own_policy
 from wardkeep.policy_files.personal import save_policy
 from wardkeep.policy_files.suggestions import narrow_rule, with_rule, written
 from wardkeep.record.log import Filter, Log, LoggedCall
-from wardkeep.web.activity import line
+from wardkeep.views.fate import in_brief
 from wardkeep.web.shown import Verbatim
 
 _RECENT = 500
@@ -88,7 +88,7 @@ def review(home: Home, draft: Draft) -> dict[str, Any]:
     after = asyncio.run(_verdicts(rehearsal, recent))
     before = asyncio.run(_verdicts(Rehearsal(home, remembers=False), recent))
     changes = [
-        {"line": line(call), "before": was, "after": new.decision, "rule": new.rule}
+        {"line": in_brief(call), "before": was, "after": new.decision, "rule": new.rule}
         for call, old, new in zip(recent, before, after, strict=True)
         if new and new.decision != (was := old.decision if old else call.first_decision)
     ]
@@ -146,12 +146,12 @@ def _frequent(home: Home, text: str, judged: list[tuple[LoggedCall, Verdict | No
         # Only what reached a person counts: a grant or a snooze has already ended the others.
         if call.question and verdict and verdict.decision == "ask":
             rules = [ask.effect and narrow_rule(call, ask.effect) for ask in verdict.asks]
-            asked.setdefault(repr(rules) if all(rules) else line(call), []).append((call, verdict))
+            asked.setdefault(repr(rules) if all(rules) else in_brief(call), []).append((call, verdict))
     repeated = (like for like in asked.values() if len(like) > 1)
     for like in sorted(repeated, key=len, reverse=True)[:_MOST_FREQUENT]:
         call, verdict = like[-1]
         allowed = sum(one.decision == "allow" for one, _ in like)
-        summary = {"line": line(call), "rule": verdict.rule, "times": len(like), "allowed": allowed}
+        summary = {"line": in_brief(call), "rule": verdict.rule, "times": len(like), "allowed": allowed}
         yield summary | _remedy(home, text, call, verdict)
 
 

@@ -20,6 +20,7 @@ from wardkeep.ipc.connection import Connection, connect_if_running
 from wardkeep.record.reader import Reader
 from wardkeep.store import Store
 from wardkeep.web import questions
+from wardkeep.web.alarms import Alarms
 from wardkeep.web.shown import shown
 
 _TICK_SECONDS = 1.0
@@ -29,11 +30,12 @@ async def snapshots(home: Home, noticed: bool, closing: Callable[[], bool]) -> A
     """A line of JSON each second, and at once when a question comes or goes."""
     news, loop = asyncio.Event(), asyncio.get_running_loop()
     watch = _Watch(home, noticed, lambda: loop.call_soon_threadsafe(news.set))
+    alarms = Alarms(home)
     try:
         while not closing():
             news.clear()
             await asyncio.to_thread(watch.renew)
-            yield await asyncio.to_thread(_snapshot, home, watch.new_notices())
+            yield await asyncio.to_thread(_snapshot, home, alarms, watch.new_notices())
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(news.wait(), _TICK_SECONDS)
     finally:
@@ -80,12 +82,13 @@ class _Watch:
         self._connection = None
 
 
-def _snapshot(home: Home, notices: list[str]) -> bytes:
+def _snapshot(home: Home, alarms: Alarms, notices: list[str]) -> bytes:
     try:
         with contextlib.closing(Store(home.state, write=False)) as store, Reader(home) as record:
             switches = Switches(store)
             state: dict[str, Any] = {
                 **questions.state(store),
+                **alarms.state(),
                 "locked": switches.locked,
                 "snoozed": round(switches.snooze_left),
                 "events": record.length(),

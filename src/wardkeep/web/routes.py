@@ -16,11 +16,11 @@ from starlette.routing import Route
 
 from wardkeep.daemon.status import read_status
 from wardkeep.errors import InputError, WardkeepError
-from wardkeep.evidence import bundle
+from wardkeep.evidence import anchors, bundle
 from wardkeep.home import Home
 from wardkeep.ipc import controls
 from wardkeep.ipc.connection import request_once
-from wardkeep.web import activity, changes, drafts, health, live, questions
+from wardkeep.web import activity, changes, drafts, health, live, questions, report
 from wardkeep.web.shown import shown
 
 Handler = Callable[[Home, Any], object]
@@ -46,7 +46,10 @@ def application(home: Home, closing: Callable[[], bool]) -> Starlette:
         "sessions": activity.sessions,
         "calls": activity.calls,
         "changes": changes.of_call,
+        "report": report.report,
         "export": _export,
+        "anchor": _anchor,
+        "verifier": _verifier,
         "policy": drafts.saved,
         "grants": health.grants,
         "clients": health.clients,
@@ -111,6 +114,15 @@ def _lock(home: Home, locked: bool) -> None:
 
 def _snooze(home: Home, seconds: Annotated[float, Meta(ge=0, le=86400)]) -> None:
     request_once(home, controls.SNOOZE, seconds)
+
+
+def _anchor(home: Home, _: None) -> dict[str, str]:
+    return {"anchor": str(anchors.present(home))}
+
+
+def _verifier(_: Home, __: None) -> Response:
+    # A download, which must never be taken for a page of this origin.
+    return Response(bundle.verifier_page(), media_type="application/octet-stream")
 
 
 def _export(home: Home, exporting: _Exporting) -> Response:

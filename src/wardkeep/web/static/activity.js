@@ -1,25 +1,27 @@
 // Sessions on one side, and on the other their calls as a timeline, newest first.
 
-import { download, get } from "./api.js";
+import { address, here } from "./address.js";
+import { get } from "./api.js";
 import { callRow } from "./calls.js";
 import { takeBack } from "./changes.js";
-import { advice, ago, counted, debounced, empty, fill, h, latest, marked } from "./dom.js";
+import { advice, ago, choices, counted, debounced, duration, empty, fill, h, latest, marked, projectChoices } from "./dom.js";
+import { exportEvidence } from "./evidence.js";
 import { replay } from "./replay.js";
 
-const choices = (name, label, options) =>
-  h("select", { name, "aria-label": label }, Object.entries(options).map(([value, text]) => h("option", { value }, text)));
-
 const search = h("input", { type: "search", name: "text", placeholder: "Search commands, paths, rules", "aria-label": "Search" });
-const filters = h(".row.filters", { role: "search", oninput: debounced(() => showCalls(), 150) },
+const project = choices("project", "Project", { "": "Every project" });
+const filters = h(".row.filters", { role: "search", oninput: debounced(onFilter, 150) },
   search,
+  project,
   h("input", { name: "tool", placeholder: "Tool", "aria-label": "Tool", title: "A tool's name; * is a wildcard" }),
   choices("verdict", "Verdict", { "": "Any verdict", allow: "Allowed", ask: "Asked", deny: "Denied", flag: "Flagged" }),
-  choices("within", "Time", { "0s": "Any time", "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days" }));
-const [side, heading, timeline, stage] = [h("aside", { "aria-label": "Sessions" }), h(".row.heading"), h(".panel.timeline"), h("div")];
-export const root = h(".activity", side, h(".calls", heading, stage));
+  choices("within", "Time", { "": "Any time", "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days" }));
+const side = h("aside", { "aria-label": "Sessions" });
+const timeline = h(".panel.timeline");
+const [heading, about, evidence, stage] = [h(".row.heading"), h("p.soft.about"), h("div"), h("div")];
+export const root = h(".activity", side, h(".calls", heading, about, evidence, stage));
 
 let session = "";
-let sessions = { sessions: [], more: false };
 let player;
 let events;
 let pagedOn = false;
@@ -33,8 +35,13 @@ export const keys = {
   Escape: () => showTimeline(),
 };
 
-export async function open(chosen) {
+const filtered = () => Object.fromEntries([...filters.children].filter((field) => field.value).map((field) => [field.name, field.value]));
+
+export async function open(chosen, query) {
   session = chosen;
+  projectChoices(project, [], query.project);
+  for (const field of filters.children) field.value = query[field.name] ?? "";
+  fill(evidence);
   showTimeline();
   await Promise.all([showSessions(), showCalls()]);
 }
@@ -48,62 +55,106 @@ export function onState(state) {
   }
 }
 
+function onFilter() {
+  if (!root.isConnected) return;
+  const [before, now] = [here().query, filtered()];
+  // Back leaves a search in one step, and not a letter at a time.
+  const isTyping = ["text", "tool"].some((name) => before[name] && now[name] && before[name] !== now[name]);
+  history[isTyping ? "replaceState" : "pushState"](null, "", address("activity", session, now));
+  showSessions();
+  showCalls();
+}
+
+function noteOpenCall(call, isOpen) {
+  const { name, query } = here();
+  if (name === "activity" && (isOpen || query.call === call.id)) {
+    history.replaceState(null, "", address("activity", session, { ...query, call: isOpen ? call.id : "" }));
+  }
+}
+
 function showTimeline() {
   player = null;
   fill(stage, filters, timeline);
 }
 
 function move(by) {
-  const rows = [...timeline.querySelectorAll("summary")];
+  const rows = [...timeline.querySelectorAll(".entry > summary")];
   rows[rows.indexOf(document.activeElement) + by]?.focus();
 }
 
-const showSessions = latest(() => get("sessions"), (page) => listSessions(page));
+const showSessions = latest(async () => {
+  const page = await get("sessions", { project: project.value });
+  const listed = page.sessions.find((each) => each.id === session);
+  return { ...page, chosen: listed ?? (session && (await get("sessions", { session })).sessions[0]) };
+}, (page) => {
+  projectChoices(project, page.projects, project.value);
+  listSessions(page);
+  showHeading(page.chosen);
+});
 
 function listSessions(page) {
-  sessions = page;
-  const link = (id, ...content) => h("a", { href: `#activity/${id}`, "aria-current": id === session }, content);
+  const link = (id, ...content) => h("a", { href: address("activity", id, filtered()), "aria-current": id === session }, content);
   async function older() {
-    const next = await get("sessions", { before: page.sessions.at(-1).seq });
+    const next = await get("sessions", { project: project.value, before: page.sessions.at(-1).seq });
     pagedOn = true;
     listSessions({ ...next, sessions: [...page.sessions, ...next.sessions] });
   }
   fill(side, link("", h("strong", "All sessions")),
-    page.sessions.filter((each) => each.id).map((each) => link(each.id,
-      h(".spread", h("strong", marked(each.client || "Unknown client")), ago(each.ended)),
-      h(".folder", marked(each.cwd)),
-      h(".counts", each.calls ? counted(each.calls, "call") : "Waiting for an answer",
-        each.asked > 0 && h("span.ask", `${each.asked} asked`), each.denied > 0 && h("span.deny", `${each.denied} denied`)))),
+    page.sessions.map((each) => link(each.id,
+      h(".spread", h("strong", marked(each.name)), ago(each.ended)),
+      each.first_prompt && h(".prompt", { title: each.first_prompt }, marked(each.first_prompt)),
+      h(".folder", marked(each.client || "unknown client"), ` · ${each.id.slice(-8)}`),
+      h(".counts", counts(each)))),
     page.more && h("button.link", { onclick: older }, "Older sessions"));
-  showHeading();
 }
 
-function showHeading() {
-  const known = sessions.sessions.find((each) => each.id === session);
-  const file = `wardkeep-${session || "record"}.json`;
+function counts({ calls, changed_files: files, waiting, denied }) {
+  return [
+    h("span", counted(calls, "call")),
+    files > 0 && h("span", counted(files, "file")),
+    waiting > 0 && h("span.ask", `${waiting} waiting`),
+    denied > 0 && h("span.deny", `${denied} denied`),
+  ];
+}
+
+function showHeading(known) {
   async function play() {
     player = await replay(session, known?.calls, showTimeline);
     fill(stage, player.root);
   }
   fill(heading,
-    h("h1", session ? marked(known?.client || "Session") : "All sessions"),
+    h("h1", session ? marked(known?.name ?? "Session") : "All sessions"),
     session && h("code.soft", session.slice(-8)),
     h("span.gap"),
     session && [h("button", { onclick: play }, "Replay"), h("button", { onclick: () => takeBack("rewind", { session }) }, "Rewind session")],
-    h("button", { title: "A signed bundle that anyone can verify", onclick: () => download("export", { session }, file) }, "Export evidence"));
+    h("button", { title: "A signed bundle that anyone can verify", onclick: () => exportEvidence(session, evidence) }, "Export evidence"));
+  fill(about, known && [
+    known.first_prompt && h("q", marked(known.first_prompt)),
+    marked(`${known.client || "An unknown client"} in ${known.cwd || "an unknown folder"}, for ${duration(known.seconds)}`),
+  ]);
 }
 
-const query = () => ({ session, ...Object.fromEntries([...filters.children].map((field) => [field.name, field.value])) });
+const query = () => ({ session, ...filtered() });
 
-const showCalls = latest(() => get("calls", query()), (page) => {
+const showCalls = latest(async () => {
+  const [page, wanted] = [await get("calls", query()), here().query.call];
+  // A call that an address names may lie far back.
+  const isMissing = wanted && !page.calls.some((call) => call.id === wanted);
+  return { page, wanted, named: isMissing ? (await get("calls", { call: wanted })).calls : [] };
+}, ({ page, wanted, named }) => {
   pagedOn = false;
-  if (page.calls.length) return fill(timeline, rows(page));
-  if (page.more) return fill(timeline, empty("No recent calls match", "Type a third character to search the whole record. A space counts."), rows(page));
-  const filtered = Object.values(query()).some((value) => value && value !== "0s");
-  fill(timeline, filtered
-    ? empty("No calls match", "Try fewer words, another verdict or a longer time.")
-    : empty("Nothing is recorded yet", advice("Run `wardkeep init`, then use your agent as usual. Each call appears here.")));
+  fill(timeline, named.map((call) => [h("h2.day", "The call in this address"), row(call)]), !page.calls.length && nothing(page), rows(page));
+  const opened = wanted && [...timeline.querySelectorAll(".entry")].find((entry) => entry.dataset.call === wanted);
+  if (opened) Object.assign(opened, { open: true }).firstChild.scrollIntoView({ block: "center" });
 });
+
+function nothing({ more }) {
+  if (more) return empty("No recent calls match", "Type a third character to search the whole record. A space counts.");
+  if (Object.values(query()).some(Boolean)) return empty("No calls match", "Try fewer words, another verdict or a longer time.");
+  return empty("Nothing is recorded yet", advice("Run `wardkeep init`, then use your agent as usual. Each call appears here."));
+}
+
+const row = (call) => callRow(call, { inSession: Boolean(session), onToggle: noteOpenCall });
 
 function rows({ calls, more }, day = "") {
   const dayOf = (call) => new Date(call.time).toLocaleDateString([], { dateStyle: "full" });
@@ -113,7 +164,7 @@ function rows({ calls, more }, day = "") {
     target.replaceWith(...rows(page, day));
   }
   return [
-    ...calls.flatMap((call) => [day !== (day = dayOf(call)) && h("h2.day", day), callRow(call, { inSession: Boolean(session) })]),
+    ...calls.flatMap((call) => [day !== (day = dayOf(call)) && h("h2.day", day), row(call)]),
     more && h("button.link.older", { onclick: older }, "Older calls"),
   ].filter(Boolean);
 }

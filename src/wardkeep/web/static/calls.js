@@ -1,31 +1,39 @@
-// One recorded call: its row in a timeline, its detail, and its undo.
+// One recorded call: its row in a timeline, its detail, and its undo. The server words what became of it.
 
+import { address, addressOfCall } from "./address.js";
 import { changedFiles, takeBack } from "./changes.js";
-import { argumentList, badge, counted, effectList, fill, h, marked, terms } from "./dom.js";
+import { argumentList, badge, counted, effectList, fill, h, marked, sentence, terms } from "./dom.js";
 
 const NAMED_IN_A_ROW = 3;
+const OUTCOMES = { error: "failed", started: "started", cancelled: "cancelled", lost: "lost", paused: "paused" };
 
-/** Its colour, and what became of it in a word. */
-export function fate(call) {
-  if (call.status === "asked") return ["ask", "asking"];
-  if (call.status === "cancelled") return ["quiet", "cancelled"];
-  if (!call.enforced && call.decision !== "allow") return [call.decision, `would ${call.decision}`];
-  if (call.decision === "deny") return ["deny", call.question && !call.approver ? "unanswered" : "denied"];
-  if (call.decision === "ask") return ["ask", "left to client"];
-  return call.approver ? ["ask", "approved"] : ["quiet", ""];
-}
-
-export function callRow(call, { inSession = false } = {}) {
-  const [tone, word] = fate(call);
+export function callRow(call, { inSession = false, onToggle } = {}) {
   const detail = h("div");
-  const notes = [call.outcome !== "ok" && call.outcome, call.state === "undone" && "undone", call.refused.length > 0 && "held", call.flags.length > 0 && "flagged"];
-  return h(`details.entry.${tone}`, { "data-call": call.id, ontoggle: () => fill(detail, callDetail(call, inSession)) },
+  function ontoggle({ target }) {
+    fill(detail, target.open && callDetail(call, inSession));
+    onToggle?.(call, target.open);
+  }
+  return h(`details.entry.${call.tone}`, { "data-call": call.id, ontoggle },
     h("summary",
       h("time", new Date(call.time).toLocaleTimeString([], { hourCycle: "h23" })),
       h("span.dot"),
       h("code", marked(call.line), changedInBrief(call)),
-      h("span.notes", notes.filter(Boolean).map((note) => badge("quiet", note)), word && badge(tone, word))),
+      h("span.notes",
+        call.changes?.surprise && badge("deny", "unexpected loss"),
+        notes(call).map((note) => badge("quiet", note)),
+        call.word && badge(call.tone, call.word),
+        !inSession && h("span.where", marked([call.project_name, call.client].filter(Boolean).join(" · "))))),
     detail);
+}
+
+function notes(call) {
+  return [
+    OUTCOMES[call.outcome],
+    call.ran === "unknown" && "not seen to run",
+    call.state === "undone" && "undone",
+    call.refused.length > 0 && "held",
+    call.flags.length > 0 && "flagged",
+  ].filter(Boolean);
 }
 
 function changedInBrief({ changed, changes }) {
@@ -35,26 +43,27 @@ function changedInBrief({ changed, changes }) {
 }
 
 export function callDetail(call, inSession) {
-  const ran = call.status === "released" && (call.outcome ? `Ran: ${call.outcome}` : "Released; no outcome is recorded");
-  const session = h("a", { href: `#activity/${call.session}` }, `${call.client || "unknown client"}, ${call.session.slice(-8)}`);
+  const session = h("a", { href: address("activity", call.session) }, `${call.client || "unknown client"}, ${call.session.slice(-8)}`);
+  const canBeUndone = call.changed.length > 0 || (call.saved && call.state !== "left_to_client");
   return h(".detail",
     call.reason && h("p", marked(call.reason)),
+    call.changes?.surprise && h("p.notice.deny", marked(`It looked harmless, and ${call.changes.surprise}.`)),
     call.tool && h(".call", h(".tool", marked([call.server, call.tool].filter(Boolean).join(" / "))), argumentList(call.arguments)),
     terms([
       ["Effects", effectList(call.effects)],
       ["Rule", call.rule && h("code", call.rule)],
-      ["Answered by", call.approver],
       ["Flags", call.flags.join(", ")],
-      ["Outcome", ran || (call.status === "asked" ? "Waiting for an answer" : "Did not run")],
+      ["Outcome", sentence(call.story[0].toUpperCase() + call.story.slice(1))],
       ["Confined", call.confined ? `In the ${call.confined} tier` : call.why_unconfined && `No: ${call.why_unconfined}`],
       ["Held from", call.refused.length > 0 && marked(call.refused.map(({ deed, path }) => `${deed} ${path}`.trim()).join(", "))],
+      ["Project", call.project && h("a", { href: address("activity", "", { project: call.project }) }, marked(call.project_name))],
       ["Folder", call.cwd && h("code", marked(call.cwd))],
       ["Session", !inSession && call.session && session],
-      ["Record", `Event ${call.seq}, call ${call.id}${call.door && `, by ${call.door}`}`],
+      ["Record", [`Event ${call.seq}, `, h("a", { href: addressOfCall(call) }, `call ${call.id}`), call.door && `, by ${call.door}`]],
     ]),
     call.status === "released" && (call.saved || call.changed.length > 0 || !call.outcome) && changedFiles(call),
     call.session && h(".row",
-      (call.saved || call.changed.length > 0) && h("button", { onclick: () => takeBack("undo", { call: call.id }) }, "Undo this call"),
+      canBeUndone && h("button", { onclick: () => takeBack("undo", { call: call.id }) }, "Undo this call"),
       h("button", { onclick: () => takeBack("rewind", { call: call.id }) }, "Rewind to here"),
       h("span.soft", "You see what would change first.")));
 }

@@ -68,6 +68,23 @@ export function debounced(action, milliseconds) {
 export const marked = (text) =>
   text.split(/(\\u\{[0-9a-f]+\})/).map((part, at) => (at % 2 ? h("mark", { title: "A hidden character" }, part) : part));
 
+export const choices = (name, label, options) =>
+  h("select", { name, "aria-label": label }, Object.entries(options).map(([value, text]) => h("option", { value }, text)));
+
+/** Adds the projects that a menu lacks, as pairs of a folder and its label, and selects one. */
+export function projectChoices(menu, projects, chosen = "") {
+  for (const [value, label] of [[chosen], ...projects]) {
+    const option = [...menu.options].find((each) => each.value === value) ?? menu.appendChild(h("option", { value }, value));
+    if (label && option.text !== label) option.text = label;
+  }
+  menu.value = chosen;
+}
+
+export function copyable(line) {
+  const copy = () => navigator.clipboard.writeText(line).then(() => toast("Copied."));
+  return h(".copyable", h("code", marked(line)), h("button.link", { onclick: copy }, "Copy"));
+}
+
 export const badge = (tone, word = tone) => h(`span.badge.${tone}`, word);
 export const empty = (title, ...help) => h(".empty", h("h2", title), h("p", help));
 export const panel = (title, ...content) => h("section.panel", h("h2", title), content);

@@ -1,31 +1,35 @@
 // Signs in, switches views, and hands each the live state and the keys.
-// A view has `root`, and may have `open(rest of the address)`, `onState(state)` and `keys`.
+// A view has `root`, and may have `open(rest of the address, its query)`, `onState(state)` and `keys`.
 
 import * as activity from "./activity.js";
+import { here } from "./address.js";
 import { follow, notifies, signIn } from "./api.js";
 import { advice, attempt, duration, empty, fill, h, sentence } from "./dom.js";
 import * as health from "./health.js";
 import * as policy from "./policy.js";
 import * as questions from "./questions.js";
+import * as report from "./report.js";
 
-const views = { questions, activity, policy, health };
+const views = { questions, activity, policy, health, report };
 const main = document.querySelector("main");
 const trouble = h("p.notice.deny", { role: "alert", hidden: true });
+const alarms = h(".alarms", { role: "alert" });
 const notices = h("div", { role: "alert" });
 let view;
+let alarmsShown;
 
 function route() {
-  const [name, rest = ""] = location.hash.slice(1).split("/");
+  const { name, rest, query } = here();
   if (name.startsWith("code=")) return location.reload();
   const next = Object.hasOwn(views, name) ? views[name] : questions;
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = views[link.hash.slice(1)] === next ? "page" : null;
   }
   if (next !== view) {
-    fill(main, trouble, notices, (view = next).root);
+    fill(main, trouble, alarms, notices, (view = next).root);
     scrollTo(0, 0);
   }
-  attempt(() => view.open?.(rest))();
+  attempt(() => view.open?.(rest, query))();
 }
 
 function onKey(event) {
@@ -53,6 +57,11 @@ function showNotice(text) {
   if (!document.hasFocus() && notifies()) new Notification("Wardkeep", { body: text });
 }
 
+function showAlarms(state) {
+  document.body.classList.toggle("unguarded", state.guards_nothing);
+  if (alarmsShown !== (alarmsShown = state.alarms.join())) fill(alarms, state.alarms.map((text) => h("p.notice.deny", advice(text))));
+}
+
 function onState(state) {
   trouble.hidden = !state.error;
   if (state.error) {
@@ -60,9 +69,12 @@ function onState(state) {
     return showState("deny", "Disconnected");
   }
   state.notices.forEach(showNotice);
+  showAlarms(state);
   if (state.locked) showState("deny", "Locked");
   else if (state.away.length) showState("ask", "Away");
-  else showState(...(state.snoozed ? ["ask", `Snoozed for ${duration(state.snoozed)}`] : ["allow", "Live"]));
+  else if (state.snoozed) showState("ask", `Snoozed for ${duration(state.snoozed)}`);
+  else if (state.alarms.length) showState("deny", state.guards_nothing ? "Not guarded" : "Not all guarded");
+  else showState("allow", "Live");
   const { held, waiting } = state;
   const count = { hidden: !waiting, textContent: waiting, className: held ? "held" : "" };
   Object.assign(document.getElementById("count"), count);

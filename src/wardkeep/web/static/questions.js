@@ -42,7 +42,7 @@ export const keys = {
 };
 
 export function open() {
-  const keyHints = [["o", "once"], ["s", "session"], ["a", "always"], ["d", "deny"], ["j k", "move"], ["1–4", "views"]];
+  const keyHints = [["o", "once"], ["s", "session"], ["a", "always"], ["d", "deny"], ["j k", "move"], ["1–5", "views"]];
   const ask = async () => {
     await Notification.requestPermission();
     open();

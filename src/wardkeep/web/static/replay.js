@@ -1,7 +1,7 @@
 // Steps through a session from its first call. Nothing is run.
 
 import { get } from "./api.js";
-import { callDetail, fate } from "./calls.js";
+import { callDetail } from "./calls.js";
 import { badge, fill, h, marked } from "./dom.js";
 
 export async function replay(session, total, onClose) {
@@ -22,11 +22,11 @@ export async function replay(session, total, onClose) {
     at = Math.max(0, Math.min(to, calls.length - 1));
     const call = calls[at];
     if (!call) return;
-    const [tone, word] = fate(call);
+    const { tone, word } = call;
     const first = Math.max(0, at - 40);
     fill(heading, `Step ${at + 1} of ${more ? total ?? "many" : calls.length} · ${new Date(call.time).toLocaleString()}`);
     fill(strip, calls.slice(first, first + 80).map((each, place) =>
-      h(`span.${fate(each)[0]}`, { title: each.line, "aria-current": first + place === at, onclick: () => go(first + place) })));
+      h(`span.${each.tone}`, { title: each.line, "aria-current": first + place === at, onclick: () => go(first + place) })));
     fill(body, h("h3", badge(word ? tone : "allow", word || "allowed"), h("code", marked(call.line))), callDetail(call, true));
     back.disabled = at === 0;
     next.disabled = at === calls.length - 1;
