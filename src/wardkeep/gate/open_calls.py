@@ -30,6 +30,9 @@ from wardkeep.session.results import Provider
 from wardkeep.session.state import Session
 
 MAX_OPEN = 10_000
+_AWAITED_FOR_CALLS = 1000
+"""A call that has no outcome so many calls later in its session is forgotten. If one comes, it is still inspected."""
+_CALLS_BETWEEN_SWEEPS = 100
 _SECOND_CROSSING_SECONDS = 900
 _EVENTS_READ_AT_START = 2000
 
@@ -115,6 +118,8 @@ class OpenCalls:
             is_observed=is_observed or bool(before and before.is_observed),
         )
         self._calls[call.id] = call
+        if call.number % _CALLS_BETWEEN_SWEEPS == 0:
+            self._forget_unheard_of(call)
         if call.awaits_proxy:
             self._drop_claims(
                 lambda older: older.left_to_client and older.fingerprints == call.fingerprints, call.session
@@ -165,6 +170,14 @@ class OpenCalls:
         else:
             del self._calls[call_id]
             self._claimable.pop(call_id, None)
+
+    def _forget_unheard_of(self, newest: OpenCall) -> None:
+        """Some clients never say how a call ended, and none does for a call that its own prompt refused."""
+        for call in list(self._calls.values()):
+            is_old = call.session.id == newest.session.id and call.number < newest.number - _AWAITED_FOR_CALLS
+            if is_old and call.origin.door == "hook" and call.state != "running":
+                del self._calls[call.id]
+                self._claimable.pop(call.id, None)
 
     def _drop_claims(self, is_over: Callable[[OpenCall], bool], session: Session) -> None:
         for call_id in list(self._claimable):
