@@ -72,6 +72,8 @@ def test_search_filter_that_picks_a_secret_file_is_a_look_at_it(world, judge):
         ("gemini", "grep_search", {"include_pattern": "api/.e??"}),
         ("opencode", "grep", {"include": "*.local"}),
         ("vscode", "grep_search", {"includePattern": "**/{.env,README.md}"}),
+        ("codex", "Bash", {"command": "rg -g '.e*' PORT"}),
+        ("codex", "Bash", {"command": "grep -r --include='.env*' PORT api/.."}),
     ]
     assert {judge(client, tool, {"pattern": ".", **more}) for client, tool, more in aimed} == {"project-secret"}
     wide = [{"glob": glob} for glob in ("*", "**/*.json", "*.{py,ts}", "!.env", ".env.example", "*.pem", "[z-a]")]

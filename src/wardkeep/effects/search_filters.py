@@ -39,7 +39,7 @@ def secrets_picked(env: AnalysisEnv, folder: str, filters: Iterable[str]) -> Ite
     if env.allowance.is_quick:
         raise SlowError
     # A name that is spelled out counts even if the file is yet to be made.
-    spelled = (glob.replace("**/", "") for glob in aimed)
+    spelled = (glob.replace("**/", "").lstrip("*") for glob in aimed)
     yield from (env.absolute(name, folder) for name in spelled if globs.literal_start(name) == name)
     picks = _pattern(*(f"**/{glob.removeprefix('./').lstrip('/')}" for glob in aimed))
     waiting, seen = deque([folder]), 0

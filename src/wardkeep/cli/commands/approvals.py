@@ -20,7 +20,6 @@ from wardkeep.ipc import controls
 from wardkeep.quantities import counted
 from wardkeep.store import Store
 
-PANEL = "Decide"
 app = new_app(epilog=examples("wardkeep approvals allow 3 --session", "wardkeep approvals allow --rule publish"))
 
 _SESSION_HELP = "Those of this session, by Wardkeep's id or the client's."

@@ -14,7 +14,6 @@ from wardkeep.ipc import controls
 from wardkeep.quantities import seconds, spell_duration
 from wardkeep.store import Store
 
-PANEL = "Decide"
 app = new_app()
 
 

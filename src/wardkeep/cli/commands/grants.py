@@ -11,7 +11,6 @@ from wardkeep.errors import InputError
 from wardkeep.ipc import controls
 from wardkeep.store import Store
 
-PANEL = "Decide"
 app = new_app(epilog=examples("wardkeep grants revoke 3fa9c1"))
 
 

@@ -10,7 +10,6 @@ from wardkeep.errors import InputError
 from wardkeep.ipc import controls
 from wardkeep.quantities import seconds
 
-PANEL = "Decide"
 app = new_app()
 
 _LONGEST = "24h"

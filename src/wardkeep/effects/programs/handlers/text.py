@@ -6,7 +6,7 @@ from wardkeep.effects.code import awk
 from wardkeep.effects.credentials import SERVICES
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.roles import worth_reading
-from wardkeep.effects.secret_files import is_named_secret
+from wardkeep.effects.search_filters import secrets_picked
 from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import is_secret_setting
@@ -45,10 +45,9 @@ def search(command: Command, parsed: Parsed) -> str:
     recursive = "tree" in parsed.program.operands or parsed.has("-r", "-R", "--recursive")
     if recursive and not paths and not command.stdin:
         paths = ["."]
-    # A search through a folder is no look at its secrets, unless it is aimed at them.
-    for glob in parsed.values("--include", "-g", "--glob") if recursive else ():
-        if is_named_secret(command.analysis.env.places, f"/{glob.replace('*', '')}"):
-            paths = [*paths, *(found for path in paths for found in command.expanded(f"{path}/.{glob.lstrip('*/.')}"))]
+    if recursive and (filters := parsed.values("--include", "-g", "--glob", "--iglob")):
+        env = command.analysis.env
+        paths = [*paths, *(found for path in paths for found in secrets_picked(env, command.absolute(path), filters))]
     found = passed_on(
         command.stdin, *(command.read(path, recursive=recursive) for path in worth_reading(command, paths))
     )
