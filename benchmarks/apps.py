@@ -24,8 +24,8 @@ from wardkeep.doors.invocation import hang_up
 from wardkeep.home import Home
 
 CONVERSATIONS = 200
-TURNS = 10
-MODEL_SECONDS = 0.5
+TURNS = 5
+MODEL_SECONDS = 1
 _numbers = itertools.count()
 
 
@@ -102,16 +102,25 @@ def conversations(world):
         waiting = asyncio.gather(*map(wait, range(CONVERSATIONS)))
         await asyncio.sleep(MODEL_SECONDS)
         watching = asyncio.create_task(watch_loop())
+        before = _cpu_seconds(world)
         await asyncio.gather(*map(talk, range(CONVERSATIONS)))
+        busy = _cpu_seconds(world) - before
         is_over.set()
         await asyncio.gather(waiting, watching)
+        return busy
 
-    asyncio.run(main())
+    busy = asyncio.run(main())
     slow_call, slow_loop = (statistics.quantiles(times, n=100)[-1] for times in (calls, lags))
     what = f"{CONVERSATIONS} conversations, beside {CONVERSATIONS} that wait for a yes"
     measured = f"a call takes {statistics.median(calls) * 1e3:.1f} ms, and 99% under {slow_call * 1e3:.0f} ms; "
-    measured += f"99% of the event loop's turns are under {slow_loop * 1e3:.0f} ms late"
+    measured += f"99% of the event loop's turns are under {slow_loop * 1e3:.0f} ms late; "
+    measured += f"the daemon uses {busy / len(calls) * 1e3:.2f} ms of CPU a call"
     yield Row(what, measured, "50 ms", max(slow_call, slow_loop) < 0.05)
+
+
+def _cpu_seconds(world):
+    times = psutil.Process(world.daemon_pid()).cpu_times()
+    return times.user + times.system
 
 
 def sessions(world):

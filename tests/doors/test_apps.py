@@ -152,7 +152,7 @@ def test_step_that_is_run_again_repeats_neither_a_call_nor_a_question(world):
 
 
 def test_on_ask_may_be_plain_or_async_and_holds_up_no_other_conversation(world):
-    everyone_is_asked = threading.Barrier(40, timeout=60)
+    everyone_is_asked = threading.Barrier(200, timeout=60)
 
     def wait_for_all(_):
         everyone_is_asked.wait()
@@ -169,14 +169,14 @@ def test_on_ask_may_be_plain_or_async_and_holds_up_no_other_conversation(world):
             return await wardkeep.guard(effect="message.send", on_ask=on_ask)(notify)("ana@example.com")
 
     async def main():
-        plain = [converse(number, wait_for_all) for number in range(40)]
+        plain = [converse(number, wait_for_all) for number in range(200)]
         identical = [converse("ana", say_yes) for _ in range(10)]
         inside_a_loop = wardkeep.guard(effect="publish", on_ask=say_yes)(lambda: "published")()
         return [*await asyncio.gather(*plain, *identical), inside_a_loop]
 
-    assert asyncio.run(main()) == [*["ana@example.com"] * 50, "published"]
-    eventually(lambda: [call["outcome"] for call in world.log()] == ["ok"] * 51)
-    assert len({call["session"] for call in world.log()}) == 42
+    assert asyncio.run(main()) == [*["ana@example.com"] * 210, "published"]
+    eventually(lambda: [call["outcome"] for call in world.log()] == ["ok"] * 211)
+    assert len({call["session"] for call in world.log()}) == 202
 
 
 def test_what_on_ask_raises_passes_through_and_a_wrong_choice_is_no_yes(world):

@@ -6,6 +6,7 @@ import time
 import pytest
 from msgspec.structs import replace
 
+from wardkeep.errors import InputError
 from wardkeep.gate import app_sessions
 from wardkeep.model import Declaration
 from wardkeep.session.state import Session
@@ -69,3 +70,9 @@ def test_session_that_is_idle_for_two_weeks_is_forgotten(world, gate, call):
     gate.restart()
     assert gate.gate.store.count("app sessions") + gate.gate.store.count("app session ids") == 0
     assert call("ana", "db.write").verdict.decision == "allow"
+
+
+def test_count_for_each_session_cannot_be_shared(world):
+    world.policy("limits: [{when: {effect: db.write}, max: 1, per: session, shared: true}]")
+    with pytest.raises(InputError, match="cannot be shared"):
+        world.shell("ls")
