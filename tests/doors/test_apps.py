@@ -151,6 +151,7 @@ def test_step_that_is_run_again_repeats_neither_a_call_nor_a_question(world):
     assert (shop.refunds, len(shop.questions)) == ([5, 100], 2)
 
 
+@pytest.mark.slow
 def test_on_ask_may_be_plain_or_async_and_holds_up_no_other_conversation(world):
     everyone_is_asked = threading.Barrier(200, timeout=60)
 
