@@ -71,7 +71,8 @@ class Storm:
             for name in ("record.db", "state.db", "search.db")
         }
         losses = list(itertools.product(("record.db", "state.db"), (self._frozen, self._stopped)))
-        self._losses = itertools.cycle(self.random.sample(losses, len(losses)))
+        self._deletions = itertools.cycle(self.random.sample(losses, len(losses)))
+        self._replacements = itertools.cycle(self.random.sample(losses, len(losses)))
         self._taken = []
         """A copy of each record from just before it was deleted or replaced."""
         self._damaged = {}
@@ -169,12 +170,12 @@ class Storm:
         assert self.counts["refused for a fault"] == refusals
 
     def delete_store(self):
-        name, daemon = next(self._losses)
+        name, daemon = next(self._deletions)
         self._lose(name, daemon, Path.unlink)
 
     def replace_store(self):
         """With a backup that an earlier daemon's time left, as a restore or a sync tool would."""
-        name, daemon = next(self._losses)
+        name, daemon = next(self._replacements)
         backup = Path(tempfile.mkdtemp(dir=self.world.home)) / name
         with _opened(self.world.state / name) as source, _opened(backup) as target:
             source.backup(target)

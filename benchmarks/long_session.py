@@ -1,9 +1,13 @@
-"""The daemon's memory over a long session: `python -m benchmarks.memory [CALLS]`. No command is run."""
+"""The daemon's memory over a long session, and the record's size before and after it is pruned.
+
+`python -m benchmarks.long_session [CALLS]`. No command is run.
+"""
 
 import contextlib
 import json
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
@@ -12,6 +16,8 @@ from tests.support.world import World
 from wardkeep.home import Home
 from wardkeep.ipc import messages
 from wardkeep.ipc.connection import connect
+from wardkeep.record.events import timestamp
+from wardkeep.record.room import size_on_disk
 
 READINGS = 10
 
@@ -52,6 +58,10 @@ def main() -> None:
         world.commit({"src/main.py": "x = 1"})
         world.policy("approval: {timeout: 0s}")
         print(f"MB after each tenth of {calls:,} calls:", *(f"{reading:.1f}" for reading in megabytes(world, calls)))
+        for moment in ("before", "after"):
+            world.run("stop")
+            print(f"bytes a call {moment} pruning: {size_on_disk(Home(world.state)) // calls:,}")
+            world.request("prune", timestamp(time.time()))
 
 
 if __name__ == "__main__":
