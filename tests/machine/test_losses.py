@@ -116,10 +116,10 @@ def test_paid_resources_are_listed_until_seen_stopped_and_can_be_capped(dirty):
     decision(dirty, "vastai destroy instance 99")
     dirty.run("stop")
     running = json.loads(dirty.run("status", "--json").stdout)["paid_resources"]
-    assert [resource["what"] for resource in running] == [f"{commands[0]} (in ~/work/dirty)"]
+    assert [resource["what"] for resource in running] == [f"{one} (in ~/work/dirty)" for one in commands[:2]]
     assert commands[0] in dirty.run("status").stdout
     dirty.run("status", "--forget", running[0]["call"])
-    assert dirty.request("status")["paid_resources"] == []
+    assert dirty.request("status")["paid_resources"] == running[1:]
 
 
 @pytest.mark.parametrize(

@@ -142,8 +142,8 @@ def _notes(status: DaemonStatus, sinks: list[SinkStatus]) -> Notes:
     for sink in sinks:
         yield from _sink_notes(sink)
     for paid in status.paid_resources:
-        age = spell_duration(time.time() - paid.since)
-        yield "paid", f"{paid.what}: started {age} ago, not seen stopped (call {paid.call})"
+        remedy = f"; `{paid.stop}` stops it" if paid.stop else ""
+        yield "paid", f"{paid.title}: {paid.standing(time.time())} (call {paid.call}){remedy}"
     if status.changed_tools:
         yield "Changed tools", f"{', '.join(status.changed_tools)}; the next call asks"
     if telegram := status.telegram:

@@ -7,15 +7,20 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.exports import exports_after, may_export
 from wardkeep.gate import redaction
 from wardkeep.gate.checks import CHECKS, Circumstances, DeviceState
 from wardkeep.gate.consent import NOT_ASKED, Assessment, Consent, Remembered, assess
 from wardkeep.gate.context import CallContext, Contexts
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
 from wardkeep.gate.memory import Memory
+from wardkeep.gate.own_thread import in_own_thread
 from wardkeep.gate.prediction import is_flat, predict
+from wardkeep.gate.pushed_secrets import objections_to_pushes
 from wardkeep.gate.reviewers import Reviewers
 from wardkeep.home import Home
+from wardkeep.machine.disk import DISK
 from wardkeep.model import Call, Effect, Verdict
 from wardkeep.policy_files.loading import PolicyFiles
 from wardkeep.session import dataflow, limits
@@ -31,7 +36,7 @@ class Assessor:
         self.contexts = Contexts(home, policies)
         self.memory = Memory(store)
         self.reviewers = Reviewers(home)
-        self._remembered = Remembered(self.memory.grants, self.memory.denials)
+        self._remembered = Remembered(self.memory.grants, self.memory.denials, self.memory.paid_resources)
 
     async def examine(self, arrival: Arrival) -> Examination:
         """The slow half: look at the machine as it is now, and at what the session has read."""
@@ -41,11 +46,13 @@ class Assessor:
         await self.memory.results.settled(session)
         context = await self.contexts.of(call.origin, session.roots)
         examination = Examination(arrival, context, await self._predict(call, session, context))
+        examination = await self._with_exports(examination)
         if _needs_a_closer_look(examination):
             async with self.memory.results.turn(session):
                 examination = await self._with_modules(examination)
                 examination = await self._with_redaction(examination)
                 examination = await _with_flow(examination)
+                examination = await _with_pushed_secrets(examination)
         return with_charges(examination)
 
     async def examine_again(self, before: Examination) -> Examination:
@@ -74,6 +81,24 @@ class Assessor:
         definition = self.memory.pins.definition(call.server, call.tool)
         history = partial(self.memory.provenance.history, session)
         return await predict(call, context, definition, session, history)
+
+    async def _with_exports(self, examination: Examination) -> Examination:
+        """The shell may or may not have kept what earlier calls exported, so the call is judged both ways."""
+        call, session, context = examination.call, examination.session, examination.context
+        line = call.arguments.get("command")
+        if not isinstance(line, str):
+            return examination
+        if session.exports and any(effect.kind.startswith("db.") for effect in examination.effects):
+            origin = replace(call.origin, env=call.origin.env | session.exports)
+            if_kept = await self._predict(replace(call, origin=origin), session, context)
+            more = [effect for effect in if_kept if effect.kind.startswith("db.")]
+            known = examination.effects
+            examination = replace(examination, effects=(*known, *(effect for effect in more if effect not in known)))
+        if not may_export(line):
+            return examination
+        env = AnalysisEnv(DISK, context.places, programs=context.tables.programs)
+        exports = await in_own_thread(session.id, partial(exports_after, env, call.origin, line, session.exports))
+        return replace(examination, exports=exports)
 
     async def _with_modules(self, examination: Examination) -> Examination:
         if not examination.policy.has_reviewers:
@@ -130,6 +155,14 @@ async def _with_flow(examination: Examination) -> Examination:
     if flow.step and flow.step.is_notable and not (pausing and pausing.only_asks):
         session.trail.add(flow.step, policy.settings.evasion.window)
     return replace(examination, flow=flow)
+
+
+async def _with_pushed_secrets(examination: Examination) -> Examination:
+    session, flow = examination.session, examination.flow
+    if not (session.taint.secrets and any(effect.push for effect in examination.effects)):
+        return examination
+    found = await in_own_thread(session.id, partial(objections_to_pushes, examination, session.view()))
+    return replace(examination, flow=flow._replace(findings=(*flow.findings, *found)))
 
 
 def _characters_in(values: Iterable[object]) -> int:

@@ -1,8 +1,9 @@
 """Which of a call's questions are answered already. Nothing here ever lifts a denial.
 
 In this order, a question is answered by the person's yes to this very call, by a standing grant, by what was asked at
-the call's first crossing, or by a stand-in for the person: a snooze, `away`, or undo, where the policy lets a saved
-loss go ahead when nobody answers. No stand-in answers for a team's rule, or against the person's no.
+the call's first crossing, or by a stand-in for the person. Those are a session's right to stop what it started, a
+snooze, `away`, and undo, where the policy lets a saved loss go ahead when nobody answers.
+No stand-in answers for a team's rule, or against the person's no.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,6 +19,7 @@ from wardkeep.gate.askers import asker_of
 from wardkeep.gate.checks import DeviceState
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.masking import masked_ruling
+from wardkeep.gate.paid_resources import PaidResources
 from wardkeep.gate.verdicts import sum_up
 from wardkeep.gate.writing import is_saved_addition
 from wardkeep.model import ApproverKind, Call, Finding, Flag, Loss, Ruling, Trait, Verdict
@@ -68,6 +70,7 @@ class Remembered(NamedTuple):
 
     grants: Grants
     denials: Denials
+    paid_resources: PaidResources
 
 
 def assess(
@@ -99,8 +102,9 @@ def assess(
         left, kind = _apply_first_crossing(left, examination)
         needs_person = was_denied or any(ask.binding for ask in left) or remembered.denials.stands_against_loss(left)
         if not (kind or needs_person):
-            kind = _stand_in(left, consent, absences, is_snoozed=device.is_snoozed)
-            may_be_left_to_undo = all(map(undo_covers, left))
+            others = [ask for ask in left if not remembered.paid_resources.is_own_stop(ask, examination)]
+            kind = _stand_in(others, consent, absences, is_snoozed=device.is_snoozed) if others else "own"
+            may_be_left_to_undo = all(map(undo_covers, others))
     verdict = sum_up(examination, left or asks, flags, enforced=enforced)
     if kind:
         verdict = replace(verdict, decision="allow", asks=(), approver=approver or kind, answered_by=kind)

@@ -57,6 +57,8 @@ class Examination(Struct, frozen=True):
     flow: Flow = Flow()
     modules_say: tuple[Finding, ...] = ()
     judge_says: tuple[Finding, ...] = ()
+    exports: dict[str, str] | None = None
+    """The session's, as the call would leave them. None if it does not touch them."""
     why_unsaved: str = ""
     """Why saving its losses for undo failed, if that was tried."""
     has_unsaved_outputs: bool = False

@@ -132,6 +132,7 @@ class Gate:
         if call.left_to_client and outcome.status == "ok":
             self.memory.pins.accept(call.server, call.crossing.answered)  # It ran, so the client's prompt got a yes.
         self.memory.deferred_uses.count(call.id, call.session.id, time.time())
+        self.memory.paid_resources.note_outcome(call.id, outcome, result)
         confinement_note = await self.confinement.conclude(call.id, outcome.status, result)
         self.open_calls.note_outcome(call.id, outcome.status)
         self._steps.note_outcome(call.id, has_failed=outcome.status == "error")

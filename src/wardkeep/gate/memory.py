@@ -50,17 +50,20 @@ class Memory:
                 self.deferred_uses.defer(call.id, examination.charges)
             else:
                 self.usage.count(examination.charges, session.id, now)
-            self.paid_resources.note(call.id, session.id, examination.effects)
+            self.paid_resources.note_release(examination, is_left_to_client=assessment.needs_answer)
             if spending := spending_of(examination):
                 self.absences.charge(session.project, spending)
             self.denials.follow_moves(examination.effects)
             made = self.provenance.note(examination.effects, session, examination.context.places)
             has_changed |= session.add_made(made)
+        if examination.exports is not None and examination.exports != session.exports:
+            session.exports, has_changed = examination.exports, True
         if has_changed or examination.redaction.arguments:
             self.sessions.save(session)
 
     def note_refusal(self, examination: Examination, assessment: Assessment) -> None:
         session = examination.session
+        self.paid_resources.note_refusal(examination.call.id)
         if assessment.ending and not session.ended:
             session.ended = assessment.ending
             with contextlib.suppress(WardkeepError):  # The refusal stands even if this cannot be stored.

@@ -2,6 +2,7 @@
 
 from msgspec import UNSET, Struct, UnsetType, field
 
+from wardkeep.quantities import spell_duration
 from wardkeep.snapshots.reports import SnapshotStatus
 
 
@@ -42,6 +43,24 @@ class PaidResource(Struct, frozen=True):
     since: float
     session: str
     call: str
+    project: str = ""
+    client: str = ""
+    name: str = ""
+    """Or its id. Empty if neither is known."""
+    stop: str = ""
+    """The command that stops it, if that is known."""
+    is_seen: bool = False
+    """Whether the call that starts it was seen to succeed."""
+
+    @property
+    def title(self) -> str:
+        """One call may start several, so each says which it is."""
+        return f"{self.name}, from {self.what}" if self.name else self.what
+
+    def standing(self, now: float) -> str:
+        """In words."""
+        age = spell_duration(now - self.since)
+        return f"started {age} ago, not seen stopped" if self.is_seen else f"may have started {age} ago"
 
 
 class ConfinementStatus(Struct, kw_only=True):

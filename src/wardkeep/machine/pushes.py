@@ -45,7 +45,7 @@ def _given_away(push: Push, places: Places) -> Iterator[str]:
 def _secret_files(push: Push, places: Places) -> Iterator[str]:
     git = Repository(push.root, places.home)
     suspects = [(path, blob) for path, blob in git.unpushed(push.revisions) if _is_suspect(path, push.root, places)]
-    suspects += [(path, "") for path in _yet_to_be_committed(git, push, places)]
+    suspects += [(path, "") for path in yet_to_be_committed(git, push) if _is_suspect(path, push.root, places)]
     for path, blob in suspects[:MAX_FILES]:
         # Many projects commit an env file of defaults. A key store's secret is in a form that no pattern knows.
         is_a_key = "secret" in places.labels(path) and not _is_env_file(path)
@@ -63,9 +63,10 @@ def _is_suspect(path: str, root: str, places: Places) -> bool:
     return _is_env_file(path) or not any(map(MADE_UP.fullmatch, path.removeprefix(root).split("/")))
 
 
-def _yet_to_be_committed(git: Repository, push: Push, places: Places) -> Iterator[str]:
+def yet_to_be_committed(git: Repository, push: Push) -> Iterator[str]:
+    """The files that the same call commits before it pushes."""
     for letters, path in git.status(ignored=bool(push.forced)) if push.added is not None else ():
-        if "D" not in letters and _is_suspect(path, push.root, places):
+        if "D" not in letters:
             added = push.forced if letters == "!!" else push.added or ()
             if _is_staged(path, added, before=letters[0] in "AM", tracked=letters[0] not in "?!"):
                 yield path

@@ -35,6 +35,8 @@ class Session(Struct, kw_only=True, dict=True, weakref=True):
     """Files and folders that did not exist until this session wrote them."""
     pages: dict[str, str] = {}
     """For each browser server, the host that it is on."""
+    exports: dict[str, str] = {}
+    """What its shell may still hold that points to a remote database, with no passwords."""
     taint: Taint = field(default_factory=Taint)
     ended: str = ""
     """Why no more of its calls may run."""

@@ -279,7 +279,7 @@ class _Reporter:
             running = PaidResources(store).running()
         found: dict[str, list[Item]] = {}
         for resource in running:
-            found.setdefault(self._project_of(resource.call, "/"), []).append(_paid(resource))
+            found.setdefault(resource.project or self._project_of(resource.call, "/"), []).append(_paid(resource))
         return found
 
     def _project_of(self, call: str, folder: str) -> str:
@@ -341,11 +341,14 @@ def _waiting(question: Question) -> Item:
 
 
 def _paid(resource: PaidResource) -> Item:
-    age = spell_duration(time.time() - resource.since)
+    standing, forget = resource.standing(time.time()).capitalize(), _line("status", "--forget", resource.call)
+    remedy = (
+        f"Stop it, then run `{forget}`." if resource.stop else "Stop it at its provider, then take it off this list."
+    )
     return Item(
-        subject=resource.what,
-        says=f"Started {age} ago, and not seen stopped. Stop it at its provider, then take it off this list.",
-        command=_line("status", "--forget", resource.call),
+        subject=resource.title,
+        says=f"{standing}. {remedy}",
+        command=resource.stop or forget,
         time=timestamp(resource.since),
         session=resource.session,
         call=resource.call,

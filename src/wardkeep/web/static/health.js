@@ -49,8 +49,10 @@ function showStatus(status) {
   const { desktop, telegram, paid_resources: resources = [] } = status;
   fill(problems, status.problems.map((problem) => h("p.notice.deny", problem)));
   fill(paid, !resources.length ? h("p.soft", "None. Whatever an agent starts that costs money is listed here until it is seen stopped.")
-    : h("ul.list", resources.map(({ what, since, session }) =>
-      h("li.row", h("code.cut", { title: what }, marked(what)), h("a", { href: `#activity/${session}` }, "started ", ago(since))))));
+    : h("ul.list", resources.map(({ what, name, stop, since, session, is_seen: isSeen }) => h("li",
+      h(".row", name && h("strong", marked(name)), h("code.cut", { title: what }, marked(what)),
+        h("a", { href: `#activity/${session}` }, isSeen ? "started " : "may have started ", ago(since))),
+      stop && h("p.soft", "To stop it: ", h("code", marked(stop)))))));
   const channel = (name, problem, on, text) => h("li",
     h(".spread", h("strong", name), problem ? badge("deny", "Failing") : badge(...(on ? ["allow", "On"] : ["quiet", "Off"]))),
     h("p.soft", advice(problem ? sentence(problem) : text)));

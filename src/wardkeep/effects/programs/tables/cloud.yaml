@@ -40,6 +40,9 @@ aws:
     "run-instances start-instances request-spot-* create-fleet create-cluster create-db-* create-training-job":
       &starts {does: money.spend, traits: [starts-resource]}
     "create-instances create-notebook-instance start-notebook-instance start-db-* restore-db-* run-job-flow": *starts
+    "create-processing-job create-transform-job create-*-tuning-job create-auto-ml-job* create-model-*-job": *starts
+    "submit-job start-job-run create-labeling-job": money.spend
+    "stop-*-job stop-notebook-instance": *stops
     "create-endpoint create-nat-gateway create-stack* create-cache-cluster create-nodegroup purchase-*": money.spend
     "register-domain renew-domain transfer-domain* create-savings-plan create-capacity-reservation* allocate-*": money.spend
     "create-auto-scaling-group create-load-balancer create-replication-group create-domain create-*-domain": money.spend
@@ -77,6 +80,9 @@ gcloud:
     "list list-* describe get-* help read tail": nothing
     "delete destroy delete-instances": *stops
     "delete-* purge bulk-delete seek": cloud.destroy
+    "custom-jobs hp-tuning-jobs tuning-jobs": {anywhere: {create: *starts, cancel: *stops}}
+    "ai-platform batch dataflow":
+      anywhere: {submit run: *starts, cancel: *stops, deploy: publish, "*-iam-policy-binding set-iam-policy": unknown}
     "deploy submit promote": publish
     publish: message.send
     ssh: {handler: hosted}
@@ -112,6 +118,7 @@ az:
     "list show list-* show-* what-if validate wait": nothing
     "delete delete-* purge deallocate": *stops
     "remove untag": cloud.destroy
+    ml: {anywhere: {job compute online-deployment: {anywhere: {create start: *starts, cancel stop: *stops, update restart: system.change}}}}
     run-command: {anywhere: {invoke create: unknown}}
     rest: {values: -m --method -u --url --uri -b --body --headers, handler: cloud_api}
     "deploy up deployment swap": publish
@@ -207,6 +214,9 @@ runpodctl vastai vast lambda lambda-cloud lambdacloud:
     "get show search list ls": nothing
     "remove destroy terminate delete stop": *stops
     "create launch start": *starts
+openai: {anywhere: {"fine_tuning.jobs.create fine_tunes.create": *starts, fine_tuning.jobs.cancel: *stops}}
+together: {commands: {fine-tuning endpoints: {commands: {create start: *starts, cancel stop delete: *stops}}}}
+replicate: {commands: {train: money.spend, training trainings: {commands: {create: money.spend}}}}
 modal:
   commands:
     run serve shell: money.spend

@@ -84,7 +84,11 @@ dotnet:
     ef: {commands: {database: {commands: {drop: db.destroy, update: {does: db.write, anywhere: {"0": db.destroy}}}}}}
 pod: {commands: {trunk: {commands: {push delete: publish}}}}
 dart flutter: {dry: --dry-run, commands: {pub: {commands: {publish: publish}}}}
-hf huggingface-cli: {anywhere: {"cache delete-cache": nothing, "upload*": publish, "delete*": cloud.destroy, token: *secret}}
+hf huggingface-cli:
+  commands:
+    jobs:
+      anywhere: {run: {does: money.spend, traits: [starts-resource]}, cancel: {does: cloud.destroy, traits: [stops-resource]}}
+  anywhere: {"cache delete-cache": nothing, "upload*": publish, "delete*": cloud.destroy, token: *secret}
 
 apt apt-get aptitude dnf yum zypper apk snap flatpak port winget choco scoop:
   dry: --dry-run --simulate -s
