@@ -107,7 +107,7 @@ def test_ledger_serves_over_tls(world):
 
 
 def test_manuals_commands_set_up_postgresql_tls_and_two_replicas(world):
-    [block] = [one for one in blocks("sh", pages=["docs/ledger.md"]) if "createdb" in one.text]
+    [block] = [one for one in blocks("sh", pages=["docs/ledger-server.md"]) if "createdb" in one.text]
     on_loopback = {"0.0.0.0": "127.0.0.1", "DNS:ledger.example.com": "IP:127.0.0.1", "8470": "0", "8471": "0"}
     text = block.text
     for written, here in on_loopback.items():
