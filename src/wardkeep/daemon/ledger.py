@@ -167,9 +167,10 @@ class LedgerLink:
         try:
             if link := await self._open_link():
                 await run_detached(link.sync.say_farewell, await link.look.state())
+                return ""
         except WardkeepError as error:
             return str(error)
-        return ""
+        return self._progress.problem
 
     async def _load_trial(self) -> None:
         from wardkeep.ledger.team import TRIAL_FILE

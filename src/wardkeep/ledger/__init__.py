@@ -1,1 +1,1 @@
-"""A service that countersigns devices' records, and the device's side of it. docs/ledger.md gives the protocol."""
+"""A team's server, and the device's side of it. docs/ledger-server.md gives the protocol."""
