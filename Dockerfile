@@ -1,4 +1,4 @@
-# The ledger. docs/ledger.md says how to run it.
+# The ledger. docs/ledger-server.md says how to run it.
 FROM python:3.13-slim AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./

@@ -1,4 +1,4 @@
-# A team's ledger: two replicas on PostgreSQL, behind Caddy, which gets the TLS certificate. See docs/ledger.md.
+# A team's ledger: two replicas on PostgreSQL, behind Caddy, which gets the TLS certificate. See docs/ledger-server.md.
 name: wardkeep-ledger
 
 services:

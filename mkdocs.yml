@@ -62,6 +62,7 @@ nav:
           - probe.md
           - comply.md
           - ledger.md
+          - ledger-server.md
           - feeds.md
           - router.md
           - task.md
