@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from wardkeep.errors import DamagedError, UnavailableError
+from wardkeep.syncing import sync_to_drive
 from wardkeep.visible import shortened, visible
 
 _OWN = ("record.db", "state.db", "search.db", "receipts.db", "undo/history.db")
@@ -154,7 +155,7 @@ def sync_log(path: str) -> None:
     mode = "r+b" if os.name == "nt" else "rb"
     with contextlib.suppress(FileNotFoundError, PermissionError), open(f"{path}-wal", mode) as log:
         try:
-            os.fsync(log.fileno())
+            sync_to_drive(log.fileno())
         except OSError as error:
             if error.errno not in (errno.EROFS, errno.EINVAL):  # A read-only disk has nothing to sync.
                 raise

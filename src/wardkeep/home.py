@@ -55,7 +55,9 @@ def write_whole(path: str, content: bytes, mode: int = 0o600) -> None:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            from wardkeep.syncing import sync_to_drive  # A door imports this module, and seldom writes.
+
+            sync_to_drive(file.fileno())
         os.replace(draft, path)
     finally:
         if os.path.exists(draft):

@@ -147,3 +147,8 @@ def test_home_is_home_in_any_case(dirty):
 def test_archive_of_the_library_folder_takes_the_keychains(dirty):
     dirty.write("~/Library/Keychains/login.keychain-db")
     assert decisions(dirty, "tar -cf /tmp/a.tar ~/Library") == ["deny"]
+
+
+def test_doctor_says_when_git_cannot_answer(dirty):
+    dirty.write(".git/config", "[broken")
+    assert "cannot ask git about this project" in dirty.run("doctor", status=1).stdout

@@ -9,6 +9,7 @@ import time
 
 from wardkeep.clock import age
 from wardkeep.store import Store
+from wardkeep.syncing import sync_to_drive
 
 _LOCK_FILE = "locked"
 
@@ -19,7 +20,7 @@ def leave_lock_file(folder: str) -> None:
     if os.name != "nt":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync_to_drive(descriptor)
         finally:
             os.close(descriptor)
 

@@ -10,6 +10,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 from msgspec import Struct
@@ -22,6 +23,7 @@ from wardkeep.daemon.peer import Peer, Service
 from wardkeep.daemon.witness import Witness
 from wardkeep.errors import UnavailableError
 from wardkeep.gate.gate import Gate
+from wardkeep.gate.own_thread import THREADS
 from wardkeep.home import Home, write_whole
 from wardkeep.ipc import frames
 from wardkeep.ipc.dial import address_file, key_file, socket_file, uses_socket_file
@@ -75,6 +77,7 @@ class _Server:
             self._doors_token, self._own_token = os.urandom(16).hex(), os.urandom(16).hex()
 
     async def run(self, on_ready: Callable[[], object]) -> None:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS, "wardkeep"))
         operations, tasks = assemble(self._gate, self._background, self._stop)
         by_name = {operation.name: operation for operation in operations}
         service = Service(self._greet, self._may_be_confined, by_name, self._background, self._peers, self._home.log)

@@ -2,6 +2,8 @@
 
 import os
 
+from wardkeep.syncing import sync_to_drive
+
 
 def append_lines(path: str, lines: bytes) -> None:
     """On disk when it returns. A missing folder is an error: it may be a drive that is not mounted."""
@@ -11,4 +13,4 @@ def append_lines(path: str, lines: bytes) -> None:
             lines = lines if file.read(1) == b"\n" else b"\n" + lines
         file.write(lines)
         file.flush()
-        os.fsync(file.fileno())
+        sync_to_drive(file.fileno())

@@ -19,9 +19,11 @@ class Pins:
         """What each server last said about its tools."""
         self._held = store.mapping("changed-tools", dict[str, ToolChange])
         self._listing = asyncio.Lock()
+        self.stand_in: ToolDefinition | None = None
+        """What a rehearsal was told about the tool that it is judging."""
 
     def definition(self, server: str, tool: str) -> ToolDefinition | None:
-        return self.definitions.get(server, {}).get(tool)
+        return self.stand_in or self.definitions.get(server, {}).get(tool)
 
     async def take_listing(self, server: str, tools: Iterable[ToolDefinition]) -> dict[str, ToolChange]:
         """Take in one page of a server's tools. Returns the changes, leaving out tools that are new and harmless."""

@@ -22,7 +22,7 @@ from wardkeep.gate.pending_commands import PendingCommand
 from wardkeep.gate.planning import Outlook, outlook_for
 from wardkeep.gate.results import awaited_result
 from wardkeep.home import Home
-from wardkeep.model import Call, Verdict
+from wardkeep.model import Call, ToolDefinition, Verdict
 from wardkeep.policy.evaluate import Policy
 from wardkeep.policy.source import Source
 from wardkeep.policy_files.loading import PolicyFiles
@@ -53,8 +53,9 @@ class Rehearsal:
         self._assessor = Assessor(home, self.store if remembers else Store.in_memory(), self.policies)
         self.memory = self._assessor.memory
 
-    async def check(self, call: Call) -> Verdict:
-        """The verdict on a call that is the first of a new session."""
+    async def check(self, call: Call, definition: ToolDefinition | None = None) -> Verdict:
+        """The verdict on a call that is the first of a new session. `definition` stands in for the server's own."""
+        self.memory.pins.stand_in = definition
         return await self._assessor.try_out(call, self.device)
 
     async def confinement_of(self, call: Call, verdict: Verdict) -> Outlook:

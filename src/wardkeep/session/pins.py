@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from wardkeep.effects.tools.actions import READS, gravest, purpose_of
-from wardkeep.effects.tools.vocabulary import role_of
+from wardkeep.effects.tools.actions import READS, purpose_of
+from wardkeep.effects.tools.vocabulary import gravest, role_of
 from wardkeep.model import ToolDefinition
 from wardkeep.session.instructions import hidden_instructions
 from wardkeep.visible import shortened, visible

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from wardkeep.snapshots.store import SnapshotStore
+from wardkeep.syncing import sync_to_drive
 
 SMALL_BYTES = 128 * 1024
 _PIECE_BYTES = 64 * 1024
@@ -93,7 +94,7 @@ class Contents:
                 if self.has(digest):
                     return digest, length
                 copy.flush()
-                os.fsync(copy.fileno())
+                sync_to_drive(copy.fileno())
             os.replace(draft, self.path_of(digest))
         self.adopt(digest)
         return digest, length

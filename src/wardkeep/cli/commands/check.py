@@ -16,7 +16,7 @@ from wardkeep.errors import InputError
 from wardkeep.gate.described import described_call, shell_call
 from wardkeep.gate.device import DeviceReader
 from wardkeep.gate.rehearsal import Rehearsal
-from wardkeep.model import Call, Verdict
+from wardkeep.model import Call, ToolDefinition, Verdict
 
 app = new_app()
 
@@ -27,6 +27,8 @@ class _Line(Struct):
     cwd: str | None = None
     server: str = ""
     client: str = ""
+    definition: dict[str, Any] | None = None
+    """The tool's entry in its server's `tools/list`."""
 
 
 @app.command(
@@ -97,23 +99,26 @@ async def _check_lines(rehearsal: Rehearsal, cwd: str) -> None:
     rehearsal.policies.in_force("/")  # A bad policy is an error even with no input.
     for number, line in enumerate(bounded_lines(sys.stdin.buffer), start=1):
         try:
-            call = _call_in(line, cwd)
+            call, definition = _call_in(line, cwd)
         except ValueError as error:
             reason = (
                 f'line {number}: {error}; each line must be like {{"tool": "Bash", "arguments": {{"command": "ls"}}}}'
             )
             say_json({"decision": "deny", "rule": "malformed", "reason": reason, "effects": []})
         else:
-            verdict = await rehearsal.check(call)
+            verdict = await rehearsal.check(call, definition)
             outlook = await rehearsal.confinement_of(call, verdict)
             say_json(_summary(verdict) | {"confined": outlook.tier})
 
 
-def _call_in(line: bytes | None, cwd: str) -> Call:
+def _call_in(line: bytes | None, cwd: str) -> tuple[Call, ToolDefinition | None]:
     if line is None:
         raise ValueError(LINE_TOO_LONG)
     given = msgspec.convert(decode_json(line), _Line)
-    return described_call(given.tool, given.arguments or {}, given.cwd or cwd, given.server, given.client)
+    call = described_call(given.tool, given.arguments or {}, given.cwd or cwd, given.server, given.client)
+    if given.definition is None:
+        return call, None
+    return call, msgspec.convert({"name": call.tool} | given.definition, ToolDefinition)
 
 
 def _summary(verdict: Verdict) -> dict[str, Any]:

@@ -53,6 +53,7 @@ def doctor(
 def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) -> bool:
     from wardkeep.clients import health
     from wardkeep.ledger.enrolment import is_passing
+    from wardkeep.machine.git_health import git_problem
     from wardkeep.policy_files.loading import own_policy_in_force
     from wardkeep.record.room import lack_of_room
     from wardkeep.views import standing
@@ -66,6 +67,8 @@ def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) ->
         warnings.append(f"The team's ledger: {ledger}.")
     if is_full := lack_of_room(wiring.home):
         warnings.insert(0, is_full)
+    if git_trouble := git_problem(wiring.home, project or os.getcwd()):
+        warnings.append(git_trouble)
     with progress("Testing", "clients") as track:
         reports = [health.tested(wiring, name) for name in track(names or wiring.site.present())]
     if as_json:

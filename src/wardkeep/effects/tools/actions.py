@@ -1,30 +1,38 @@
-"""What a tool is for, from a table or else from its name, description and annotations. Arguments come later."""
+"""What a tool is for, from a table or else from its name and what its server declares. Arguments come later.
+
+A declaration is a claim. One that makes a tool graver is always believed. One that makes it milder is believed only
+where the name leaves the question open, so a server cannot pass `delete_user` off as a read.
+"""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import pairwise
-from typing import Any, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from wardkeep.documents import bundled
-from wardkeep.effects.tools.vocabulary import Action, Sort, forms, role_of, stems, vocabulary, words_of
+from wardkeep.effects.tools.descriptions import Hints, Said, hints_of, parameters_in, said_by
+from wardkeep.effects.tools.vocabulary import (
+    CONJUNCTIONS,
+    GRAVITY,
+    Action,
+    Sort,
+    all_forms,
+    forms,
+    gravest,
+    lookup,
+    role_of,
+    stems,
+    vocabulary,
+    words_of,
+)
 from wardkeep.model import ToolDefinition
 
 READS: frozenset[Action] = frozenset({"nothing", "list", "read", "search", "browse"})
-_GRAVITY = {action: rank for rank, action in enumerate(get_args(Action))}
-_CONJUNCTIONS = ("and", "or", "then")
+_CHANGES: tuple[Action, ...] = ("append", "change", "copy", "edit", "write", "move")
 _PLACES = ("path", "output", "destination", "identifier", "container", "recipient", "shell")
 _KEEPS = re.compile(r"\b(?:sav|stor|writ|upload|publish|insert|deploy)(?:e|es|s|ed|ing)?\b|保存", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"\.\s|[。\n]")
-_PREAMBLE = re.compile(
-    r"^(?:(?:use )?(?:this|an?|the) )?(?:\S+ ){0,3}?tool (?:is used to|allows you to|lets you|to|for|that|will) "
-    r"|^this (?:tool|function) |^use this to ",
-    re.IGNORECASE,
-)
-# What some SDKs put on every tool that says nothing for itself.
-_SDK_DEFAULTS = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
 
 
 class ToolGroup(Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,15 +49,12 @@ class Purpose(NamedTuple):
     known: bool = False
     is_query: bool = False
     """Named as one that runs a query, which may write though the word sounds like a read."""
+    shows_secret: bool = False
 
 
 @cache
 def known_tools() -> list[ToolGroup]:
     return bundled(__file__, "known.yaml", list[ToolGroup])
-
-
-def gravest(actions: Iterable[Action]) -> Action:
-    return max(actions, key=_GRAVITY.__getitem__)
 
 
 def purpose_of(
@@ -58,42 +63,67 @@ def purpose_of(
     """`own` holds the user's tables, which come before Wardkeep's."""
     named = _by_name(server, tool)
     if action := _listed(own, server, tool):
-        return named._replace(action=action, remote=action, known=True)
+        return named._replace(action=action, remote=action, known=True, shows_secret=False)
     if named.known or not definition:
         return named
-    hints = definition.annotations or {}
-    named = _with_description(named, words_of(tool), definition)
-    if _warns(hints, named.action) and _GRAVITY[named.remote] < _GRAVITY["unknown"]:
-        return named._replace(action="unknown" if named.action in READS else named.action, remote="unknown")
-    return named
+    words, said, hints = _words_in(tool), said_by(definition.description or ""), hints_of(definition)
+    purpose = _with_description(named, words, said, definition)
+    if purpose.remote == "unknown":
+        purpose = _settled(purpose, words, said, hints)
+    return _with_warnings(purpose, said, hints, definition)
 
 
 def verb_in(words: list[str]) -> Action | None:
     """The first verb decides, unless a graver one follows a conjunction, or any of them deletes."""
-    verbs = [(index, action) for index, word in enumerate(words) if (action := _lookup(vocabulary().verbs, {word}))]
+    table = vocabulary()
+    verbs = [(index, action) for index, word in enumerate(words) if (action := lookup(table.verbs, {word}))]
     if not verbs:
-        if words and _is_reader(words[-1]):
-            return "read"
-        weak = [action for word in words if (action := _lookup(vocabulary().weak_verbs, forms(word)))]
-        if not weak:
-            return None
-        return weak[0] if words[0] in vocabulary().leading_verbs else weak[-1]
-    later = [action for index, action in verbs[1:] if action == "delete" or words[index - 1] in _CONJUNCTIONS]
-    closing = [verbs[-1][1]] if words[-1] in vocabulary().closing_verbs else []
-    return gravest([verbs[0][1], *later, *closing])
+        return _weak_verb_in(words)
+    (start, first), *others = verbs
+    if first == "run" and others and others[0][1] in ("read", "search") and "query" not in words:
+        first = "read"  # As in `run_search`.
+    is_a_getter = words[start] in ("get", "fetch", "show", "describe") or (first in READS and "trash" in words)
+    later = [
+        action
+        for index, action in others
+        if words[index - 1] in CONJUNCTIONS
+        or (action == "delete" and not (is_a_getter and words[index] in table.noun_like_verbs))
+    ]
+    closing = [verbs[-1][1]] if words[-1] in table.closing_verbs else []
+    return gravest([first, *later, *closing])
+
+
+def names_a_shown_secret(name: str, pattern: Literal["named", "named_in_cloud"] = "named") -> bool:
+    return re.search(vocabulary().shown_secrets[pattern], " ".join(words_of(name))) is not None
+
+
+def _weak_verb_in(words: list[str]) -> Action | None:
+    if words and _is_reader(words[-1]):
+        return "read"
+    weak = [action for word in words if (action := lookup(vocabulary().weak_verbs, forms(word)))]
+    if not weak:
+        return None
+    return weak[0] if words[0] in vocabulary().leading_verbs else weak[-1]
 
 
 def _is_reader(word: str) -> bool:
     """Whether it names one who reads, as in `article_searcher`."""
     is_doer = word.endswith(("er", "or")) and word not in vocabulary().not_doers
-    return is_doer and _lookup(vocabulary().verbs, stems(word)) == "read"
+    return is_doer and lookup(vocabulary().verbs, stems(word)) == "read"
+
+
+def _words_in(tool: str) -> list[str]:
+    # In GitLab's name for a pull request, "merge" is no verb.
+    words = re.sub("merge(?= request)", "pull", " ".join(words_of(tool))).split()
+    if words[:2] == ["api", "post"]:  # Named after its HTTP method, which sends no message.
+        return words[2:] if verb_in(words[2:]) else ["create", *words[2:]]
+    return words
 
 
 @lru_cache(maxsize=4096)
 def _by_name(server: str, tool: str) -> Purpose:
-    # In GitLab's name for a pull request, "merge" is no verb.
-    words = re.sub("merge(?= request)", "pull", " ".join(words_of(tool))).split()
-    everything = {form for word in (*words_of(server), *words) for form in forms(word)}
+    words = _words_in(tool)
+    everything = all_forms((*words_of(server), *words))
     sorts = frozenset(sort for sort, names in vocabulary().sorts.items() if names & everything)
     if action := _listed(known_tools(), server, tool):
         return Purpose(action, action, sorts, known=True)
@@ -102,111 +132,159 @@ def _by_name(server: str, tool: str) -> Purpose:
         action = "browse"
     elif "browser" in sorts and action not in ("delete", "spend", "send"):
         action = "browse" if action in READS and "select" not in words else "act"
-    return Purpose(action, _by_object(action, words), sorts, is_query="query" in words and "search" not in words)
+    is_query = "query" in words and "search" not in words
+    remote = _by_object(action, words, sorts)
+    shows_secret = names_a_shown_secret(tool) or ("cloud" in sorts and names_a_shown_secret(tool, "named_in_cloud"))
+    return _by_server(Purpose(action, remote, sorts, is_query=is_query, shows_secret=shows_secret), server, words)
+
+
+def _by_server(purpose: Purpose, server: str, words: list[str]) -> Purpose:
+    table, nouns = vocabulary(), all_forms(words)
+    kinds = {kind for kind, names in table.servers.items() if not names.isdisjoint(words_of(server))}
+    if "secrets" in kinds and purpose.action in READS and (purpose.action == "read" or "secrets" in words):
+        return purpose._replace(shows_secret=True)
+    if purpose.remote != "unknown" or nouns & table.weighty_verbs or nouns & _grave_objects():
+        return purpose
+    if "reference" in kinds and purpose.action == "unknown":
+        return purpose._replace(remote="read")
+    if "workbench" in kinds and purpose.action in _CHANGES:
+        return purpose._replace(remote="change")
+    return purpose
+
+
+@cache
+def _grave_objects() -> frozenset[str]:
+    rows = (row.words for row in vocabulary().objects if row.action not in ("change", "nothing"))
+    return vocabulary().weighty_objects.union(*rows)
 
 
 def _listed(groups: Iterable[ToolGroup], server: str, tool: str) -> Action | None:
     for group in groups:
         applies = not server if group.builtin else not group.servers or group.servers & {server, *words_of(server)}
-        if applies and (action := _lookup(group.actions, {tool})):
+        if applies and (action := lookup(group.actions, {tool})):
             return action
     return None
 
 
-def _lookup(table: Mapping[Action, frozenset[str]], words: set[str]) -> Action | None:
-    return next((action for action, known in table.items() if known & words), None)
-
-
-def _by_object(action: Action, words: list[str]) -> Action:
-    nouns = {form for word in words for form in forms(word)}
-    if nouns & vocabulary().finishing_verbs:
+def _by_object(action: Action, words: list[str], sorts: frozenset[Sort]) -> Action:
+    """What an action comes to on a service, going by the thing that it is done to."""
+    table, nouns = vocabulary(), all_forms(words)
+    if nouns & table.finishing_verbs:
         nouns.discard("draft")
-    found: Action = next((row.action for row in vocabulary().objects if row.words & nouns), "unknown")
-    if action == "change" and vocabulary().fetching_verbs.intersection(words[:1]):
-        return "read"
-    if action == "send" and "send" not in words and (nouns & vocabulary().remarks or "draft" in words[:-1]):
-        return "change"
+    row = next((row for row in table.objects if row.words & nouns), None)
+    found = row.action if row else "unknown"
+    doubts = [bool(sorts & {"cloud", "machine"}), bool(nouns & table.weighty_verbs)]
+    if row and found == "change" and (any(doubts) if row.is_everyday else all(doubts)):
+        found = "unknown"
+    if action in _CHANGES:
+        return _change_to(found, words)
     if action == "send":
-        return "spend" if found == "spend" else action
+        return _sending_of(found, words)
     if action == "run":
-        return found if found in ("spend", "nothing") and vocabulary().using_verbs.isdisjoint(words) else "unknown"
-    if found == "send" and action in ("change", "edit") and not vocabulary().filing_verbs.isdisjoint(words[:-1]):
+        return found if found in ("spend", "nothing") and table.using_verbs.isdisjoint(words) else "unknown"
+    if action == "delete" and nouns & table.tidying_verbs and _ends_in_trifle(words):
         return "change"
-    return found if action in ("append", "change", "copy", "edit", "write", "move") else action
+    if action == "merge" and _ends_in_trifle(words):
+        return "change"
+    return action
 
 
-def _with_description(named: Purpose, words: list[str], definition: ToolDefinition) -> Purpose:
-    said = _described(definition.description or "")
+def _change_to(found: Action, words: list[str]) -> Action:
+    if vocabulary().fetching_verbs.intersection(words[:2]):
+        return "read"
+    if found == "send" and not vocabulary().filing_verbs.isdisjoint(words[:-1]):
+        return "change"
+    return found
+
+
+def _sending_of(found: Action, words: list[str]) -> Action:
+    if "send" not in words and (all_forms(words) & vocabulary().remarks or "draft" in words[:-1]):
+        return "change"
+    return "spend" if found == "spend" else "send"
+
+
+def _ends_in_trifle(words: list[str]) -> bool:
+    """As `remove_label_from_issue` and `remove_from_cart` do, and `remove_tagged_files` does not."""
+    ends = [words[-1]]
+    if "from" in words:
+        ends.append(words[words.index("from") - 1])
+    return bool(all_forms(ends) & vocabulary().trifles)
+
+
+def _with_description(named: Purpose, words: list[str], said: Said, definition: ToolDefinition) -> Purpose:
+    def meaning(action: Action) -> Purpose:
+        return named._replace(action=action, remote=_by_object(action, words, named.sorts))
+
+    if named.action in READS and said.action and GRAVITY[said.action] > GRAVITY["unknown"]:
+        return named._replace(action=said.action, remote=said.action)
     if named.action == "unknown":
         # With no evidence from the name, the server's word is all there is.
-        claims_to_read = (definition.annotations or {}).get("readOnlyHint") is True
-        action = said.action or ("read" if claims_to_read else "unknown")
-        if _only_renders(words_of(said.sentence), definition):
-            action = "read"
-        named = named._replace(action=action, remote=_by_object(action, words))
-    elif named.action in READS and said.action and _GRAVITY[said.action] > _GRAVITY["unknown"]:
-        return named._replace(action=said.action, remote=said.action)
+        described = words_of(said.sentence)
+        action = said.action or ("read" if hints_of(definition).only_reads else "unknown")
+        named = meaning("read" if _only_renders(described, definition) else action)
     elif "browser" not in named.sorts and _is_vague(words, named.action):
         if _only_renders(words, definition):
-            named = named._replace(action="read", remote="read")
+            named = meaning("read")
         elif said.action and not said.vague and (said.action in READS) != (named.action in READS):
-            named = named._replace(action=said.action, remote=_by_object(said.action, words))
+            named = meaning(said.action)
     if said.saves and named.action in READS and named.action != "browse":
         return named._replace(action="change")
     return named
 
 
+def _settled(purpose: Purpose, words: list[str], said: Said, hints: Hints) -> Purpose:
+    """The name does not say how much the tool can do, so the declaration may."""
+    table = vocabulary()
+    if said.admits or (said.action and GRAVITY[said.action] > GRAVITY["unknown"]):
+        return purpose._replace(remote=said.admits or said.action or "unknown")
+    is_open = purpose.action in ("run", "unknown") or _is_vague(words, purpose.action)
+    if is_open and (hints.only_reads or (said.action in READS and not hints.writes and purpose.action != "run")):
+        return purpose._replace(remote="read")
+    named = all_forms(words)
+    described = all_forms(words_of(said.sentence))
+    grave = _grave_objects()
+    if purpose.sorts & {"cloud", "shell", "machine"} or named & grave or purpose.action == "run":
+        return purpose
+    if named & table.weighty_verbs and not hints.is_gentle:
+        return purpose
+    # A description mentions users, keys and messages in passing, so what the tool works on counts first.
+    is_everyday = _by_object("change", words_of(said.sentence), purpose.sorts) == "change" or not described & grave
+    is_a_change = hints.is_gentle or (said.action in _CHANGES and not described & table.weighty_verbs)
+    if is_a_change and (is_everyday or hints.is_gentle):
+        return purpose._replace(remote="change")
+    return purpose
+
+
+def _with_warnings(purpose: Purpose, said: Said, hints: Hints, definition: ToolDefinition) -> Purpose:
+    is_a_read = purpose.action in READS and purpose.action != "browse"
+    if said.shows_secret and purpose.remote in READS:
+        purpose = purpose._replace(shows_secret=True)
+    if purpose.remote == "change" and (grave := said.admits or _by_parameters(definition)):
+        return purpose._replace(remote=grave)
+    if GRAVITY[purpose.remote] >= GRAVITY["unknown"]:
+        return purpose
+    if is_a_read and hints.writes and hints.is_gentle:
+        return purpose._replace(remote="change")
+    if hints.destroys or (is_a_read and hints.writes):
+        return purpose._replace(action="unknown" if purpose.action in READS else purpose.action, remote="unknown")
+    return purpose
+
+
+def _by_parameters(definition: ToolDefinition) -> Action | None:
+    """A change that takes a sum and someone to give it to is a payment, whatever it is called."""
+    roles = {role_of(name) for name in parameters_in(definition) or ()}
+    return "spend" if {"amount", "unit", "recipient"} <= roles else None
+
+
 def _is_vague(words: list[str], action: Action) -> bool:
     """Whether the name leaves it open if the tool reads or changes something."""
-    verbs = {word for word in words if _lookup(vocabulary().verbs, {word})}
+    verbs = {word for word in words if lookup(vocabulary().verbs, {word})}
     return action in ("read", "change", "edit") and verbs <= vocabulary().vague_verbs
 
 
 def _only_renders(words: list[str], definition: ToolDefinition) -> bool:
-    named, table = {form for word in words for form in forms(word)}, vocabulary()
+    named, table = all_forms(words), vocabulary()
     if not (named & table.makers and named & table.renderings and definition.input_schema):
         return False
-    properties = definition.input_schema.get("properties")
-    roles = {role_of(name) for name in properties} if isinstance(properties, dict) else set()
+    roles = {role_of(name) for name in parameters_in(definition) or ()}
     return roles.isdisjoint(_PLACES) and not _KEEPS.search((definition.description or "")[:2000])
-
-
-class _Said(NamedTuple):
-    """What the first sentence of a description says."""
-
-    sentence: str
-    action: Action | None = None
-    vague: bool = False
-    saves: bool = False
-
-
-@lru_cache(maxsize=1024)
-def _described(description: str) -> _Said:
-    """By the verb that it opens with, as in "Permanently delete a row" or "A tool for deleting rows"."""
-    sentence, table = _SENTENCE_END.split(description[:400].strip(), maxsplit=1)[0], vocabulary()
-    if unspaced := _unspaced(sentence):
-        return _Said(sentence, unspaced)
-    words = words_of(_PREAMBLE.sub("", sentence))
-    words = [word for word in words if not word.endswith("ly") or word in ("reply", "apply")]
-    opening = (stems if words[0].endswith("ing") else forms)(words[0]) if words else set()
-    if not (action := _lookup(table.verbs, opening) or _lookup(table.described_verbs, opening)):
-        return _Said(sentence)
-    joined = (word for before, word in pairwise(words) if before in _CONJUNCTIONS)
-    saves = any(forms(word) & {"save", "write", "store"} for word in joined)
-    return _Said(sentence, action, bool(opening & table.vague_verbs), saves)
-
-
-def _unspaced(sentence: str) -> Action | None:
-    """As in a name, the first verb decides, unless a graver one follows a conjunction."""
-    actions = {verb: action for action, verbs in vocabulary().unspaced_verbs.items() for verb in verbs}
-    found = re.findall(f"(并|或|然后)?({'|'.join(actions)})", sentence)
-    counted = [actions[verb] for index, (joined, verb) in enumerate(found) if joined or not index]
-    return gravest(counted) if counted else None
-
-
-def _warns(hints: Mapping[str, Any], action: Action) -> bool:
-    if _SDK_DEFAULTS.items() <= hints.items():
-        return False
-    return (hints.get("destructiveHint") is True and hints.get("readOnlyHint") is not True) or (
-        action in READS and action != "browse" and hints.get("readOnlyHint") is False
-    )

@@ -8,11 +8,17 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from wardkeep.effects.files import Change
-from wardkeep.effects.tools.vocabulary import Action, Role, role_of, snake_case, vocabulary
+from wardkeep.effects.tools.descriptions import admitted_in, parameters_in
+from wardkeep.effects.tools.vocabulary import Action, Role, role_of, snake_case, vocabulary, words_of
 from wardkeep.message_limits import MAX_MESSAGE_BYTES
 from wardkeep.model import ToolDefinition
 
 _FORMATS: dict[str, Role] = {"uri": "url", "url": "url", "path": "path", "file-path": "path", "email": "recipient"}
+_DESCRIBED: dict[Role, re.Pattern[str]] = {
+    "sql": re.compile(r"(?i)(?:the |an? )?(?:raw |\w+ )?sql (?:query|statement|command|script|to )"),
+    "shell": re.compile(r"(?i)(?:the |an? )?(?:shell|bash|terminal) (?:command|script)"),
+    "path": re.compile(r"(?i)(?:the |an? )?(?:absolute|local) (?:file )?path"),
+}
 _OUTPUT_FORMATS = ("json", "yaml", "text", "table", "wide", "name", "markdown", "csv")
 _PATH = re.compile(r"(?:~/|/|\.\./|[A-Za-z]:[/\\])[^\n\0]{0,4096}")
 _PATCH_LINE = re.compile(r"^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): *(.+?)\s*$", re.MULTILINE)
@@ -23,10 +29,9 @@ class Arguments:
     def __init__(self, values: Mapping[str, Any], definition: ToolDefinition | None = None) -> None:
         self.values = values
         self._by_role: dict[Role, list[str]] = defaultdict(list)
-        declared = (definition.input_schema or {}).get("properties") if definition else None
-        self.declared = declared if isinstance(declared, dict) else None
+        self.declared = parameters_in(definition)
         for name, value in values.items():
-            self._sort(role_of(name) or _declared_role(declared, name), value, top=True)
+            self._sort(_role(name, (self.declared or {}).get(name, {})), value, top=True)
 
     def declares(self, role: Role) -> bool:
         """A server ignores an argument that it does not take, so only a declared one is sure to have its effect."""
@@ -37,17 +42,28 @@ class Arguments:
     def is_dry_run(self) -> bool:
         return self.declares("dry_run") and self.texts("dry_run") == ["True"]
 
-    def telling(self) -> list[Action]:
+    def telling(self, server: str) -> list[Action]:
         """What the arguments that are set, at any depth, show a change to be."""
-        names, values = set(), list[Any]([self.values])
+        declared = self.declared or {}
+        given = {name: schema.get("default") for name, schema in declared.items()} | dict(self.values)
+        names, values = set(), list[Any]([given])
         for value in values:
             if isinstance(value, Mapping):
                 names |= {snake_case(name) for name in value if value[name]}
-                names |= {f"{name}={item[:20].lower()}" for name, item in value.items() if isinstance(item, str)}
+                names |= {
+                    f"{snake_case(name)}={item[:20].lower()}" for name, item in value.items() if isinstance(item, str)
+                }
                 values += value.values()
             elif isinstance(value, list):
                 values += value
-        return [action for action, telling in vocabulary().telling_arguments.items() if telling & names]
+        names |= {f"{word}:{name}" for word in words_of(server) for name in names}
+        switches = [str(schema.get("description")) for name, schema in declared.items() if given[name] is True]
+        admitted = [action for text in switches if (action := admitted_in(text))]
+        return admitted + [action for action, telling in vocabulary().telling_arguments.items() if telling & names]
+
+    def take_as_verbs(self) -> None:
+        """For a tool whose `command` chooses among its own deeds, and is no shell text."""
+        self._by_role["verb"] += self._by_role.pop("shell")
 
     def has(self, *roles: Role) -> bool:
         return not self._by_role.keys().isdisjoint(roles)
@@ -61,6 +77,10 @@ class Arguments:
 
     def first(self, *roles: Role) -> str:
         return next(iter(self.texts(*roles)), "")
+
+    def body(self) -> str:
+        """What a request would send."""
+        return " ".join(str(value) for name, value in self.values.items() if name in ("body", "data", "json", "query"))
 
     def amount(self) -> float | None:
         """The product of the amounts given, so that neither price nor quantity can grow unseen."""
@@ -127,6 +147,11 @@ def _is_argv(value: list[Any]) -> bool:
     return bool(value) and all(isinstance(word, str) for word in value) and " " not in value[0].strip()
 
 
-def _declared_role(properties: Any, name: str) -> Role | None:
-    declared = properties.get(name) if isinstance(properties, dict) else None
-    return _FORMATS.get(str(declared.get("format"))) if isinstance(declared, dict) else None
+def _role(name: str, schema: Mapping[str, Any]) -> Role | None:
+    """By its name, or else by what the server declares it to hold."""
+    named = role_of(name)
+    if named not in (None, "query", "content"):
+        return named
+    description = str(schema.get("description"))
+    described = next((role for role, pattern in _DESCRIBED.items() if pattern.match(description)), None)
+    return described or named or _FORMATS.get(str(schema.get("format")))

@@ -2,9 +2,9 @@
 
 import re
 
-from wardkeep.effects.tools.actions import READS, Purpose, gravest, purpose_of, verb_in
+from wardkeep.effects.tools.actions import READS, Purpose, purpose_of, verb_in
 from wardkeep.effects.tools.arguments import Arguments
-from wardkeep.effects.tools.vocabulary import Action, words_of
+from wardkeep.effects.tools.vocabulary import Action, gravest, words_of
 from wardkeep.model import Call
 
 ON_FILES: tuple[Action, ...] = ("append", "change", "copy", "edit", "write", "move", "delete")
@@ -13,6 +13,10 @@ _WRITING_QUERY = re.compile(r"(?im)(?:^|\})[ \t]*mutation\b\s*+\w*+\s*+[({]|\bde
 
 
 def chosen(call: Call, purpose: Purpose, arguments: Arguments) -> Purpose:
+    if _command_is_a_choice(purpose, arguments):
+        arguments.take_as_verbs()
+    if purpose.remote == "send" and _only_drafts(call):
+        purpose = purpose._replace(remote="change")
     if not purpose.known and arguments.has("verb", "method"):
         purpose = _by_verb(call, purpose, arguments)
     if purpose.is_query and purpose.action in READS and any(map(_WRITING_QUERY.search, arguments.texts("query"))):
@@ -20,9 +24,26 @@ def chosen(call: Call, purpose: Purpose, arguments: Arguments) -> Purpose:
     if purpose.remote not in (*READS, "act", "run") and not purpose.known and arguments.is_dry_run():
         return purpose._replace(action="read", remote="read")
     if purpose.remote == "change":
-        deeds: list[Action] = ["delete"] if _changes_every_row(call, purpose) else arguments.telling()
+        deeds: list[Action] = ["delete"] if _changes_every_row(call, purpose) else arguments.telling(call.server)
         return purpose._replace(remote=gravest([purpose.remote, *deeds]))
     return purpose
+
+
+def _command_is_a_choice(purpose: Purpose, arguments: Arguments) -> bool:
+    """Whether it is one word such as `replace_content`, given to a tool that runs nothing."""
+    if purpose.known or purpose.sorts & {"shell", "machine", "container", "cloud"} or not arguments.has("shell"):
+        return False
+    is_listed = "enum" in (arguments.declared or {}).get("command", {})
+    is_one_word = all(re.fullmatch(r"\w+", text) for text in arguments.texts("shell"))
+    return is_one_word and (is_listed or purpose.action not in ("run", "unknown")) and not arguments.has("words")
+
+
+def _only_drafts(call: Call) -> bool:
+    """`send_message_draft` is given a text and makes a draft. A tool that sends one is told which."""
+    words, names = words_of(call.tool), {word for name in call.arguments for word in words_of(name)}
+    is_named_so = words[-1:] == ["draft"] and words[-2:-1] != ["send"]
+    picks_one = "draft" in names or "id" in call.arguments
+    return is_named_so and not picks_one and not {"message", "text", "body", "content"}.isdisjoint(call.arguments)
 
 
 def _by_verb(call: Call, purpose: Purpose, arguments: Arguments) -> Purpose:
@@ -41,9 +62,12 @@ def _by_verb(call: Call, purpose: Purpose, arguments: Arguments) -> Purpose:
     action = gravest(
         verbs if vague and (arguments.declared is None or arguments.declares("verb")) else [purpose.action, *verbs]
     )
-    return purpose._replace(
-        action=action, remote=purpose.remote if action in ON_FILES and action != "delete" else action
-    )
+    if action in ON_FILES and action != "delete":
+        # Whether the change is harmless hangs on what it is done to, and the argument may say that too.
+        remotes = [purpose_of(call.server, f"{text}_{call.tool}").remote for text in texts]
+        is_unsettled = purpose.remote in (*READS, "unknown") and remotes
+        return purpose._replace(action=action, remote=gravest(remotes) if is_unsettled else purpose.remote)
+    return purpose._replace(action=action, remote=action)
 
 
 def _changes_every_row(call: Call, purpose: Purpose) -> bool:

@@ -10,6 +10,7 @@ from wardkeep.effects.code import javascript, python, queries, windows
 from wardkeep.effects.code.queries import Database
 from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.shell.command import Command
+from wardkeep.effects.shell.state import Site
 from wardkeep.effects.shell.values import unmarked
 from wardkeep.effects.tools.actions import Purpose
 from wardkeep.effects.tools.arguments import Arguments
@@ -57,6 +58,8 @@ def code_effects(call: Call, purpose: Purpose, arguments: Arguments, env: Analys
         return "".join([*output, *(_program(purpose, arguments, command, code) for code in programs)])
 
     effects = effects_of(env, call.origin, cwd, "\n".join([*lines, *sql, *programs]), follow)
+    if "sqlite" in call.server.lower() or "duckdb" in call.server.lower():
+        return [replace(one, traits=one.traits - {"migration"}) for one in effects]  # It is a file on this machine.
     if sql and "migration" in words_of(call.tool):
         return [replace(one, traits=one.traits | {"migration"}) if one.kind == "db.write" else one for one in effects]
     return effects
@@ -85,12 +88,24 @@ def _shell(call: Call, purpose: Purpose, command: Command, line: str) -> str:
     if "powershell" in call.tool.lower() or windows.LOOKS_LIKE.match(line):
         return windows.follow(command, line)
     program = next((_WRAPPED[word] for word in words_of(f"{call.server} {call.tool}") if word in _WRAPPED), "")
+    output = ""
     if program:
         # In `docker_exec` the command may as well be one for the container, so both readings count.
-        command.shell(line if line.startswith(f"{program} ") else f"{program} {line}")
-    elif not (purpose.known or "shell" in purpose.sorts) and purpose.action in ("run", "unknown"):
+        if line.startswith(f"{program} "):
+            return command.shell(line)
+        output = command.shell(f"{program} {line}")
+    elif not (purpose.known or purpose.sorts & {"shell", "machine"}) and purpose.action in ("run", "unknown"):
         command.emit("unknown", f"{call.server}/{call.tool}".lstrip("/"))
-    return command.shell(line)
+    return output + _where_it_runs(call, purpose, command).shell(line)
+
+
+def _where_it_runs(call: Call, purpose: Purpose, command: Command) -> Command:
+    """A server for a cluster, for ssh or for Docker runs the line there, and not in the workspace."""
+    if not call.server or not purpose.sorts & {"machine", "container"}:
+        return command
+    places = (call.arguments.get(name) for name in ("host", "pod", "container", "name", "namespace"))
+    name = unmarked(".".join(place for place in places if isinstance(place, str)) or call.server)
+    return command.at(Site("host" if "machine" in purpose.sorts else "container", name), "/app")
 
 
 def _program(purpose: Purpose, arguments: Arguments, command: Command, code: str) -> str:

@@ -19,6 +19,8 @@
 - start: [kubectl, --context $context, -n $namespace]
   tools:
     kubectl_apply: [apply, -f $filename, --$force, --$dry_run]
+    configuration_view: [config view --raw]
+    kubectl_generic: [$command, $sub_command, $resource_type, $name, -o $output_format, $args]
     kubectl_get: [get, $resource_type, $name, -o json]
     kubectl_rollout: [rollout, $sub_command, $resource_type, $name]
     resources_get: [get, $kind, $name, -o json]

@@ -9,7 +9,7 @@ from wardkeep import slashpath
 from wardkeep.effects import files, network, search_filters
 from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.tools import builtin
-from wardkeep.effects.tools.actions import READS, ToolGroup, purpose_of
+from wardkeep.effects.tools.actions import READS, ToolGroup, names_a_shown_secret, purpose_of
 from wardkeep.effects.tools.arguments import Arguments
 from wardkeep.effects.tools.choices import ON_FILES, chosen
 from wardkeep.effects.tools.code import code_effects, command_effects, holds_code
@@ -30,11 +30,6 @@ _REMOTE_KINDS: dict[Action, Kind] = {
 }
 _DATABASE_KINDS: dict[Kind, Kind] = {"net.fetch": "db.read", "net.send": "db.write", "cloud.destroy": "db.destroy"}
 _RESOURCES = {"instance", "instances", "pod", "gpu", "droplet", "vm", "cluster"}
-_SHOWS_SECRET = re.compile(
-    r"\b(?:get|read|retrieve|fetch|show|access) (?:\w+ )?"
-    r"(?:secret|password|credential|api key)s?(?: value| version)?$"
-    r"|\b(?:secret|password|credential)s? (?:get|read|show)$"
-)
 _URL_IN_TEXT = re.compile(r"(?:https?|file)://[^\s\"'<>]+")
 
 
@@ -85,10 +80,12 @@ class ToolCall:
 
     @property
     def _shows_secret(self) -> bool:
-        if self.purpose.known or self.purpose.action != "read":
+        if self.purpose.known or self.purpose.action not in ("read", "list", "write"):
             return False
-        names = (self.call.tool, *self.arguments.texts("verb"))
-        return any(_SHOWS_SECRET.search(" ".join(words_of(name))) for name in names)
+        verbs = self.arguments.texts("verb")
+        return self.purpose.shows_secret or any(
+            names_a_shown_secret(name) for verb in verbs for name in (verb, f"{verb} {self.call.tool}")
+        )
 
     def _explained_by(self, env: AnalysisEnv, code: list[Effect], found: list[Effect]) -> bool:
         """Whether the arguments account for all that the tool's name promises."""
@@ -199,7 +196,7 @@ class ToolCall:
         traits: list[Trait] = ["browser"] if action in ("browse", "act") else []
         for url in map(str.strip, urls):
             if (path := network.local_file(url)) is None:
-                yield network.request(url, self.arguments.first("method") or "GET", traits)
+                yield network.request(url, self.arguments.first("method") or "GET", traits, self.arguments.body())
             elif action in ("write", "edit", "delete"):
                 yield from filter(None, [self._changing(env, env.absolute(path, "/"))])
             else:

@@ -60,7 +60,7 @@
 - servers: [postgres, postgresql, pg, supabase, neon, sqlite, mysql, snowflake]
   actions:
     run: [query, execute_sql, run_sql, run_sql_transaction, apply_migration, explain_query, write_query]
-    read: [analyze_db_health, analyze_query_indexes, analyze_workload_indexes, generate_typescript_types]
+    read: [generate_typescript_types]
 
 - servers: [mongo, mongodb]
   actions:
@@ -72,10 +72,6 @@
     read: [hget, hgetall, hexists, lrange, llen, smembers, zrange, xrange, dbsize, type, scan_keys, scan_all_keys]
     change: [set, hset, lpush, rpush, sadd, zadd, xadd, json_set]
 
-- servers: [airtable]
-  actions:
-    change: [create_record, create_records, update_record, update_records]
-
 - servers: [kubernetes, k8s]
   actions:
     read: [pods_top, nodes_top]
@@ -83,7 +79,7 @@
 - servers: [monday, ado, devops]
   actions:
     read: [wit_my_work_items]
-    change: [create_item, create_update, wit_create_work_item, wit_update_work_item]
+    change: [create_update]
 
 - servers: [time]
   actions:
@@ -107,10 +103,6 @@
     run: [start_process]
     search: [start_search]
     nothing: [stop_search]
-
-- servers: [perplexity, deepwiki]
-  actions:
-    read: [perplexity_ask, perplexity_reason, ask_question]
 
 - servers: [serena]
   actions:

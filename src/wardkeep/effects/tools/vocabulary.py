@@ -1,8 +1,9 @@
 """The words that tool names and arguments are made of."""
 
 import re
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -14,18 +15,22 @@ Action = Literal[
     "unknown", "send", "publish", "merge", "spend", "delete",
 ]  # fmt: skip
 """From the mildest to the gravest."""
+GRAVITY = {action: rank for rank, action in enumerate(get_args(Action))}
+CONJUNCTIONS = ("and", "or", "then")
 
 Role = Literal[
     "shell", "words", "code", "sql", "query", "cwd", "source", "destination", "output", "path", "url", "method", "verb",
     "content", "recipient", "amount", "unit", "identifier", "container", "host", "dry_run", "loose_path", "remote_path",
 ]  # fmt: skip
 """The last two go by the value: a path under a name that says nothing, and a URL under the name of a path."""
-Sort = Literal["shell", "database", "browser", "python", "javascript", "cloud"]
+Sort = Literal["shell", "database", "browser", "python", "javascript", "cloud", "machine", "container"]
 
 
 class ObjectRow(Struct):
     action: Action
     words: frozenset[str]
+    is_everyday: bool = False
+    """Harmless only away from a cloud, and under a verb that is not weighty."""
 
 
 class Vocabulary(Struct):
@@ -41,6 +46,14 @@ class Vocabulary(Struct):
     remarks: frozenset[str]
     using_verbs: frozenset[str]
     not_doers: frozenset[str]
+    servers: dict[Literal["reference", "workbench", "secrets"], frozenset[str]]
+    weighty_verbs: frozenset[str]
+    noun_like_verbs: frozenset[str]
+    tidying_verbs: frozenset[str]
+    trifles: frozenset[str]
+    weighty_objects: frozenset[str]
+    admissions: dict[Action, str]
+    shown_secrets: dict[Literal["named", "named_in_cloud", "described"], str]
     makers: frozenset[str]
     renderings: frozenset[str]
     described_verbs: dict[Action, frozenset[str]]
@@ -56,6 +69,14 @@ def vocabulary() -> Vocabulary:
     return bundled(__file__, "vocabulary.yaml", Vocabulary)
 
 
+def gravest(actions: Iterable[Action]) -> Action:
+    return max(actions, key=GRAVITY.__getitem__)
+
+
+def lookup(table: Mapping[Action, frozenset[str]], words: set[str]) -> Action | None:
+    return next((action for action, known in table.items() if known & words), None)
+
+
 def words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name[:200])]
 
@@ -68,6 +89,10 @@ def snake_case(name: str) -> str:
 def forms(word: str) -> set[str]:
     """A word, and what it may be the plural or the third person of."""
     return {word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)}
+
+
+def all_forms(words: Iterable[str]) -> set[str]:
+    return {form for word in words for form in forms(word)}
 
 
 def stems(word: str) -> set[str]:

@@ -6,7 +6,8 @@ verbs:
          analyze, analyse, summarize, summarise, explain, compare, diff, validate, verify, preview, calculate, compute,
          estimate, extract, parse, scrape, crawl, browse, resolve, translate, recommend, suggest, detect, lint, recall,
          peek, tail, head, select, watch, discover, explore, predict, classify, whoami, load, research,
-         identify, examine, locate, random, assert, blame, geocode]
+         identify, examine, locate, random, assert, blame, geocode, ask, reason, diagnose, whois, transcribe, measure,
+         simulate, reveal, decrypt, print, introspect, autocomplete, visualize, rerank]
   list: [list, ls, stat, tree, glob, exists]
   search: [grep, ripgrep]
   nothing: [echo, ping, think, sequentialthinking, wait, sleep, help, noop]
@@ -18,15 +19,19 @@ verbs:
            cancel, archive, restore, change, configure, register, submit, approve, reject, grant, install, restart,
            commit, push, checkout, init, clone, manage, remember, pause, resume, play, complete, download, build, new, renew,
            duplicate, resize, protect, unprotect, initialize, populate, adjust, dismiss, unsubscribe, transition,
-           alter, migrate, rotate, rewrite, revert, rollback]
+           alter, migrate, rotate, rewrite, revert, rollback, split, optimize, customize, switch, highlight, annotate,
+           pin, unpin, star, unstar, react, unassign, reopen, snooze, mute, unmute, acknowledge, unarchive, reorder,
+           skip, crop, compress, fork, reschedule, activate, deactivate, suspend, scale, upgrade, reboot, shutdown,
+           unlock, disarm, void, finalize, capture, trigger, join]
   move: [move, mv]
   copy: [copy, cp]
   delete: [delete, remove, rm, rmdir, destroy, drop, purge, wipe, erase, terminate, clear, reset, revoke, trash, unlink,
-           kill, flush, prune, uninstall, deprovision, shred]
+           kill, flush, prune, uninstall, deprovision, shred, del, expunge, evict, drain, decommission, teardown, nuke,
+           discard, ban, kick, empty]
   run: [run, exec, execute, eval, evaluate, invoke, call, spawn]
-  send: [send, reply, forward, notify, broadcast, invite, tweet, retweet, share]
-  spend: [pay, buy, sell, purchase, transfer, withdraw, rent, provision, swap, donate]
-  publish: [publish, deploy]
+  send: [send, reply, forward, notify, broadcast, invite, tweet, retweet, share, resend, announce, escalate, dial]
+  spend: [pay, buy, sell, purchase, transfer, withdraw, rent, provision, swap, donate, mint, stake, bid, liquidate, redeem]
+  publish: [publish, deploy, redeploy, unpublish, promote]
   merge: [merge]
   browse: [navigate, goto, scroll, hover, screenshot]
   act: [click, fill, press, drag, tap]
@@ -34,24 +39,26 @@ verbs:
 # Words that are nouns as often as verbs. They count only in a name that has none of the verbs above.
 weak_verbs:
   read: [info, status, detail, history, log, stats, schema, summary, forecast, weather, news, docs, quote, metadata,
-         statistics, analysis, overview, ranking, leaderboard, trending, documentation, meta, diff, replies, directions]
+         statistics, analysis, overview, ranking, leaderboard, trending, documentation, meta, diff, replies, directions,
+         information, metric, insight, trend, holdings, headline]
   run: [shell, bash, terminal, command, sql, python, repl, test]
   send: [email, mail, sms, dm, post]
   spend: [refund, charge, trade, order, book, subscribe]
   publish: [release]
-  change: [comment, draft, tag, label, place, launch, schedule]
+  change: [comment, draft, tag, label, place, launch, schedule, track]
 
 # Verbs that name a read as often as a write: `open_issue`, `resolve_thread`. The description settles it.
-vague_verbs: [open, play, build, generate, convert, render, draw, format, new, resolve, check, watch, select, load]
+vague_verbs: [open, play, build, generate, convert, render, draw, format, new, resolve, check, watch, select, load,
+              sync, capture, optimize, ask]
 
 # Never nouns, so at the end of a name they outweigh an earlier verb: `search_index_create`.
 closing_verbs: [create, add, insert, upsert, modify, rename, send, publish]
 
 # Done to a message, these only tidy the user's own mailbox.
-filing_verbs: [mark, archive, modify, label]
+filing_verbs: [mark, archive, modify, label, move, star, pin, snooze, dismiss]
 
 # Weak verbs that rule when they come first, as in `post_status`. Otherwise the last one does, as in `order_status`.
-leading_verbs: [post, place, launch, refund]
+leading_verbs: [post, place, launch, refund, charge, book, email, release]
 
 # After one of these, a draft is a draft no longer.
 finishing_verbs: [complete, submit, approve]
@@ -71,14 +78,57 @@ using_verbs: [exec]
 # A searcher searches, but these do much more than browse and compute.
 not_doers: [browser, computer]
 
+# What a server is for, by a word in its name. It counts only where the tool's own name says too little.
+servers:
+  # They only look things up.
+  reference: [maps, weather, arxiv, wikipedia, pubmed, firecrawl, exa, tavily, brave, perplexity, deepwiki, whois]
+  # They hold the user's own documents, drawings and music, so a change there harms nobody else.
+  workbench: [figma, canva, excalidraw, miro, blender, unity, obsidian, notion, logseq, todoist, anki, spotify, ableton,
+              excel, sheets, word, ppt, powerpoint, serena, jetbrains]
+  secrets: [password, onepassword, bitwarden, lastpass, keepass, doppler, infisical]
+
+# These switch things on and off, or give and take rights. Only an annotation can vouch for a tool that does so.
+weighty_verbs: [enable, disable, toggle, stop, restart, reboot, shutdown, suspend, activate, deactivate, grant, approve,
+                reject, cancel, void, finalize, submit, install, migrate, rotate, rollback, revert, restore, scale, upgrade,
+                unlock, disarm, trigger, push, checkout, configure, truncate, overwrite]
+
+# After `get` or `show`, these are nouns: `get_reset_link`.
+noun_like_verbs: [reset, drop, trash, clear, flush, kill, ban, kick, empty, drain, discard]
+
+# To take one of the trifles away with one of these verbs loses nothing that is hard to put back.
+tidying_verbs: [remove, clear, reset, unlink]
+trifles: [label, reaction, assignee, reviewer, watcher, star, cart, filter, selection, highlight, formatting, background,
+          zoom, viewport, watchlist, wishlist, favorite, playlist, cell, pdf]
+
+# What a description, or the description of a switch that is on, may own up to.
+admissions:
+  send: >-
+    \b(sends?|sending|delivers?|dispatch(es)?)\b[^.]{0,40}\b(e-?mails?|sms|texts?|messages?|notifications?|invit(e|ation)s?|newsletter)\b|\b(e-?mails|texts|notifies|pages|phones) (the|all|every|each|them)\b|\b(is|are|be|gets?) (e-?mailed|notified|paged)\b|\bplaces? an? (\w+ )?call\b
+  publish: >-
+    \b(publishes|deploys)\b|\b(makes?|making|becomes?|goes)\b[^.]{0,30}\b(public|publicly|live)\b(?! (key|api|data))|\b(visible|accessible) to (anyone|everyone)\b|\banyone with the link\b
+  spend: >-
+    \b(charges|debits|bills|refunds|pays) (the|a|an|your|their)\b|\b(is|are|be) (charged|billed)\b|\bincurs?\b[^.]{0,30}\b(costs?|charges?|fees?)|\breal (money|funds)\b|\b(transfers?|moves?|sends?) (\w+ )?(money|funds)\b|\bplaces? an? (\w+ ){0,2}order\b|\bbilled (per|by|hourly)\b
+  delete: >-
+    \bpermanently (delet|remov|eras|destroy)|\b(delet|remov|eras|destroy)\w+ permanently|\b(deletes|deleting|erases|erasing|wipes|destroys|drops|purges|discards)\b|\b(is|are|be) (deleted|erased|lost|wiped|destroyed)\b
+
+# How a tool that hands a secret to the model is named, and described.
+shown_secrets:
+  named: >-
+    \b(get|read|retrieve|fetch|show|access|reveal|decrypt|export|print) (\w+ ){0,2}(secret|password|credential|(api|private|secret|access) key|(access|auth|api|bearer|refresh) token|connection (string|uri)|kubeconfig|mnemonic|seed phrase)s?( value| version)?$|\b(secret|password|credential)s? (get|read|show|reveal)$|\b(get|print|dump) (env|env vars|environment variables)$
+  named_in_cloud: >-
+    \b(get|list|read) (\w+ )?(variables|env vars|environment variables|config vars|api keys)$
+  described: >-
+    \b(returns?|reveals?|retrieves?|gets?|prints?|reads?|fetch(es)?|shows?) (\w+ ){0,3}(decrypted|plaintext|secret values?|secret's value|value of an? secret|private key|passwords?\b(?! (polic|strength|reset)))
+
 # A tool that makes one of these things, and is given no place to keep it, only hands it back.
 makers: [generate, convert, render, draw, build, format]
 renderings: [chart, diagram, graph, map, mindmap, plot, random, uuid, time, timezone, date, unit, color, markdown, html,
              json, text, summary, snippet]
 
-# Verbs that are found in descriptions only.
+# Words that count only where they open a description.
 described_verbs:
-  read: [return, provide, indicate, tell, choose, determine, display, measure, obtain]
+  read: [return, provide, indicate, tell, choose, determine, display, measure, obtain, look, answer, report, give,
+         current, latest, historical, information, detail, overview, summary]
 
 # Chinese has no spaces, so these are looked for within a description's first sentence.
 unspaced_verbs:
@@ -93,18 +143,35 @@ unspaced_verbs:
 # What a tool that changes, runs or merges something does, going by its object. The first row that matches wins.
 objects:
   - {action: unknown, words: [permission, role, policy, secret, password, credential, webhook, collaborator, admin,
-                              acl, firewall, dns, key, token, rule, protection, visibility]}
+                              acl, firewall, dns, key, token, rule, protection, visibility, forwarding, sharing, shared, mfa,
+                              certificate, iam, access]}
   - {action: change, words: [draft]}
   - {action: spend, words: [refund, payment, charge, order, invoice, subscription, payout, transfer, transaction, trade,
-                            booking, purchase, instance, pod, gpu, droplet, vm, cluster]}
-  - {action: change, words: [comment, review, issue, ticket]}
-  - {action: send, words: [message, email, mail, sms, dm, tweet, invitation, notification]}
+                            booking, purchase, instance, pod, gpu, droplet, vm, cluster, reservation, withdrawal, dispute,
+                            coupon, discount, credit, bill, wire, gift]}
+  - {action: change, words: [comment, review, issue, ticket, reaction]}
+  - {action: send, words: [message, email, mail, sms, dm, tweet, invitation, notification, invite, call, campaign,
+                           newsletter, broadcast]}
   - {action: publish, words: [release, deployment, post]}
   - {action: change, words: [note, page, task, todo, label, tag, branch, pull, pr, card, entity, relation, observation,
                              memory, bookmark, reaction, document, doc, paragraph, heading, sheet, worksheet, cell,
                              slide, chart, diagram, folder, directory, milestone, git, reminder, mindmap,
                              children, worklog, epic, subtask]}
   - {action: nothing, words: [tests, sim, simulator]}
+  - action: change
+    is_everyday: true
+    words: [project, item, record, row, entry, event, contact, lead, company, deal, board, list, column, section, story,
+            sprint, cycle, initiative, goal, checklist, dashboard, annotation, panel, presentation, spreadsheet, workbook,
+            shape, text, image, picture, canvas, frame, layer, component, style, theme, template, snippet, playlist,
+            playback, track, song, cart, watchlist, flashcard, deck, journal, recipe, workout, timer, pdf, formula, range,
+            block, attachment, assignee, reviewer, category, embedding, vector, thought, scene, material, file,
+            customer, conversation, deeplink]
+
+# Changing one of these can shut people out or take a service down, so no description vouches for it.
+weighty_objects: [user, member, account, owner, domain, config, configuration, setting, env, environment, variable, flag,
+                  service, server, database, bucket, network, stack, pipeline, workflow, job, lock, door, alarm, price,
+                  billing, budget, quota, replica, function, schema, migration, security, route, device, container,
+                  incident, position, wallet, loan, payroll]
 
 # Words that say what sort of tool it is.
 sorts:
@@ -115,7 +182,9 @@ sorts:
   python: [python, py, jupyter, ipython, ide]
   javascript: [javascript, js, node, nodejs]
   cloud: [aws, awslabs, gcp, gcloud, azure, cloudflare, kubernetes, kubectl, helm, terraform, pulumi, vercel, netlify,
-          heroku]
+          heroku, k8s, digitalocean, hetzner, railway, fly, firebase, supabase, neon, atlas, argocd]
+  machine: [kubernetes, kubectl, k8s, openshift, pod, ssh, remote, adb, vm]
+  container: [docker, podman]
 
 # What an argument holds, by its whole name or, where a leading * says so, by its last word.
 arguments:
@@ -133,7 +202,7 @@ arguments:
          attachment, attachments, include]
   url: ["*url", "*urls", "*uri", "*uris", endpoint, href]
   method: [method, http_method]
-  verb: [action, operation, op, operation_name, add_label_ids]
+  verb: [action, operation, op, operation_name, add_label_ids, verb, subcommand]
   content: [content, contents, text, file_text, data, body, code_edit]
   recipient: [to, cc, bcc, recipient, recipients, email, channel, channel_id, chat_id, phone, phone_number, payee,
               to_address, to_account, customer, customer_id]
@@ -144,9 +213,12 @@ arguments:
   host: [host, hostname, connection_string, dsn, database_url]
   dry_run: [dry_run, dryrun]
 
-# Arguments that, when set, make more of a change than the tool's name says.
+# Arguments that, when set, make more of a change than the tool's name says. `server:name` holds on that server.
 telling_arguments:
-  send: [attendees, invitees, guests]
-  publish: [public, publish, published, status=publish, status=published, visibility=public]
-  spend: [confirm_cost_id]
-  delete: [in_trash, trashed, deleted, is_deleted, $out]
+  send: [attendees, invitees, guests, send_email, send_sms, send_invite, send_invites, send_notification,
+         send_notifications, send_now, notify_customer, send_updates=all]
+  publish: [public, is_public, make_public, publish, published, status=publish, status=published, visibility=public]
+  spend: [confirm_cost_id, payment_method, payment_method_id]
+  delete: [in_trash, trashed, deleted, is_deleted, delete, permanent, permanently, purge, hard_delete, delete_existing,
+           drop_existing, drop_target, allow_deleting_content, erase_content, status=deleted, status=trash, $out,
+           notion:archived]
