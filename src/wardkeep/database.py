@@ -49,6 +49,7 @@ def open_database(
             raise UnavailableError(f"{path}: format {found} is newer than this Wardkeep reads; upgrade Wardkeep")
         if found == 0:
             if not write:
+                database.close()  # Left to the collector, it would keep this process on a -shm that may be replaced.
                 database = _reader(":memory:")
             if shrinks:
                 database.execute("PRAGMA auto_vacuum = INCREMENTAL")

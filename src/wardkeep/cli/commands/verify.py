@@ -10,6 +10,7 @@ from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.output import say, say_json
 from wardkeep.cli.progress import progress
 from wardkeep.errors import DamagedError, InputError
+from wardkeep.message_limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_MIB
 from wardkeep.quantities import counted
 from wardkeep.record import verify as chain
 from wardkeep.record.events import digest
@@ -125,9 +126,11 @@ def _hashes(path: str) -> list[str]:
 
     try:
         with open(path, "rb") as file:
-            content = file.read()
+            content = file.read(MAX_MESSAGE_BYTES + len(b"\r\n") + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; check the path") from error
+    if len(content) > MAX_MESSAGE_BYTES + len(b"\r\n"):
+        raise InputError(f"{path}: no call or result is larger than {MAX_MESSAGE_MIB} MiB; check the path")
     hashes: list[str] = [digest(content), digest(content.rstrip(b"\r\n"))]
     with contextlib.suppress(ValueError, TypeError, LookupError):
         fields = msgspec.json.decode(decode_text(content), type=dict)
