@@ -1,5 +1,7 @@
 """What the ledger makes of devices' reports, through a real server."""
 
+import html
+import re
 import shutil
 import tempfile
 import time
@@ -190,3 +192,14 @@ def test_commands_serve_monitoring(world):
     assert served.json_lines("devices", "--check", status=1)[0]["problems"] == ["revoked"]
     served.run("retire", snoozed.label)
     assert [len(served.json_lines("devices", option)) for option in ("--check", "--all")] == [0, 2]
+
+
+def test_long_list_comes_in_pages_that_keep_the_search(served, http):
+    rows = [(f"{number:016x}", f"desk-{number:03}", "", "good", "", "", "") for number in range(150)]
+    read(served, lambda sql: sql.insert("devices", rows))
+    headers = {"Authorization": f"Bearer {served.viewer('pager')}"}
+    first = http.get("/?q=DESK&problem=offline", headers=headers).text
+    onward = html.unescape(re.search(r'href="([^"]+)" rel="next"', first)[1])
+    second = http.get(onward, headers=headers).text
+    assert re.findall(r"desk-\d+", first + second) == [label for _, label, *_ in rows]
+    assert 'rel="next"' not in second

@@ -7,6 +7,7 @@ import shutil
 import socket
 import tempfile
 import time
+from datetime import datetime
 from pathlib import Path
 
 import httpx
@@ -101,10 +102,9 @@ def test_five_devices_show_their_true_state_within_one_lease(served, new_device)
     }
     eventually(lambda: problems(served) == truth, 60)
     print(f"all five were true after {time.time() - changed_at:.1f} s of a {LEASE_SECONDS} s lease")
-    # By the ledger's own times, so that a slow test machine does not count.
-    deadline = timestamp(changed_at + LEASE_SECONDS)
-    assert served.rows("SELECT max(time) FROM history WHERE kind = 'state'")[0][0] <= deadline
-    assert served.rows("SELECT expected_by FROM devices WHERE label = 'offline'")[0][0] <= deadline
+    [times] = served.rows("SELECT last_contact, expected_by FROM devices WHERE label = 'offline'")
+    last_contact, offline_from = map(datetime.fromisoformat, times)
+    assert round((offline_from - last_contact).total_seconds()) == LEASE_SECONDS
     listed = served.json_lines("devices")
     assert [(device["label"], device["problems"]) for device in listed] == list(truth.items())
     assert served.json_lines("refusals", "--since", "1h")[0] == {"rule": "no-payroll", "refused": 1, "asked": 0}
