@@ -1,4 +1,4 @@
-"""How quickly the activity view answers on a long record, and what an open dashboard costs the gate.
+"""How quickly `report`, `sessions` and the activity view answer on a long record, and what an open tab costs the gate.
 
 Usage: python -m benchmarks.dashboard [EVENTS]
 """
@@ -21,7 +21,7 @@ from tests.support.dashboard import Dashboard
 from tests.support.world import World
 from wardkeep.home import Home
 from wardkeep.record import index
-from wardkeep.record.events import GENESIS, CallBody, RecordedEffect
+from wardkeep.record.events import GENESIS, CallBody, RecordedChange, RecordedChanges, RecordedEffect
 from wardkeep.record.writer import RecordWriter
 
 COMMANDS = ("git diff src/part@@.py", "pytest tests/test_@@.py -q", "rg -n name@@ src", "npm run build -- --id @@")
@@ -41,24 +41,36 @@ FROM events WHERE seq <= {PATTERN}"""
 
 
 def fill(home, events):
-    """Shaped and indexed as the daemon would, but the copies would not verify. One call in a thousand is denied."""
+    """Shaped and indexed as the daemon would, but the copies would not verify.
+
+    There are four projects. One call in a thousand is denied, one in a hundred pushes, and one in five changes a file.
+    """
     home.create()
     chain = RecordWriter(home)
     for number in range(PATTERN // 2):
         command = COMMANDS[number % len(COMMANDS)]
+        project = f"/srv/app{number // 250}"
+        effect = RecordedEffect("process.run", command.split()[0], command=command)
+        if number % 100 == 50:
+            effect = RecordedEffect("net.send", "origin", command="git push")
+        outcome = {"raw": GENESIS, "bytes": 100}
+        if number % 5 == 1:
+            changed = RecordedChange(f"{project}/src/part@@.py", "modified")
+            outcome["changes"] = RecordedChanges([changed], 1, GENESIS, whole=True)
         body = CallBody(
             tool="Bash",
             arguments=json.dumps({"command": command}),
             door="hook",
-            cwd="/srv/app",
-            effects=(RecordedEffect("process.run", command.split()[0], command=command),),
+            cwd=project,
+            workspace=(project,),
+            effects=(effect,),
             decision="allow" if number else "deny",
             rule="default",
             raw=GENESIS,
         )
         caller = {"call": f"c{number:015}", "session": f"s{number // 250:08}", "client": "claude-code"}
         chain.append("intent", "released" if number else "refused", body, **caller)
-        chain.append("outcome", "ok", {"raw": GENESIS, "bytes": 100}, **caller)
+        chain.append("outcome", "ok", outcome, **caller)
     chain.close()
     with contextlib.closing(sqlite3.connect(home.record)) as record:
         record.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
@@ -82,9 +94,11 @@ def timings(action, times):
 def activity(ui, events):
     requests = {
         "sessions": ("sessions", {}),
+        "report": ("report", {}),
         "newest calls": ("calls", {}),
         "calls half-way back": ("calls", {"before": events // 2}),
         "an old session": ("calls", {"session": "s00000001"}),
+        "one project": ("calls", {"project": "/srv/app1"}),
         "denied calls": ("calls", {"verdict": "deny"}),
         "search, common word": ("calls", {"text": "pytest"}),
         "search, rare word": ("calls", {"text": "part4242.py"}),
@@ -95,6 +109,13 @@ def activity(ui, events):
     for label, (name, query) in requests.items():
         took = timings(partial(ui.get, name, **query), 9)
         print(f"{label:28} median {statistics.median(took) * 1e3:6.1f} ms, slowest {max(took) * 1e3:6.1f} ms")
+
+
+def commands(world):
+    """Whole commands, from the start of Python. The report's day holds every event, which is its worst case."""
+    for line in ("--version", "sessions", "sessions --json --project app1", "report", "report --json"):
+        took = timings(partial(world.run, *line.split()), 5)
+        print(f"wardkeep {line:31} median {statistics.median(took):.2f} s, slowest {max(took):.2f} s")
 
 
 def one_round(proxy, daemon):
@@ -132,6 +153,7 @@ def main():
         try:
             fill(Home(world.state), events)
             print(f"{events:,} events")
+            commands(world)
             ui = Dashboard(world).signed_in()
             activity(ui, events)
             gate(world, ui)

@@ -206,7 +206,7 @@ def test_one_press_allows_no_call_that_was_not_shown_and_each_can_be_answered_al
     world.request("status")  # It is served once the daemon has given the answer to them all.
     expect(lines).to_have_count(len(left := person.open_questions()))
     assert "production" in left[-1].reason
-    expect(page.locator(".card .who")).to_contain_text("2 folders")
+    expect(lines.last).to_contain_text("in ~/live")
 
     expect(lines.last.locator(".differs")).to_contain_text("production")
     lines.last.get_by_role("button", name="Deny this call").click()

@@ -69,7 +69,7 @@ def test_report_says_what_happened_in_each_project_and_its_lines_act_on_that(wor
 
 def test_every_format_keeps_an_agents_text_as_text(world, night):
     text = world.run("report", "-n", "1").stdout
-    assert "and 2 more" in text and "\n# c" not in text
+    assert "and 2 more" in text and text.count("  npm publish") == 1 and "\n# c" not in text
     [parsed] = world.json_lines("report", "--json", "--project", "app")
     assert parsed["projects"][0]["waiting"]["items"][0]["command"] == "wardkeep approvals allow 1"
     written = world.run("report", "--format", "markdown").stdout

@@ -35,7 +35,10 @@ def test_sessions_are_listed_and_chosen_by_project_or_the_clients_own_id(world):
     assert len(world.json_lines("replay", "--json", "--project", "app")) == 3
     assert [one["change"] for one in world.json_lines("changes", "--json", "--session", OWN_ID)] == ["added"]
     assert world.json_lines("undo", "--json", "--project", "site") == []
-    assert "Release it" not in world.run("export").stdout
+    bundle = world.run("export", "--project", "app").stdout
+    assert ["npm publish" in bundle, "Release it" in bundle, "/site" in bundle] == [True, False, False]
+    world.run("approvals", "allow", "1", "--always")
+    assert [len(world.json_lines("grants", "--json", "--project", name)) for name in ("app", "site")] == [1, 0]
 
 
 def test_project_is_found_by_name_or_path_even_when_it_is_gone(world, gate, monkeypatch):

@@ -87,6 +87,7 @@ def test_late_answer_snooze_trust_and_undo_can_be_listed(world):
     assert [line["control"] for line in world.log("--all", "--project", elsewhere)] == ["snoozed"]
 
 
+@pytest.mark.slow
 def test_status_opens_with_what_applies_here_and_now(world):
     def opening():
         return dict(re.split(r"  +", line, maxsplit=1) for line in world.run("status").stdout.splitlines()[:7])
@@ -94,7 +95,8 @@ def test_status_opens_with_what_applies_here_and_now(world):
     assert opening()["guarded"].startswith("No client is guarded")
     wire(world, "claude-code")
     Work(world).shell("./build", lambda: world.write("made.txt"))
-    assert [opening()[label] for label in ("here", "guarded", "protected")] == [
+    opened = opening()
+    assert [opened[label] for label in ("here", "guarded", "protected")] == [
         "~/app",
         "Claude Code",
         "1 file in a snapshot",

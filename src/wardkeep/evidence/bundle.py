@@ -32,10 +32,13 @@ class Selection(NamedTuple):
     """Calls whose private salts go with them."""
     transcripts: bool = False
     allow_secrets: bool = False
+    among: frozenset[str] | None = None
+    """Only these sessions, such as those of one project."""
 
     def shows(self, header: Header) -> bool:
         in_time = self.since <= header.time <= (self.until or header.time)
-        return (in_time and self.session in ("", header.session)) or header.call in self.disclose
+        is_among = self.among is None or header.session in self.among
+        return (in_time and is_among and self.session in ("", header.session)) or header.call in self.disclose
 
 
 def stream(home: Home, selection: Selection | None = None) -> Iterator[bytes]:

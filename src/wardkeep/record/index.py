@@ -46,7 +46,7 @@ _FILL = (
 # Empty if the index was made from another record.
 _REACH = "SELECT seq FROM reach JOIN events USING (seq, signature)"
 # Older events may have been packed, and those are not searched.
-_BEFORE_FIRST = "SELECT ifnull(min(seq) - 1, 0) FROM events"
+_BEFORE_FIRST = f"SELECT ifnull(min(seq) - 1, 0) / {marks.BLOCK} * {marks.BLOCK} FROM events"
 
 
 class Way(NamedTuple):

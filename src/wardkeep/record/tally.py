@@ -98,7 +98,8 @@ _SESSIONS = """
 , sessions AS (
     SELECT session, max(client) AS client, max(conversation) AS conversation, max(project) AS project,
         min(first) AS first, max(last) AS last, json_group_array(json_array(marks, calls)) AS counts
-    FROM tallies WHERE session != '' AND (:session = '' OR session = :session) AND (:project IS NULL OR project = :project)
+    FROM tallies WHERE session != '' AND (:session = '' OR session = :session)
+        AND (:project IS NULL OR project = :project)
     GROUP BY session HAVING max(last) < :before ORDER BY max(last) DESC LIMIT -1)
 SELECT s.session, client, conversation, project,
     ifnull(json_extract(CASE WHEN json_valid(a.body) THEN a.body END, '$.cwd'), ''), a.time, z.time, last, counts

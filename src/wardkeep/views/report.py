@@ -10,7 +10,7 @@ from wardkeep.record.tally import LoggedProject
 class Item(Struct, kw_only=True):
     """One statement."""
 
-    subject: str
+    subject: str = ""
     """A call, a path or a client. It may be an agent's own text."""
     says: str
     command: str
@@ -20,6 +20,7 @@ class Item(Struct, kw_only=True):
     session: str = ""
     call: str = ""
     question: str = ""
+    state: str = ""
     ran: str = ""
     path: str = ""
 

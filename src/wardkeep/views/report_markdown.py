@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from wardkeep.views.report import TITLES, Report, Section, sections_of
 from wardkeep.visible import visible
 
-_WORD = re.compile(r"(?P<start>\(?)(?P<word>\S+?)(?P<end>[,.;:)]*)(?=\s|$)")
+_WORD = re.compile(r"(?P<start>\(?)(?P<word>`[^`]+`|\S+?)(?P<end>[,.;:)]*)(?=\s|$)")
+_ADVICE = re.compile(r"\A`(wardkeep [^`]+)`\Z")
 _PLAIN = re.compile(r"[^\W_]+(?:[-',][^\W_]+)*")
 
 
@@ -44,7 +45,8 @@ def _prose(text: str) -> str:
     def safe(found: re.Match[str]) -> str:
         if _PLAIN.fullmatch(found["word"]):
             return found[0]
-        return f"{found['start']}{_code(found['word'])}{found['end']}"
+        word = _ADVICE.sub(r"\1", found["word"])
+        return f"{found['start']}{_code(word)}{found['end']}"
 
     return _WORD.sub(safe, visible(text))
 

@@ -25,7 +25,7 @@ class Choice(Struct):
 def report(home: Home, choice: Choice) -> dict[str, Any]:
     length = seconds(choice.within)
     since = timestamp(max(0, time.time() - length) // 60 * 60) if length else ""
-    found = report_on(home, Wanted(since, project=choice.project, most=_MOST_ITEMS))
+    found = report_on(home, Wanted(since, project=choice.project, most=_MOST_ITEMS, says_it_once=True))
     with Tally(home) as tally:
         known = project_choices(tally)
     return {

@@ -10,12 +10,14 @@ from typing import Annotated
 from typer import Option
 
 from wardkeep.cli.context import examples, home, new_app
+from wardkeep.cli.options import Project, chosen_project
 from wardkeep.cli.output import remark
 from wardkeep.cli.progress import progress
 from wardkeep.cli.timespec import moment
 from wardkeep.errors import InputError
 from wardkeep.quantities import spell_size
 from wardkeep.record.log import Log
+from wardkeep.record.tally import Tally
 
 app = new_app()
 
@@ -30,6 +32,7 @@ def export(
         str | None, Option(metavar="TIME", help="Show only bodies from this time: 2h, yesterday, 2026-03-01T14:30.")
     ] = None,
     until: Annotated[str | None, Option(metavar="TIME", help="Show only bodies up to this time.")] = None,
+    project: Project = None,
     disclose: Annotated[
         list[str] | None, Option(metavar="CALL", help="Add the salts that let others confirm a call's unmasked text.")
     ] = None,
@@ -47,20 +50,27 @@ def export(
     if verifier:
         _save(verifier, [verifier_page()])
         remark(f"Wrote {verifier}. Open it in a browser, and drop a bundle on it.")
-        if out is None and not (session or since or until or disclose or transcripts):
+        if out is None and not (project or session or since or until or disclose or transcripts):
             return
+    folder = chosen_project(project)
     with Log(home()) as record:
-        session = record.session_named(session) if session else ""
+        session = record.session_named(session, folder or None) if session else ""
         start, end = moment(since or ""), moment(until or "", end_of_day=True)
         if (since or until) and not any(record.spans(start, end)):
             raise InputError("nothing was recorded in that time; `wardkeep log` shows when calls were made")
-    pieces = stream(home(), Selection(session, start, end, tuple(disclose or ()), transcripts, allow_secrets))
+    among = _sessions_of(folder) if folder else None
+    pieces = stream(home(), Selection(session, start, end, tuple(disclose or ()), transcripts, allow_secrets, among))
     if out is None or out == "-":
         sys.stdout.buffer.writelines(pieces)
         return
     with progress("Exporting"):
         size = _save(out, pieces)
     remark(f"Wrote {out} ({spell_size(size)}). Whoever checks it needs an anchor that was kept elsewhere.")
+
+
+def _sessions_of(project: str) -> frozenset[str]:
+    with Tally(home()) as tally:
+        return frozenset(session.id for session in tally.sessions(project=project))
 
 
 def _save(path: str, pieces: Iterable[bytes]) -> int:

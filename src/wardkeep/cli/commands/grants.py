@@ -6,6 +6,7 @@ from typer import Argument, Context, Option
 
 from wardkeep.approvals.grants import Grant, Grants
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
+from wardkeep.cli.options import Project, chosen_project
 from wardkeep.cli.output import local_time, remark, say, say_json, say_table
 from wardkeep.errors import InputError
 from wardkeep.ipc import controls
@@ -15,16 +16,17 @@ app = new_app(epilog=examples("wardkeep grants revoke 3fa9c1"))
 
 
 @app.callback(invoke_without_command=True)
-def grants(context: Context, as_json: AsJson = False) -> None:
+def grants(context: Context, as_json: AsJson = False, project: Project = None) -> None:
     """List or revoke the answers that Wardkeep remembers."""
     if not context.invoked_subcommand:
-        list_grants(as_json)
+        list_grants(as_json, project)
 
 
 @app.command("list", epilog=examples("wardkeep grants list --json"))
-def list_grants(as_json: AsJson = False) -> None:
+def list_grants(as_json: AsJson = False, project: Project = None) -> None:
     """Show each grant and what it covers."""
-    found = _stored()
+    folder = chosen_project(project)
+    found = [grant for grant in _stored() if not folder or grant.project in (None, folder)]
     if as_json:
         for grant in found:
             say_json(grant)

@@ -47,7 +47,9 @@ def report(
     from wardkeep.views.reporting import Wanted, report_on
 
     output = _one_format(output, as_markdown, as_json)
-    found = report_on(home(), Wanted(*period(since, until), chosen_project(project), most or _MOST[output]))
+    start, end = period(since, until)
+    wanted = Wanted(start, end, chosen_project(project), most or _MOST[output], says_it_once=output != "json")
+    found = report_on(home(), wanted)
     if output == "json":
         say_json(found)
     elif output == "markdown":

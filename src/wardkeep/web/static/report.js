@@ -40,7 +40,7 @@ const show = latest(() => {
   // Drawing it again would drop what the person has selected.
   if (drawn === (drawn = JSON.stringify([query(), summary, sections, projects, controls]))) return;
   fill(body,
-    h("p.lead", summary, " ", h("span.soft", `Since ${new Date(since).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}.`)),
+    h("p.lead", summary, h("span.soft", `Since ${new Date(since).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}.`)),
     sections.map((each) => h(".panel", section(each))),
     projects.map(projectPanel),
     !projects.length && empty("No agent has worked in this time", "Choose a longer period, or another project."),
@@ -71,7 +71,7 @@ function item(each, part) {
   const when = each.time && h("time.soft", new Date(each.time).toLocaleString([], { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" }));
   return h("li.item",
     each.subject && h(part === "work" ? "strong" : "code", marked(each.subject)),
-    h("p", when, when && " ", advice(each.says), " ", action(each, part)),
+    h("p", when, when && " ", (["unguarded", "paid"].includes(part) ? advice : marked)(each.says), " ", action(each, part)),
     part !== "controls" && each.command && copyable(each.command));
 }
 
