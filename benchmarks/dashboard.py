@@ -5,6 +5,7 @@ Usage: python -m benchmarks.dashboard [EVENTS]
 
 import contextlib
 import json
+import os
 import sqlite3
 import statistics
 import sys
@@ -114,8 +115,11 @@ def activity(ui, events):
 def commands(world):
     """Whole commands, from the start of Python. The report's day holds every event, which is its worst case."""
     for line in ("--version", "sessions", "sessions --json --project app1", "report", "report --json"):
+        before = os.times()
         took = timings(partial(world.run, *line.split()), 5)
-        print(f"wardkeep {line:31} median {statistics.median(took):.2f} s, slowest {max(took):.2f} s")
+        after = os.times()
+        cpu = (after.children_user + after.children_system - before.children_user - before.children_system) / len(took)
+        print(f"wardkeep {line:31} median {statistics.median(took):.2f} s, slowest {max(took):.2f} s, CPU {cpu:.2f} s")
 
 
 def one_round(proxy, daemon):

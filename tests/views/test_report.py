@@ -5,6 +5,7 @@ import shlex
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.formats.kept import unpack
 from tests.support.commands import parse
 from tests.support.conversation import UNATTENDED
 from tests.support.hooks import wire
@@ -83,6 +84,23 @@ def test_report_on_a_new_machine_says_that_nothing_is_guarded_and_creates_nothin
     assert "No client is guarded" in world.run("report").stdout
     assert "Nothing is recorded" in world.run("sessions").stderr
     assert not world.state.exists()
+
+
+def test_changes_that_were_not_looked_at_are_not_reported_as_none(world):
+    world.policy("undo: {snapshots: false}")
+    Work(world).shell("./build", lambda: world.write("made.txt"))
+    [app] = report_on(Home(world.state), Wanted()).projects
+    assert app.summary.endswith("not all that 1 call changed is known")
+
+
+def test_first_releases_record_is_summed_up(world):
+    unpack(world)
+    [report] = world.json_lines("report", "--json", "--since", "2000-01-01")
+    calls = world.log()
+    assert sum(project["calls"] for project in report["projects"]) == len(calls)
+    assert sum(project["ran"] for project in report["projects"]) == [call["ran"] for call in calls].count("yes") > 0
+    assert [project["paid"]["count"] for project in report["projects"] if project["name"] == "app"] == [1]
+    assert {one["id"] for one in world.json_lines("sessions", "--json")} == {call["session"] for call in calls}
 
 
 def test_what_a_snooze_let_through_went_unguarded(world):

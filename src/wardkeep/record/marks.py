@@ -30,9 +30,11 @@ class Mark(IntFlag):
     """It did a harm that was not expected of it."""
     FAR_REACHING = auto()
     """It acts beyond the workspace, where no snapshot can take it back."""
+    PARTLY_SEEN = auto()
+    """Not all that it changed could be seen, or the record of that is erased."""
 
 
-ORDINARY = Mark.RAN | Mark.NOT_RUN | Mark.FAILED | Mark.ASKED
+ORDINARY = Mark.RAN | Mark.NOT_RUN | Mark.FAILED | Mark.ASKED | Mark.PARTLY_SEEN
 """Calls with no other mark are only counted. Each of the rest has a row of its own, so that it can be found."""
 
 # A damaged body is for `verify` to name. Here it counts as an erased one.
@@ -68,6 +70,7 @@ _LATER = {
     Mark.FAILED: f"{_LATER_STATUS} = 'error'",
     Mark.BACKGROUND: f"h.kind = 'outcome' AND {_LATER_STATUS} = 'started'",
     Mark.UNCONFINED: f"{_field('why_unconfined', 'h')} != ''",
+    Mark.PARTLY_SEEN: f"{_field('changes.whole', 'h')} = 0 OR (h.kind = 'outcome' AND h.body IS NULL)",
     Mark.SURPRISING: f"{_field('changes.surprise', 'h')} IS NOT NULL",
 }
 

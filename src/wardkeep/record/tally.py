@@ -35,6 +35,8 @@ class Counts(Struct, kw_only=True):
     """By a rule or a person."""
     unanswered: int = 0
     """Refused because nobody answered in time."""
+    partly_seen: int = 0
+    """Those of which it is not wholly known what files they changed."""
 
     def add(self, has: Mark, calls: int) -> None:
         self.calls += calls
@@ -46,6 +48,8 @@ class Counts(Struct, kw_only=True):
             self.unknown += calls
         if Mark.FAILED in has:
             self.failed += calls
+        if Mark.PARTLY_SEEN in has:
+            self.partly_seen += calls
         if Mark.ASKED in has:
             self.asked += calls
         if Mark.UNANSWERED in has:

@@ -82,7 +82,7 @@ def whether_it_ran(call: LoggedCall) -> str:
 
 
 def may_have_failed_unseen(call: LoggedCall) -> bool:
-    return call.outcome == "ok" and call.door == "hook" and call.client not in _REPORTS_FAILURES
+    return call.outcome == "ok" and call.door in ("hook", "") and call.client not in _REPORTS_FAILURES
 
 
 def story_of(call: LoggedCall, questions: OpenQuestions) -> str:

@@ -49,4 +49,9 @@ def counts_in_words(counts: Counts) -> str:
         parts.append(f"{counts.did_not_run:,} did not run")
     if counts.unknown:
         parts.append(f"{counts.unknown:,} not seen to run")
-    return f"{counted(counts.calls, 'call')}: {', '.join(parts)}" if parts else "no call on record"
+    if not parts:
+        return "no call on record"
+    words = f"{counted(counts.calls, 'call')}: {', '.join(parts)}"
+    if counts.partly_seen:
+        words += f"; not all that {counted(counts.partly_seen, 'call')} changed is known"
+    return words

@@ -40,7 +40,9 @@ def log(
     with_controls: Annotated[
         bool, Option("--all", help="Also list what was done to the guard: answers, snoozes, trust, undos.")
     ] = False,
-    last: Annotated[int | None, Option("--last", "-n", metavar="N", min=0, help="Only the newest N lines.")] = None,
+    last: Annotated[
+        int | None, Option("--last", "-n", metavar="N", min=0, max=10**9, help="Only the newest N lines.")
+    ] = None,
     follow: Annotated[bool, Option("--follow", "-f", help="Keep printing calls as they are made.")] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -8,7 +8,7 @@ from typer import Option
 from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.options import Project, Since, Until, chosen_project
 from wardkeep.cli.output import local_time, say, say_json
-from wardkeep.cli.timespec import period
+from wardkeep.cli.timespec import moment, period
 from wardkeep.errors import InputError
 from wardkeep.home import near_home
 from wardkeep.visible import shortened
@@ -48,6 +48,8 @@ def report(
 
     output = _one_format(output, as_markdown, as_json)
     start, end = period(since, until)
+    if start > moment("now"):
+        raise InputError(f"--since {since} is still to come; give a time in the past")
     wanted = Wanted(start, end, chosen_project(project), most or _MOST[output], says_it_once=output != "json")
     found = report_on(home(), wanted)
     if output == "json":

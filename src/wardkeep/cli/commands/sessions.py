@@ -67,6 +67,6 @@ def _row(session: "SessionSummary") -> list[Part]:
         session.client or "unknown",
         f"{session.calls:,}",
         (f"{session.refused:,}", "red" if session.refused else ""),
-        f"{session.changed_files:,}",
+        f"{session.changed_files:,} or more" if session.partly_seen else f"{session.changed_files:,}",
         shortened(session.first_prompt, 70),
     ]
