@@ -49,7 +49,10 @@ def cells_under(data: bytes, heading: bytes, engine: Engine) -> Iterator[tuple[b
     """The heading, start and end of each cell whose heading matches that pattern. A cell may come more than once."""
     is_wanted = engine(heading).search
     done = width = second_headers = 0
-    for top in sorted({*_first_lines(data), *_ruled_lines(data), *_first_full_rows(data, engine)}):
+    tops = _first_lines(data)
+    if len(tops) == _TOP_LINES:
+        tops += [*_ruled_lines(data), *_first_full_rows(data, engine)]
+    for top in sorted(set(tops)):
         line = _ROW.match(data, top, top + _LONGEST_HEADER)
         if not (line and _MARK.search(line[0]) and is_wanted(line[0])):
             continue
