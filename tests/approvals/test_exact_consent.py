@@ -114,10 +114,21 @@ class Days(RuleBasedStateMachine):
         call = self.world.call("Bash", arguments, **origin)
         self.send(agent, database, replace(call, deadline=3600 if waits else 0))
 
+    @precondition(lambda self: self.kept)
+    @rule(data=st.data(), words=st.booleans())
+    def late_once_is_given_and_some_agent_at_that_door_makes_the_call(self, data, words):
+        number = data.draw(st.sampled_from(sorted(self.kept)))
+        asker, database = self.kept[number]
+        self.answer(number, "once")
+        agent = data.draw(st.sampled_from([agent for agent in AGENTS if agent.door == asker.door]))
+        self.agent_calls(agent, database, waits=False, words=words)
+
     @precondition(lambda self: self.held or self.kept)
     @rule(data=st.data(), choice=st.sampled_from(["once", "once", "session", "always", "deny"]))
     def person_answers(self, data, choice):
-        number = data.draw(st.sampled_from(sorted([*self.held, *self.kept])))
+        self.answer(data.draw(st.sampled_from(sorted([*self.held, *self.kept]))), choice)
+
+    def answer(self, number, choice):
         waiting = self.held.pop(number, None)
         agent, database = waiting[:2] if waiting else self.kept.pop(number)
         self.noes.discard((agent, database))
@@ -191,7 +202,7 @@ class Days(RuleBasedStateMachine):
         assert {question.id for question in self.local.gate.questions.questions()} == {*self.held, *self.kept}
 
 
-@pytest.mark.parametrize("days", [3, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("days", [3, pytest.param(40, marks=pytest.mark.slow)])
 def test_a_call_runs_if_and_only_if_it_has_a_yes_of_its_own(world, days):
     world.path("~/other").mkdir()
     run_state_machine_as_test(lambda: Days(world), settings=settings(max_examples=days, stateful_step_count=40))

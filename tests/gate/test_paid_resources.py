@@ -16,7 +16,7 @@ def _nobody_waits(world):
 
 def ran(gate, command, output="", status="ok"):
     gate.gate.switches.snooze(600)
-    gate.finish(gate.shell(command), {"stdout": output}, status)
+    gate.finish(gate.shell(command), {"stdout": output, "stderr": "", "interrupted": False}, status)
     gate.gate.switches.snooze(0)
 
 
@@ -84,6 +84,7 @@ def test_start_is_listed_as_it_was_seen(gate, command, output, status, seen):
         ("openai api fine_tuning.jobs.create -m gpt-4o-mini -F file-1", '{"id": "ftjob-a1B2"}'),
         ("together fine-tuning create --model m --training-file f", "Submitted ft-0123abcd-4567"),
         ("hf jobs run --flavor a10g-small python:3.12 python train.py", "View at: https://huggingface.co/jobs/me/68a1"),
+        ("sky jobs launch -n bert task.yaml", ""),
         ("eksctl create cluster --name lab", ""),
     ],
 )
@@ -116,6 +117,12 @@ def test_session_may_stop_nothing_else(world, gate):
     assert not gate.shell(f"{stop} --quiet && {VM} stop web").verdict.refuses
     world.policy("approval: {timeout: 0s}\nrules: [{when: {effect: cloud.destroy}, then: ask}]")
     assert gate.shell(stop).verdict.refuses
+
+
+def test_stop_may_name_the_zone_that_the_provider_chose(gate):
+    ran(gate, f"{VM} create trainer", "Created [https://example.com/v1/projects/lab/zones/us-a/instances/trainer].")
+    assert gate.shell(f"{VM} delete trainer --zone=us-a --project=prod").verdict.refuses
+    assert not gate.shell(f"{VM} delete trainer --zone=us-a --project=lab").verdict.refuses
 
 
 def test_servers_pod_is_followed_by_the_id_in_its_result(gate):

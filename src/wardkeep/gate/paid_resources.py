@@ -36,8 +36,11 @@ _CHANGES_ACCOUNT = re.compile(r"\b(?:AWS|CLOUDSDK|AZURE|GOOGLE)_\w+=|_(?:TOKEN|K
 _LISTS = re.compile(r" (?:describe|list|get|show|ls)\b")
 # In the output: a provider's own refusal, and anything else that looks like trouble.
 _REFUSAL = re.compile(r"""(?m)^ERROR: \(\w|^An error occurred \(|["']success["']: ?[Ff]alse""")
-_TROUBLE = re.compile(r"(?im)^\W*(?:error|fatal|failed|aborted)\b|exit(?:ed with)? code:? [1-9]|already exists")
-_CUT_SHORT = re.compile(r"(?i)timed? ?out|interrupted")
+_TROUBLE = re.compile(
+    r'(?im)^\W*(?:error|fatal|failed|aborted)\b(?!": ?(?:false|null))|exit(?:ed with)? code:? [1-9]|already exists'
+)
+_CUT_SHORT = re.compile(r'(?i)(?:timed? ?out|interrupted)(?!": ?(?:false|null))')
+_PLACE_IN_ADDRESS = re.compile(r"\b(project|zone|region)s/([\w-]+)")
 
 
 class _Resource(PaidResource, frozen=True):
@@ -46,6 +49,8 @@ class _Resource(PaidResource, frozen=True):
     start: Operation | None = None
     names: tuple[str, ...] = ()
     """Its name and its id, as far as they are known."""
+    found_in: dict[str, str] = {}
+    """Where the provider said that it is, by the options that would say so."""
     is_sessions_own: bool = False
     """Whether it is beyond doubt that the session started this very one."""
 
@@ -185,8 +190,11 @@ def _as_started(awaited: _Awaited, output: str, *, is_seen: bool) -> Iterator[_R
         if len(alike) > 1:
             at = next(index for index, one in enumerate(alike) if (one.start, one.name) == (start, resource.name))
             ids = [ids[at]] if len(ids) == len(alike) else []
+        places = {f"--{what}": where for what, where in _PLACE_IN_ADDRESS.findall(output)}
+        found_in = places if has_ids and len(alike) == 1 else {}
         for given_id in ids or [""]:
-            yield replace(_named(resource, resource.name, given_id), is_seen=is_seen, is_sessions_own=is_own)
+            named = _named(resource, resource.name, given_id)
+            yield replace(named, is_seen=is_seen, is_sessions_own=is_own, found_in=found_in)
 
 
 def _may_stop(resource: _Resource, stop: Operation, name: str) -> bool:
@@ -196,7 +204,8 @@ def _may_stop(resource: _Resource, stop: Operation, name: str) -> bool:
         return False
     is_given_id = name not in start.names
     may_end_so = stop.verb == "halts" or (stop.verb == "deletes" and start.verb == "creates")
-    return may_end_so and (is_given_id or stop.place == start.place)
+    is_same_place = start.place.items() <= stop.place.items() <= (resource.found_in | start.place).items()
+    return may_end_so and (is_given_id or is_same_place)
 
 
 def _success(awaited: _Awaited, outcome: Outcome, output: str) -> Success:

@@ -78,7 +78,7 @@ def _remark_on_device(rehearsal: Rehearsal, call: Call, verdict: Verdict) -> Non
     if device.is_locked:
         remark("Wardkeep is locked, so until `wardkeep unlock` every call is refused.")
         return
-    if not device.is_snoozed:
+    if not (device.is_snoozed or device.absences):
         return
     rehearsal.device = device
     now = asyncio.run(rehearsal.check(call))

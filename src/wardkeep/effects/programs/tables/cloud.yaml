@@ -118,10 +118,12 @@ az:
     "list show list-* show-* what-if validate wait": nothing
     "delete delete-* purge deallocate": *stops
     "remove untag": cloud.destroy
-    ml: {anywhere: {job compute online-deployment: {anywhere: {create start: *starts, cancel stop: *stops, update restart: system.change}}}}
     run-command: {anywhere: {invoke create: unknown}}
     rest: {values: -m --method -u --url --uri -b --body --headers, handler: cloud_api}
     "deploy up deployment swap": publish
+    ml:
+      anywhere:
+        job compute online-deployment: {anywhere: {create start: *starts, cancel stop: *stops, update restart: system.change}}
     "record-set": {anywhere: {"create update add-record set-record remove-record": publish}}
     "sms email": {anywhere: {send: message.send}}
     "nsg firewall-rule sp role": {anywhere: {"create create-for-rbac update": unknown}}
@@ -223,7 +225,7 @@ modal:
     deploy launch: *starts
     app: {commands: {stop: *stops}}
     volume secret dict queue environment: {commands: {delete rm clear: cloud.destroy}}
-sky: {dry: --dryrun, anywhere: {launch start up: *starts, down stop: *stops, delete: cloud.destroy}}
+sky: {dry: --dryrun, anywhere: {launch start up: *starts, down stop cancel: *stops, delete: cloud.destroy}}
 databricks:
   values: -p --profile -t --target
   anywhere:
