@@ -283,3 +283,13 @@ def test_hooks_turned_off_where_the_client_starts_are_reported_even_if_the_proje
         "turns the hooks off" in world.run("init", "--yes", "--client", "claude-code", "--no-project", status=1).stdout
     )
     assert "turns the hooks off" in world.run("doctor", status=1).stdout
+
+
+@pytest.mark.slow
+def test_doctor_says_that_the_person_is_away_only_where_that_holds(world):
+    world.commit({"app.py": ""})
+    wire(world, "cursor")
+    world.run("away", "1h")
+    assert "Away: ~/app" in world.run("doctor").stdout
+    world.project = world.outside.parent
+    assert "Away" not in world.run("doctor").stdout

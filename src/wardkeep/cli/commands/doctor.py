@@ -19,7 +19,6 @@ from wardkeep.quantities import counted
 if TYPE_CHECKING:
     from wardkeep.clients.wiring import Wiring
 
-PANEL = "Guard"
 app = new_app()
 
 _CALLS_SHOWN = 50
@@ -60,8 +59,10 @@ def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) ->
     from wardkeep.views.projects import project_at
 
     own_policy_in_force(wiring.home)  # A bad one is an error here, even where its last good version stands in.
-    policy = standing.policy_in(wiring.home, project or project_at(os.getcwd()))
+    here = project or project_at(os.getcwd())
+    policy = standing.policy_in(wiring.home, here)
     warnings = list(filter(None, (standing.observing_note(policy), standing.switch_note(wiring.home))))
+    warnings += [f"Away: {away}." for away in standing.absences_in(wiring.home, here)]
     ledger = ledger_problem()
     if ledger:
         warnings.append(f"The team's ledger: {ledger}.")
