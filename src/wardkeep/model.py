@@ -85,6 +85,8 @@ class Pausing(Struct, frozen=True):
     """The call is not about to run. The app only wants its question, if it would raise one."""
     step: str = ""
     """The framework's step that makes the call, which the framework may run again."""
+    repeat: int = 0
+    """How often this run of the step has made the very same call before."""
     choice: Literal["once", "session", "deny"] | None = None
     shown: str = ""
     """With a choice, a digest of what the app was asked."""

@@ -5,6 +5,7 @@ import importlib
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -151,6 +152,90 @@ def test_step_that_is_run_again_repeats_neither_a_call_nor_a_question(world):
     assert (shop.refunds, len(shop.questions)) == ([5, 100], 2)
 
 
+def test_replayed_call_is_told_that_it_ran_and_not_that_it_is_over_its_limit(world):
+    world.policy("limits: [{when: {effect: money.spend}, sum: amount, max: 5000, per: day}]")
+    shop = Shop("once")
+    with in_tool_call("step-1"):
+        assert shop.refund("ana") == "done"
+        assert "already been made" in shop.refund("ana")
+
+
+def test_session_follows_threads_and_the_jobs_of_a_shared_pool(world):
+    note = wardkeep.guard(effect="nothing", name="note")(lambda whose: None)
+
+    class Worker(threading.Thread):
+        def run(self):
+            note("di")
+
+    async def in_executor():
+        await asyncio.get_running_loop().run_in_executor(None, note, "ed")
+
+    with ThreadPoolExecutor(1) as pool:
+        for customer in ("ana", "bo"):
+            with wardkeep.session(customer):
+                list(pool.map(note, [customer]))
+        pool.submit(note, whose="").result()
+    threads = {"cy": threading.Timer(0, note, ["cy"]), "di": Worker(daemon=True)}
+    for customer, thread in threads.items():
+        with wardkeep.session(customer):
+            thread.start()
+            thread.join()
+    with wardkeep.session("ed"):
+        asyncio.run(in_executor())
+    made = [(call["conversation"], call["arguments"]["whose"]) for call in world.log()]
+    assert made == [(whose, whose) for whose in ("ana", "bo", "", "cy", "di", "ed")]
+
+
+IN_PROCESS_POOL = """
+import multiprocessing, wardkeep
+from concurrent.futures import ProcessPoolExecutor
+
+@wardkeep.guard(effect="nothing")
+def note(): ...
+
+with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+    for customer in ("ana", "bo"):
+        with wardkeep.session(customer):
+            pool.submit(note).result()
+    for _ in range(2):
+        pool.submit(note).result()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_forked_worker_does_not_keep_its_first_customer_and_a_call_outside_is_warned_of(world):
+    done = subprocess.run([sys.executable, "-c", IN_PROCESS_POOL], env=world.env, capture_output=True, check=True)
+    assert [call["conversation"] for call in world.log()] == ["ana", "bo", "", ""]
+    assert done.stderr.count(b"outside any") == 1
+
+
+@pytest.mark.parametrize(("is_daemon", "expected"), [(False, "ran"), (True, "outlived")])
+def test_thread_that_outlives_its_block_keeps_the_session_unless_it_may_be_a_worker(world, is_daemon, expected):
+    note = wardkeep.guard(effect="nothing", on_refusal=str)(lambda: "ran")
+    block_has_ended, results = threading.Event(), []
+
+    def work():
+        block_has_ended.wait()
+        results.append(note())
+        with wardkeep.session("bo"):
+            results.append(note())
+
+    with wardkeep.session("ana"):
+        (thread := threading.Thread(target=work, daemon=is_daemon)).start()
+    block_has_ended.set()
+    thread.join()
+    assert expected in results[0] and results[1] == "ran"
+    assert [call["conversation"] for call in world.log()] == ["ana", "bo"]
+
+
+def test_on_ask_that_runs_out_of_answers_does_not_hang_an_async_call():
+    @wardkeep.guard(effect="publish", on_ask=lambda _: next(iter([])))
+    async def publish(): ...
+
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        asyncio.run(asyncio.wait_for(publish(), 60))
+
+
 @pytest.mark.slow
 def test_on_ask_may_be_plain_or_async_and_holds_up_no_other_conversation(world):
     everyone_is_asked = threading.Barrier(200, timeout=60)
@@ -190,6 +275,12 @@ def test_what_on_ask_raises_passes_through_and_a_wrong_choice_is_no_yes(world):
         with pytest.raises(ValueError, match="on_ask must return"):
             publish(lambda _, wrong=wrong: wrong)
     assert len(world.json_lines("approvals", "list", "--json")) == 1
+
+
+@pytest.mark.parametrize("effect", ["file.delete", "git.discard", "git.rewrite", "db.destroy", "cloud.destroy"])
+def test_declared_loss_is_asked_about_though_its_target_is_unknown(effect):
+    with pytest.raises(wardkeep.RefusedError, match="has not come yet"):
+        wardkeep.guard(effect=effect, on_ask=lambda _: None)(lambda: pytest.fail("it ran"))()
 
 
 def test_yes_does_not_cover_a_loss_that_grew_while_the_app_asked(world):

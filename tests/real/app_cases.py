@@ -38,6 +38,99 @@ def parallel_calls_in_one_node_each_run_once():
         wardkeep.answer(questions[0].ticket, "deny" if questions[0].arguments["cents"] == 200 else "once")
         result = run(Command(resume=True))
     assert sorted(paid) == [5, 100, 300], paid
+    assert [message.content[:8] for message in result["messages"][1:]] == ["paid 5", "paid 100", "Wardkeep", "paid 300"]
+
+
+def results_outlast_a_restart_in_a_subgraph_on_each_kind_of_checkpointer():
+    from langchain_core.messages import AIMessage
+    from langchain_core.tools import tool
+    from langgraph.checkpoint.sqlite import SqliteSaver
+    from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.prebuilt import ToolNode
+    from langgraph.types import Command
+
+    @tool("pay", response_format="content_and_artifact")
+    def plain(cents: int):
+        """Pay."""
+        return pay(cents), {"receipt": cents}
+
+    @tool("pay", response_format="content_and_artifact")
+    async def later(cents: int):
+        """Pay."""
+        await asyncio.sleep(0.05)  # So that it is still under way when another call pauses the node.
+        return plain.func(cents)
+
+    def graph_of(one, saver):
+        node = ToolNode(wardkeep.guard_tools([one], EFFECTS, pause="langgraph"))
+        inner = StateGraph(MessagesState).add_node(node).add_edge(START, "tools").compile()
+        return StateGraph(MessagesState).add_node("inner", inner).add_edge(START, "inner").compile(saver)
+
+    def run_plain(one, start, config):
+        with SqliteSaver.from_conn_string("checkpoints.db") as saver:
+            return graph_of(one, saver).invoke(start, config, durability="exit")
+
+    def run_async(one, start, config):
+        async def run():
+            async with AsyncSqliteSaver.from_conn_string("checkpoints.db") as saver:
+                return await graph_of(one, saver).ainvoke(start, config)
+
+        return asyncio.run(run())
+
+    amounts = (5, 5, 100, 200)
+    calls = [{"name": "pay", "args": {"cents": cents}, "id": str(n)} for n, cents in enumerate(amounts)]
+    for thread, (run, one) in enumerate([(run_plain, plain), (run_async, plain), (run_async, later)]):
+        paid.clear()
+        config = {"configurable": {"thread_id": f"restart {thread}"}}
+        result = run(one, {"messages": AIMessage("", tool_calls=calls)}, config)
+        while questions := wardkeep.questions_in(result):
+            wardkeep.answer(questions[0].ticket, "once")
+            result = run(one, Command(resume=True), config)
+        receipts = [message.artifact for message in result["messages"][1:]]
+        assert receipts == [{"receipt": cents} for cents in amounts], (thread, result)
+        assert sorted(paid) == list(amounts), (thread, paid)
+
+
+def call_is_not_repeated_when_a_task_or_a_subgraph_after_it_pauses():
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.func import entrypoint, task
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.types import Command, interrupt
+
+    guarded = wardkeep.guard(**EFFECTS["pay"], on_ask=lambda question: interrupt(question.reason))(pay)
+    inner = StateGraph(MessagesState).add_node("pay", lambda _: {"messages": guarded(200)}).add_edge(START, "pay")
+    subgraph = inner.compile()
+
+    @task
+    def both():
+        return [guarded(6), guarded(100)]
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def flow(_):
+        return [guarded(5), *both().result(), guarded(7), subgraph.invoke({"messages": []})["messages"][0].content]
+
+    starts = ["go", Command(resume="once"), Command(resume="once")]
+    results = [flow.invoke(start, {"configurable": {"thread_id": "flow"}}) for start in starts]
+    assert paid == [5, 6, 100, 7, 200], paid
+    assert results[-1] == [f"paid {cents}" for cents in paid], results
+
+
+def node_may_mean_the_same_call_twice_but_its_retry_repeats_neither():
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.types import RetryPolicy
+
+    guarded = wardkeep.guard(**EFFECTS["pay"], on_ask=lambda _: "session")(pay)
+    attempts = []
+
+    def node(_):
+        attempts.append([guarded(100), guarded(100)])
+        if len(attempts) == 1:
+            raise ConnectionError
+
+    graph = StateGraph(MessagesState).add_node(node, retry_policy=RetryPolicy(initial_interval=0, jitter=False))
+    graph.add_edge(START, "node").compile(InMemorySaver()).invoke({"messages": []}, {"configurable": {"thread_id": 1}})
+    assert (paid, attempts) == ([100, 100], [["paid 100"] * 2] * 2), (paid, attempts)
 
 
 def interrupt_in_the_apps_own_on_ask_gets_each_call_its_own_answer():
@@ -49,6 +142,7 @@ def interrupt_in_the_apps_own_on_ask_gets_each_call_its_own_answer():
     results = [run(Command(resume=choice)) for choice in ("once", "deny", "once")]
     assert ["__interrupt__" in result for result in results] == [True, True, False]
     assert paid == [100, 300], paid
+    assert [message.content[:8] for message in results[-1]["messages"]] == ["paid 100", "Wardkeep", "paid 300"]
 
 
 def async_tool_may_hand_the_whole_question_to_interrupt():
@@ -171,7 +265,24 @@ def openai_agent_that_is_a_tool_of_another_pauses_the_whole_run():
     assert asyncio.run(converse()) == "paid 100"
 
 
+def openai_tool_that_raises_still_tells_the_model():
+    from agents import Agent, Runner, function_tool
+    from with_openai_agents import ScriptedModel
+
+    @function_tool(failure_error_function=lambda _, error: f"Sorry: {error}")
+    def fail(cents: int) -> str:
+        raise ValueError("the bank is closed")
+
+    agent = Agent("payer", tools=wardkeep.guard_tools([fail], {"fail": "db.write"}))
+    agent.model = ScriptedModel([("fail", {"cents": 100})])
+    assert asyncio.run(Runner.run(agent, "Pay")).final_output == "Sorry: the bank is closed"
+
+
 CASES = [
+    call_is_not_repeated_when_a_task_or_a_subgraph_after_it_pauses,
+    results_outlast_a_restart_in_a_subgraph_on_each_kind_of_checkpointer,
+    node_may_mean_the_same_call_twice_but_its_retry_repeats_neither,
+    openai_tool_that_raises_still_tells_the_model,
     parallel_calls_in_one_node_each_run_once,
     interrupt_in_the_apps_own_on_ask_gets_each_call_its_own_answer,
     async_tool_may_hand_the_whole_question_to_interrupt,

@@ -62,6 +62,7 @@ def test_runs_that_are_replayed_or_resumed_early_make_each_call_once(world, pyth
     world.policy("rules: [{when: {arguments: {amount: {max: 10}}}, then: allow}]")
     run(world, python, HERE / "app_cases.py", EXAMPLES)
     assert {key for call in world.log() for key in call["arguments"]} == {"cents"}
+    assert [call["outcome"] for call in world.log("--tool", "fail")] == ["error"]
 
 
 SERVERS = {

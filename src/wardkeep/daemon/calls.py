@@ -86,6 +86,7 @@ class Calls:
             question=judgement.question if self._gate.questions.is_open(judgement.question) else "",
             for_app=msgspec.to_builtins(judgement.for_app),
             was_paused=judgement.was_paused,
+            runs_once=judgement.runs_once,
         )
 
     async def _write_off(self, connection: str) -> None:

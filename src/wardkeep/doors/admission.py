@@ -24,15 +24,20 @@ _MAX_QUESTIONS = 5
 class Admission:
     """Admitting raises RefusedError, or whatever `on_ask` raises."""
 
-    def __init__(self, gate: GateClient, proposal: Proposal, on_ask: OnAsk | None) -> None:
+    def __init__(self, gate: GateClient, proposal: Proposal, on_ask: OnAsk | None, repeat: int = 0) -> None:
+        self.was_paused = False
+        self.runs_once = False
+        """These two are as the daemon has said in `Judged`."""
+        self.has_run_before = False
+        """Whether it is refused because an earlier run of its step has made it."""
         self._gate = gate
         self._proposal = proposal
         self._on_ask = on_ask
-        self._pausing = PausingFields(step=steps.current_step(), can_ask=bool(on_ask))
+        self._pausing = PausingFields(step=steps.current_step(), repeat=repeat, can_ask=bool(on_ask))
         self._questions_put = 0
 
     def admit(self) -> Permit:
-        while question := _question_in(reply := self._gate.propose(self._next_proposal())):
+        while question := self._read(reply := self._gate.propose(self._next_proposal())):
             assert self._on_ask
             choice: object = self._on_ask(question)
             if inspect.isawaitable(choice):
@@ -42,7 +47,7 @@ class Admission:
         return self._permit(reply)
 
     async def admit_async(self) -> Permit:
-        while question := _question_in(reply := await self._gate.propose_async(self._next_proposal())):
+        while question := self._read(reply := await self._gate.propose_async(self._next_proposal())):
             assert self._on_ask
             choice: object
             if inspect.iscoroutinefunction(self._on_ask):
@@ -61,6 +66,14 @@ class Admission:
     def _next_proposal(self) -> Proposal:
         return self._proposal._replace(pausing=self._pausing) if any(self._pausing.values()) else self._proposal
 
+    def _read(self, reply: Reply) -> Question | None:
+        """Note what the reply says of the call's step, and return its question, if it has one."""
+        if isinstance(reply.body, Judged):
+            self.was_paused |= reply.body.was_paused
+            self.runs_once = reply.body.runs_once
+            self.has_run_before = reply.body.rule == "already-ran"
+        return _question_in(reply)
+
     def _take(self, choice: object, reply: Reply) -> None:
         judged = reply.body
         assert isinstance(judged, Judged) and judged.for_app
@@ -68,11 +81,11 @@ class Admission:
         if choice is None or self._questions_put > _MAX_QUESTIONS:
             raise RefusedError(judged.message, judged.rule)
         if choice not in CHOICES:
-            raise ValueError(f'on_ask must return "once", "session", "deny" or None, not a {_short(choice)}')
+            raise ValueError(f'on_ask must return "once", "session", "deny" or None, not {_short(choice)}')
         self._pausing |= PausingFields(choice=str(choice), shown=judged.for_app["shown"])
 
     def _permit(self, reply: Reply) -> Permit:
-        if isinstance(reply.body, Judged) and reply.body.was_paused and not self._questions_put:
+        if self.was_paused and not self._questions_put:
             steps.skip_resume_value()
         return self._gate.permit(self._proposal, reply)
 
@@ -86,7 +99,7 @@ def _question_in(reply: Reply) -> Question | None:
 def _short(choice: object) -> str:
     """Only a short word is shown: the model may see the error, and the value may hold the ticket."""
     is_word = isinstance(choice, str) and len(choice) < 20
-    return f"string {choice!r}" if is_word else type(choice).__name__
+    return repr(choice) if is_word else f"a {type(choice).__name__}"
 
 
 async def _awaited(choice: Awaitable[Any]) -> Any:
@@ -101,6 +114,10 @@ def _in_thread(work: Callable[[Any], Any], argument: object) -> Future[Any]:
     def run() -> None:
         try:
             outcome.set_result(work(argument))
+        except StopIteration as error:  # An async future cannot hold this one, and would never be done.
+            failure = RuntimeError("on_ask raised StopIteration")
+            failure.__cause__ = error
+            outcome.set_exception(failure)
         except BaseException as error:  # noqa: BLE001 (the caller raises it)
             outcome.set_exception(error)
 

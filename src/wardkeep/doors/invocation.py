@@ -10,12 +10,14 @@ from wardkeep.doors.admission import Admission
 from wardkeep.doors.declarations import parameters_named
 from wardkeep.doors.injected import injected_parameters, is_context, is_pause, names_target
 from wardkeep.doors.questions import OnAsk, Question
-from wardkeep.doors.sessions import current_session
+from wardkeep.doors.replays import CallInNode
+from wardkeep.doors.sessions import current_session, session_fault
+from wardkeep.doors.steps import node_settings
 from wardkeep.doors.values import LazyError, amended, plain
 from wardkeep.errors import RefusedError, WardkeepError
 from wardkeep.home import Home
 from wardkeep.ipc.gate_client import GateClient, Permit, Proposal
-from wardkeep.ipc.messages import DeclarationFields
+from wardkeep.ipc.messages import DeclarationFields, Status
 from wardkeep.ipc.origin import own_origin
 
 _gates: dict[tuple[int, str], GateClient] = {}
@@ -33,6 +35,12 @@ class GuardedFunction(NamedTuple):
     on_refusal: Callable[[RefusedError], Any] | None
 
 
+class Failed(NamedTuple):
+    """What a function returns if it has failed, and a framework has already turned the exception into a result."""
+
+    result: Any
+
+
 class Invocation:
     def __init__(self, tool: GuardedFunction, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self._tool = tool
@@ -42,7 +50,9 @@ class Invocation:
         self._bound.apply_defaults()
         self._places = self._find_arguments()
         self._arguments = _Snapshot({name: place[name] for name, place in self._places.items()})
-        fault = "" if self._arguments.json else f"Its arguments cannot be written as JSON{self._arguments.why_not}."
+        fault = session_fault()
+        if not self._arguments.json:
+            fault = f"Its arguments cannot be written as JSON{self._arguments.why_not}."
         proposal = Proposal(
             tool.name,
             self._arguments.json or b"{}",
@@ -52,12 +62,25 @@ class Invocation:
             session=current_session(),
             declared=tool.declared,
         )
-        self._admission = Admission(self._gate, proposal, tool.on_ask)
+        settings = node_settings()
+        self._in_node = CallInNode(settings, proposal) if settings else None
+        repeat = self._in_node.repeat if self._in_node else 0
+        self._admission = Admission(self._gate, proposal, tool.on_ask, repeat)
 
     async def open_question(self) -> Question | None:
         return await self._admission.open_question()
 
     def run(self) -> Any:
+        if self._in_node:
+            return self._in_node.run(self._run, self._admission)
+        return self._run()
+
+    async def run_async(self) -> Any:
+        if self._in_node:
+            return await self._in_node.run_async(self._run_async, self._admission)
+        return await self._run_async()
+
+    def _run(self) -> Any:
         permit = self._admission.admit()
         try:
             result = self._call(permit)
@@ -72,20 +95,24 @@ class Invocation:
         snapshot = _Snapshot(result)
         return snapshot.with_changes(self._gate.finish(permit, "ok", snapshot.json))
 
-    async def run_async(self) -> Any:
+    async def _run_async(self) -> Any:
         permit = await self._admission.admit_async()
         return await self._await(permit, lambda: self._call(permit))
 
     async def _await(self, permit: Permit, start: Callable[[], Awaitable[Any]]) -> Any:
         try:
-            snapshot = _Snapshot(await start())
+            result = await start()
         except Exception as error:
             _raise_instead(await self._gate.finish_async(permit, "error", _described(error)))
             raise
         except BaseException:
             self._gate.abandon(permit, "cancelled")
             raise
-        return snapshot.with_changes(await self._gate.finish_async(permit, "ok", snapshot.json))
+        status: Status = "ok"
+        if isinstance(result, Failed):
+            status, result = "error", result.result
+        snapshot = _Snapshot(result)
+        return snapshot.with_changes(await self._gate.finish_async(permit, status, snapshot.json))
 
     def _call(self, permit: Permit) -> Any:
         if not permit.arguments:

@@ -3,8 +3,9 @@
 import contextlib
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
+from typing import Any
 
 TOOL_CALL_ID: ContextVar[str] = ContextVar("wardkeep_tool_call_id", default="")
 """Set by the adapters of the frameworks that resume call by call."""
@@ -45,12 +46,24 @@ def is_in_graph() -> bool:
     return bool(_graph_task())
 
 
+def node_settings() -> Mapping[str, Any] | None:
+    """LangGraph's settings for the node that is running, if that is the step."""
+    if TOOL_CALL_ID.get():
+        return None
+    settings = _graph_settings()
+    return settings if "__pregel_read" in settings else None
+
+
 def _graph_task() -> str:
     """LangGraph runs a whole node again, with every tool call in it."""
+    return str(_graph_settings().get("checkpoint_ns", ""))
+
+
+def _graph_settings() -> Mapping[str, Any]:
     if "langgraph.pregel" not in sys.modules:
-        return ""
+        return {}
     try:
-        settings = sys.modules["langgraph.config"].get_config().get("configurable", {})
+        settings: Mapping[str, Any] = sys.modules["langgraph.config"].get_config().get("configurable", {})
     except RuntimeError:  # The call is not made by a graph.
-        return ""
-    return str(settings.get("checkpoint_ns", ""))
+        return {}
+    return settings

@@ -10,13 +10,14 @@ import inspect
 import json
 import weakref
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from typing import Any
 
 from agents import FunctionTool, function_tool
 
 from wardkeep.doors.declarations import check_parameters
 from wardkeep.doors.functions import guard, guarding_of
-from wardkeep.doors.invocation import Invocation
+from wardkeep.doors.invocation import Failed, Invocation
 from wardkeep.doors.questions import Question
 from wardkeep.doors.steps import in_tool_call
 from wardkeep.frameworks.adapter import Described, Options, cannot_guard
@@ -25,6 +26,7 @@ _NOT_AN_OBJECT = "The arguments are not a JSON object. Send them again."
 
 # An interruption has no room for a question, so each run's are kept here, by call, for as long as the run lives.
 _questions: dict[int, dict[str, Question]] = {}
+_has_failed: ContextVar[bool] = ContextVar("wardkeep_has_failed", default=False)
 
 
 def as_tool(tool: Any) -> Any:
@@ -43,10 +45,11 @@ def described(tool: Any) -> Described:
 def guarded(tool: Any, options: Options, *, pauses: bool) -> Any:
     ignored = options.get("ignore", ())
     defaults = _defaults_of(tool)
+    invoke_tool = _telling_of_failure(tool)
 
     async def run(_unjudged: tuple[Any, dict[str, Any]], /, **arguments: Any) -> Any:
         context, left_out = _unjudged
-        return await tool.on_invoke_tool(context, json.dumps(arguments | left_out))
+        return await invoke_tool(context, json.dumps(arguments | left_out))
 
     def split(context: Any, arguments: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         left_out = {name: value for name, value in arguments.items() if name in ignored}
@@ -89,6 +92,28 @@ def questions_in(result: Any) -> list[Question]:
     """Takes the result of a run, in the process that ran it."""
     asked = _questions_of_run(result.context_wrapper)
     return [asked[item.call_id] for item in result.interruptions if item.call_id in asked]
+
+
+def _telling_of_failure(tool: Any) -> Callable[[Any, str], Awaitable[Any]]:
+    """The SDK returns a tool's exception as text. Only the hook by which it traces that tells it from a result."""
+    invoker = copy.copy(tool).on_invoke_tool  # A copy gets an invoker of its own.
+    if trace_failure := getattr(invoker, "_on_handled_error", None):
+
+        def note_failure(*details: Any) -> None:
+            _has_failed.set(True)
+            trace_failure(*details)
+
+        invoker._on_handled_error = note_failure
+
+    async def invoke(context: Any, text: str) -> Any:
+        token = _has_failed.set(False)
+        try:
+            result = await invoker(context, text)
+            return Failed(result) if _has_failed.get() else result
+        finally:
+            _has_failed.reset(token)
+
+    return invoke
 
 
 def _questions_of_run(context: Any) -> dict[str, Question]:

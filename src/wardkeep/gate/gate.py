@@ -62,6 +62,8 @@ class Judgement(Struct, frozen=True):
     """If the call is paused, for its app to ask about."""
     was_paused: bool = False
     """Whether it paused its framework's step when that was run before."""
+    runs_once: bool = False
+    """Whether its step has made it, now or before, and will not make it again after a pause."""
 
 
 class Completion(Struct, frozen=True):
@@ -264,6 +266,7 @@ class Gate:
             redaction.arguments,
             bool(redaction.in_result),
             was_paused=self._steps.was_paused(passage.arrival),
+            runs_once=self._steps.has_run(passage.arrival),
         )
 
     def _refuse(self, passage: Passage, status: str = "refused") -> Judgement:
@@ -285,6 +288,7 @@ class Gate:
             ends_session=bool(arrival.session.ended),
             for_app=self.app_questions.question_for_app(passage),
             was_paused=self._steps.was_paused(arrival),
+            runs_once=self._steps.has_run(arrival),
         )
 
     def _tried(self, verdict: Verdict, examination: Examination | None) -> Verdict:
@@ -296,11 +300,15 @@ class Gate:
     def _check(self, passage: Passage, examination: Examination) -> Passage:
         """Run every check. This follows each wait."""
         assessment = self.assessor.assess(examination, passage.consent, self._device.state(), time.time())
+        # A call that has run must be told so, and not that it is over the limit which it has used up itself.
+        objection = self._steps.objection(passage.arrival)
+        if not objection and assessment.verdict.refuses:
+            objection = assessment.verdict
         return replace(
             passage,
             examination=examination,
             assessment=assessment,
-            refusal=assessment.verdict if assessment.verdict.refuses else self._steps.objection(passage.arrival),
+            refusal=objection,
             is_to_be_asked=assessment.needs_answer
             and not self._leaves_to_client(examination, assessment, passage.consent),
         )

@@ -23,7 +23,7 @@ _READS = frozenset({"file.read", "secret.read", "net.fetch", "db.read"})
 _RAN = refusal(
     "already-ran",
     "This very call has already been made, before the run was resumed, so it is not made a second time.",
-    "Its result was not kept. Go on, and do not repeat it.",
+    "Go on, and do not repeat it.",
 )
 _DENIED = refusal("already-denied", "The user has said no to this very call.", "Do not try another way to do it.")
 
@@ -32,41 +32,50 @@ class _Step(Struct):
     asked: set[str] = set()
     ran: set[str] = set()
     denied: set[str] = set()
-    """All three hold fingerprints."""
+    """All three hold calls, by `_name`."""
+    has_paused: bool = False
+    """By a call of its own, or by one in a step inside it."""
     changed_at: float = 0.0
-
-    @property
-    def has_paused(self) -> bool:
-        return bool(self.asked)
 
 
 class Steps:
     def __init__(self, store: Store) -> None:
         self._steps = store.on_disk("steps", _Step)
         self._under_way = BoundedDict[str, tuple[str, str]](_MAX_UNDER_WAY)
-        """For each released call, its step's key and its fingerprint."""
+        """For each released call, its step's key and its name there."""
 
     def objection(self, arrival: Arrival) -> Verdict | None:
         step = self._step_of(arrival)
         if not (step and step.has_paused):
             return None
-        if arrival.fingerprint in step.denied:
+        if _name(arrival) in step.denied:
             return _DENIED
-        return _RAN if arrival.fingerprint in step.ran else None
+        return _RAN if _name(arrival) in step.ran else None
 
     def was_paused(self, arrival: Arrival) -> bool:
         """Whether this very call has paused its step."""
         step = self._step_of(arrival)
-        return bool(step and arrival.fingerprint in step.asked)
+        return bool(step and _name(arrival) in step.asked)
+
+    def has_run(self, arrival: Arrival) -> bool:
+        step = self._step_of(arrival)
+        return bool(step and _name(arrival) in step.ran)
 
     def note_pause(self, arrival: Arrival) -> None:
         if step := self._step_of(arrival):
-            step.asked.add(arrival.fingerprint)
+            step.asked.add(_name(arrival))
+            step.has_paused = True
             self._save(_key(arrival), step)
+        # A subgraph's step is named "outer|inner", and the outer one is run again too.
+        key = _key(arrival)
+        while key := key.rpartition("|")[0]:
+            outer = self._steps.get(key, _Step())
+            outer.has_paused = True
+            self._save(key, outer)
 
     def note_denial(self, arrival: Arrival) -> None:
         if step := self._step_of(arrival):
-            step.denied.add(arrival.fingerprint)
+            step.denied.add(_name(arrival))
             self._save(_key(arrival), step)
 
     def note_release(self, examination: Examination, *, was_asked: bool) -> None:
@@ -75,15 +84,15 @@ class Steps:
         if not _key(arrival) or (_only_reads(examination) and not was_asked):
             return
         if step := self._step_of(arrival):
-            step.ran.add(arrival.fingerprint)
+            step.ran.add(_name(arrival))
             self._save(_key(arrival), step)
-            self._under_way[arrival.call.id] = _key(arrival), arrival.fingerprint
+            self._under_way[arrival.call.id] = _key(arrival), _name(arrival)
 
     def note_outcome(self, call: str, *, has_failed: bool) -> None:
         """A call that raised an error may be tried again. So may one that paused from within, which looks the same."""
-        key, fingerprint = self._under_way.pop(call, ("", ""))
+        key, name = self._under_way.pop(call, ("", ""))
         if key and has_failed and (step := self._steps.get(key)):
-            step.ran.discard(fingerprint)
+            step.ran.discard(name)
             self._save(key, step)
 
     def sweep(self, now: float) -> Iterator[None]:
@@ -102,6 +111,12 @@ class Steps:
 def _key(arrival: Arrival) -> str:
     pausing = arrival.call.pausing
     return f"{asker_of(arrival).owner} {pausing.step}" if pausing and pausing.step else ""
+
+
+def _name(arrival: Arrival) -> str:
+    """A step that means to make the same call twice may do so."""
+    assert arrival.call.pausing
+    return f"{arrival.fingerprint} {arrival.call.pausing.repeat}"
 
 
 def _only_reads(examination: Examination) -> bool:

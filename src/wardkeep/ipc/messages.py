@@ -47,6 +47,7 @@ class PausingFields(TypedDict, total=False):
     can_ask: bool
     only_asks: bool
     step: str
+    repeat: int
     choice: str
     shown: str
 
@@ -108,6 +109,8 @@ class Judged(NamedTuple):
     """That question, with its ticket, if the app is to put it to its own user."""
     was_paused: bool = False
     """Whether the call paused its framework's step when that was run before."""
+    runs_once: bool = False
+    """Whether its step has made it, now or before, and will not make it again after a pause."""
 
 
 class Finished(NamedTuple):

@@ -41,6 +41,8 @@ class DeclaredCall:
             return [Effect("process.run", self._name)]
         if kind in _ON_FILES:
             return self._on_files(kind)
+        if kind == "git.discard":  # Which work would be lost is in the function's body.
+            return [replace(self._as_declared(kind), traits=frozenset({"unresolved"})), *self._secret_files()]
         secrets = self._secret_files()
         found = self._on_urls(kind) or [self._as_declared(kind)]
         if secrets and kind != "secret.read":
