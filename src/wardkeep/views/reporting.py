@@ -12,8 +12,8 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from wardkeep.approvals.away import LONGEST_SECONDS
-from wardkeep.gate.paid_resources import PaidResources
 from wardkeep.home import Home
+from wardkeep.ipc.status import PaidResource
 from wardkeep.quantities import counted
 from wardkeep.record.events import seconds_of, timestamp
 from wardkeep.record.log import Filter, Log, LoggedCall
@@ -201,7 +201,9 @@ class _Reporter:
 
     def _paid_resources(self) -> list[tuple[Item, str]]:
         with contextlib.closing(Store(self._record.home.state, write=False)) as store:
-            return [(items.paid(resource), resource.project) for resource in PaidResources(store).running()]
+            # Not through `gate.paid_resources`, whose imports would take longer than the rest of the report.
+            running = store.mapping("paid resources", PaidResource).values()
+        return [(items.paid(resource), resource.project) for resource in running]
 
     def _by_project(self, found: Iterable[tuple[Item, str]]) -> dict[str, list[Item]]:
         """Each item comes with a folder, which stands in if the record no longer has its call."""

@@ -8,6 +8,8 @@ import { advice, ago, choices, counted, debounced, duration, empty, fill, h, lat
 import { exportEvidence } from "./evidence.js";
 import { replay } from "./replay.js";
 
+const SESSIONS_MILLISECONDS = 5000;
+
 const search = h("input", { type: "search", name: "text", placeholder: "Search commands, paths, rules", "aria-label": "Search" });
 const project = choices("project", "Project", { "": "Every project" });
 const filters = h(".row.filters", { role: "search", oninput: debounced(onFilter, 150) },
@@ -24,6 +26,7 @@ export const root = h(".activity", side, h(".calls", heading, about, evidence, s
 let session = "";
 let player;
 let events;
+let summed = { at: 0 };
 let pagedOn = false;
 
 export const keys = {
@@ -49,9 +52,12 @@ export async function open(chosen, query) {
 export function onState(state) {
   // Someone who has paged back, or is reading a call, is left in peace.
   const busy = document.hidden || pagedOn || timeline.querySelector("details[open], :focus") || side.querySelector(":focus-visible");
-  if (root.isConnected && !busy && events !== (events = state.events)) {
+  if (!root.isConnected || busy) return;
+  if (events !== (events = state.events)) showCalls();
+  // Summing sessions up is more work than listing calls, so it is done less often.
+  if (summed.events !== events && Date.now() - summed.at > SESSIONS_MILLISECONDS) {
+    summed = { events, at: Date.now() };
     showSessions();
-    showCalls();
   }
 }
 

@@ -7,7 +7,7 @@ import { advice, badge, choices, copyable, empty, fill, h, latest, marked, proje
 
 const TONES = { unguarded: "deny", harms: "deny", paid: "ask", waiting: "ask" };
 const CHANGES = { added: "allow", modified: "ask", deleted: "deny" };
-const REFRESH_MILLISECONDS = 5000;
+const REFRESH_MILLISECONDS = 15000;
 
 const project = choices("project", "Project", { "": "Every project" });
 const within = choices("within", "Period", { "": "Since yesterday", "12h": "Last 12 hours", "3d": "Last 3 days", "7d": "Last 7 days" });
