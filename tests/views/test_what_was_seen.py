@@ -68,6 +68,7 @@ def test_lost_or_cancelled_call_is_unknown(world, gate):
     assert [call["ran"] for call in world.log()] == ["unknown", "unknown", "yes"]
 
 
+@pytest.mark.slow
 def test_late_answer_snooze_trust_and_undo_can_be_listed(world):
     world.policy(UNATTENDED)
     work = Work(world)
