@@ -49,10 +49,7 @@ def cells_under(data: bytes, heading: bytes, engine: Engine) -> Iterator[tuple[b
     """The heading, start and end of each cell whose heading matches that pattern. A cell may come more than once."""
     is_wanted = engine(heading).search
     done = width = second_headers = 0
-    tops = _first_lines(data)
-    if len(tops) == _TOP_LINES:
-        tops += [*_ruled_lines(data), *_first_full_rows(data, engine)]
-    for top in sorted(set(tops)):
+    for top in _places_for_headers(data, engine):
         line = _ROW.match(data, top, top + _LONGEST_HEADER)
         if not (line and _MARK.search(line[0]) and is_wanted(line[0])):
             continue
@@ -76,8 +73,11 @@ def cells_under(data: bytes, heading: bytes, engine: Engine) -> Iterator[tuple[b
                     yield wanted[index], row.start() + start, row.start() + end
 
 
-def _first_lines(data: bytes) -> list[int]:
-    return [line.start() for line in islice(_LINE.finditer(data), _TOP_LINES)]
+def _places_for_headers(data: bytes, engine: Engine) -> list[int]:
+    tops = [line.start() for line in islice(_LINE.finditer(data), _TOP_LINES)]
+    if len(tops) < _TOP_LINES:
+        return tops
+    return sorted({*tops, *_ruled_lines(data), *_first_full_rows(data, engine)})
 
 
 def _ruled_lines(data: bytes) -> list[int]:
