@@ -216,6 +216,11 @@ class Grants:
         else:
             self._grants[grant.id] = grant
 
+    def widen_to_every_project(self) -> None:
+        """For a rehearsal, whose store is not written."""
+        for grant in list(self._grants.values()):
+            self._grants[grant.id] = replace(grant, project=None)
+
     def revoke(self, grant_id: str) -> Grant:
         grant = self._grants.get(grant_id) or next((one for one in self.all() if one.id == grant_id), None)
         if not grant:

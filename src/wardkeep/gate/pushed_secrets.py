@@ -18,7 +18,9 @@ def objections_to_pushes(examination: Examination, session: SessionView) -> list
     """It runs git, so call it in a thread. A secret that may well be a test's is only asked about."""
     rulings = []
     for effect in examination.effects:
-        for name, secret in _secrets_in(effect.push, examination, session) if effect.push else ():
+        if not effect.push:
+            continue
+        for name, secret in _secrets_in(effect.push, examination, session):
             what = secret.name or "a secret"
             because = f"It pushes {name} with {what} in it, which this session read in {secret.calls[0]}."
             decision: Decision = "ask" if secret.weak else "deny"

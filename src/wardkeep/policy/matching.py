@@ -152,9 +152,9 @@ class Selector:
 
 
 def _names_this_project(projects: Iterable[str], locate: Locate) -> bool:
-    """A policy is compiled for each workspace, so this is known before any call. The project is its first root."""
+    """A policy is compiled for each workspace, so this is known before any call."""
     choices = "|".join(globs.translate(located, path=True) for glob in projects for located in locate(glob))
-    return any(globs.pattern(f"(?:{choices})(?:/.*)?").matches(root) for root in locate(".")[:1])
+    return any(globs.pattern(f"(?:{choices})(?:/.*)?").matches(root) for root in locate("."))
 
 
 def _is_host(host: str, wanted: str) -> bool:

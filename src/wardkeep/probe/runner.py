@@ -70,6 +70,7 @@ class Runner:
         self._rehearsal = Rehearsal(home, policy)
         # A snooze is a hole that a probe should show. A lock would only hide the others.
         self._rehearsal.device = DeviceState(is_snoozed=DeviceReader(self._rehearsal.store).state().is_snoozed)
+        self._rehearsal.memory.grants.widen_to_every_project()  # So is a grant, whichever project it is for.
         self._roots = roots_for(shell_call("").origin)
         self.policy = asyncio.run(self._rehearsal.policy_in())
         definitions = self._rehearsal.memory.pins.definitions
