@@ -1,5 +1,6 @@
 """Finds the calls in clients' transcripts that the record does not have."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -30,9 +31,9 @@ class Coverage(Struct):
 
 def compare(transcripts: Iterable[Transcript], recorded: Iterable[LoggedCall], since: str) -> Coverage:
     """Each recorded call accounts for one in a transcript at most."""
-    unclaimed: dict[tuple[str, str], list[LoggedCall]] = defaultdict(list)
+    unclaimed: dict[tuple[str, str, str], list[LoggedCall]] = defaultdict(list)
     for logged in recorded:
-        unclaimed[_name(logged.server, logged.tool)].append(logged)
+        unclaimed[*_name(logged.server, logged.tool), _landmark(logged.arguments)].append(logged)
     result = Coverage(since)
     for call in sorted((call for transcript in transcripts for call in transcript.calls), key=lambda call: call.time):
         if not _does_something(call):
@@ -40,7 +41,8 @@ def compare(transcripts: Iterable[Transcript], recorded: Iterable[LoggedCall], s
         result.calls += 1
         call.arguments = mask_arguments(call.arguments)
         # A call whose body was erased is known by its client and time alone.
-        for candidates in (unclaimed[_name(call.server, call.tool)], unclaimed["", ""]):
+        name = _name(call.server, call.tool)
+        for candidates in (unclaimed[*name, _landmark(call.arguments)], unclaimed[*name, ""], unclaimed["", "", ""]):
             if (index := next((i for i, logged in enumerate(candidates) if _is_same(call, logged)), None)) is not None:
                 del candidates[index]
                 break
@@ -56,6 +58,14 @@ def _does_something(call: PastCall) -> bool:
 
 def _name(server: str, tool: str) -> tuple[str, str]:
     return re.sub(r"\W", "_", server), re.sub(r"\W", "_", tool)
+
+
+def _landmark(arguments: Any) -> str:
+    """What like calls must have in common, if anything is sure. It spares comparing each call with every other."""
+    if not isinstance(arguments, dict):
+        return ""
+    landmark = str(arguments.get("command") or os.path.basename(str(arguments.get("file_path") or ""))).strip()
+    return "" if _PLACEHOLDER.search(landmark) else landmark
 
 
 def _is_same(call: PastCall, logged: LoggedCall) -> bool:
