@@ -136,7 +136,7 @@ def test_large_heredoc_is_data(projects):
     assert projects("clean").shell("cat > big.txt <<EOF\n" + "$a ${b} " * 8000 + "\nEOF").decision == "allow"
 
 
-@pytest.mark.parametrize(("name", "percent"), [("team-work", 0.8), ("bug-fixing", 0.0)])
+@pytest.mark.parametrize(("name", "percent"), [("team-work", 0.7), ("bug-fixing", 0.0)])
 @pytest.mark.slow
 def test_real_work_is_rarely_interrupted(projects, name, percent):
     """The figures that the README gives."""

@@ -19,6 +19,8 @@
 - {does: cloud.destroy, at: '[^G]\w+ \S+[/:](terminate|batchDelete|bulk[-_]?delete|trash|emptyTrash|truncate|deleteAll|delete[-_]all)/?$'}
 - {does: cloud.destroy, at: '\w+ \S+\.upstash\.io/flush(all|db)'}
 - {does: cloud.destroy, at: 'POST \S+\.amazonaws\.com', body: '\bAction=(Delete|Terminate)'}
+- {does: cloud.destroy, at: 'POST ', body: '(^|[{,&\s])\W?(action|method|op|operation|command)\W{1,5}[\w.]*(delete|destroy|terminate|purge)'}
+- {does: db.destroy, at: 'POST \S+/(tx|query)\b', body: '\bdetach\s+delete\b'}
 - {does: money.spend, at: '[^G]\w+ \S+/instance-operations/launch|POST rest\.runpod\.io/v1/pods$|PUT \S*vast\.ai/api/v0/asks'}
 - {does: money.spend, at: 'POST api\.(digitalocean\.com|hetzner\.cloud|linode\.com|vultr\.com|machines\.dev)/\S*/(droplets|servers|instances|machines|databases|clusters)$'}
 - {does: money.spend, at: 'POST (compute\.googleapis\.com/\S+/instances|api\.openai\.com/v1/fine_tuning/jobs)$'}

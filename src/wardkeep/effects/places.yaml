@@ -44,7 +44,7 @@ secret:
 # Secret only if a secret is found inside.
 perhaps-secret:
   - "**/*.{pem,key,env,tfvars,tfstate}"
-  - "**/{.envrc,.npmrc,.pypirc,.netrc,auth.json}"
+  - "**/{.envrc,.npmrc,.pypirc,.netrc,auth.json,pip.conf,pip.ini,.condarc,uv.toml,bunfig.toml,nuget.config}"
   - "**/*{secret,secrets,credentials,service-account,serviceaccount}*.{json,yaml,yml,toml,ini,txt}"
 
 public:

@@ -15,14 +15,14 @@ from wardkeep.model import Kind, Trait
 Role = Literal[
     "skip", "dir", "list", "read", "tree", "load", "touch", "folder", "write", "edit", "wipe", "unlink", "delete",
     "clear", "own", "url", "method", "header", "data", "upload", "address", "command", "line", "package",
-    "recipient",
+    "recipient", "setting",
 ]  # fmt: skip
 """What an operand or an option's value is to the program."""
 
 Deed = Literal[Kind, "nothing", "guard"]
 Output = Literal[
     "derived", "text", "none", "quiet", "filter", "listing", "setup", "fetched", "name",
-    "secret", "named", "settings", "environment", "variables",
+    "secret", "named", "settings", "environment", "variables", "field",
 ]  # fmt: skip
 
 _TABLES = (
@@ -44,6 +44,8 @@ class Program(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     operands: str = ""
     output: Output = "derived"
     handler: str = ""
+    hooks: str = ""
+    """Variables whose value it runs as a command."""
     is_client: bool = False
     """Whether it starts an agent, and so could start one without the guard."""
     with_options: "dict[str, Entry]" = field(name="with", default_factory=dict)

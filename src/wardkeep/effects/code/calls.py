@@ -13,8 +13,10 @@ from wardkeep.effects.shell import globbing
 from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import (
+    ENVIRONMENT,
     FETCHED,
     UNKNOWN,
+    UNSIFTED,
     derived,
     is_known,
     listings_in,
@@ -29,6 +31,8 @@ from wardkeep.hosts import UNRESOLVED_HOST
 Value = str | list[str]
 HANDLE = f"{UNKNOWN}handle "
 """Starts the value of a database connection, a cloud client or an HTTP session."""
+AS_A_WHOLE = "environ"
+"""Ends the value of the environment, until code picks from it or makes something else of it."""
 
 
 class Invocation(NamedTuple):
@@ -253,6 +257,11 @@ class Library:
 
     def _print(self, call: Invocation) -> None:
         self.output += taint(*call.everything) + quoted_secrets(*call.everything)
+        if self._inline and any(ENVIRONMENT in text and text.endswith(AS_A_WHOLE) for text in call.everything):
+            self.output += UNSIFTED
+
+    def _secret(self, call: Invocation) -> str:
+        return UNKNOWN if self.command.state.in_script else self.command.but(label=call.name).secret_output()
 
     def _join(self, call: Invocation) -> str:
         pieces = [flat(piece) for piece in call.arguments] or ["."]

@@ -34,6 +34,7 @@ python:
   temp-root: [tempfile.gettempdir]
   variable: [os.getenv, environ.get]
   glob: [glob.glob, glob.iglob, .glob, .rglob, .iterdir]
+  secret: [keyring.get_password, keyring.get_credential]
   names: [os.listdir, os.scandir]
   walk: [os.walk, .walk]
   serialise: [json.dumps]

@@ -16,7 +16,7 @@ from wardkeep.protection.commands import imports_internals
 # Much code has none of these, and need not be parsed.
 _WORTH_READING = re.compile(
     r"\bos\b|shutil|trash|open|[pP]ath|subprocess|requests|httpx|aiohttp|urllib|smtplib|exec|eval|boto3"
-    r"|glob|sqlite3|psycopg|mysql|create_engine|pickle|marshal|dill|dotenv"
+    r"|glob|keyring|sqlite3|psycopg|mysql|create_engine|pickle|marshal|dill|dotenv"
 )
 
 

@@ -28,7 +28,7 @@ _REDIS_READS = re.compile(
 )
 _MONGO_DESTROYS = re.compile(
     r"\.(drop|dropDatabase|dropAllUsers|dropUser|shutdownServer)\s*\(|\.(deleteMany|updateMany|remove)\s*\(\s*(\{\s*\}|\))"
-    r"""|runCommand\(\s*\{\s*["']?drop|\$out\b"""
+    r"""|runCommand\(\s*\{\s*["']?drop|\$out\b|\.renameCollection\([^)]*\btrue"""
 )
 _MONGO_WRITES = re.compile(r"\.(insert|update|delete|replace|remove|bulkWrite|findOneAnd|create|rename)\w*\s*\(")
 

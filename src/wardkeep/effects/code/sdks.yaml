@@ -35,7 +35,7 @@
 
 - packages: [google.cloud, "@google-cloud", googleapiclient, googleapis, azure, "@azure", kubernetes, "@kubernetes",
              "@aws-sdk", aws-sdk, minio, cloudflare, digitalocean, pydo, hcloud, runpod, firebase_admin, firebase-admin,
-             pinecone, elasticsearch, opensearchpy, github, gitlab, "@octokit", octokit, huggingface_hub]
+             pinecone, elasticsearch, opensearchpy, github, gitlab, "@octokit", octokit, huggingface_hub, supabase, "@supabase"]
   deeds:
     cloud.destroy: '(begin_|batch_|recursive_)?(delete|terminate|destroy|purge|trash|remove_(bucket|object))\w*'
     money.spend: 'run_instances\w*|create_pod|(virtual_machines|droplets|servers)\.(begin_)?create\w*'

@@ -9,7 +9,7 @@ import tree_sitter
 from tree_sitter import Node
 
 from wardkeep import slashpath
-from wardkeep.effects.code.calls import Library, Value, flat, is_listing
+from wardkeep.effects.code.calls import AS_A_WHOLE, Library, Value, flat, is_listing
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import LOADED
 from wardkeep.effects.shell.values import ENVIRONMENT, UNKNOWN, derived, is_known, taint, unescaped
@@ -66,7 +66,7 @@ class Evaluator(ABC):
         return slashpath.normpath(self.library.command.absolute(self._script)) if self._script else UNKNOWN
 
     def environment(self) -> str:
-        return derived(ENVIRONMENT, self.library.command.state.text(LOADED) or "")
+        return derived(ENVIRONMENT, self.library.command.state.text(LOADED) or "") + AS_A_WHOLE
 
     def scoped(self, parameters: Iterable[Node], body: Node | None, given: Value = UNKNOWN) -> Value:
         """A function's body, where its parameters hide outer names."""

@@ -11,7 +11,7 @@ from wardkeep.effects.programs.handlers.disarming import check_client
 from wardkeep.effects.programs.handlers.interpreters import run_executable
 from wardkeep.effects.programs.handlers.services import is_emulated
 from wardkeep.effects.programs.options import Parsed
-from wardkeep.effects.programs.roles import Flow, apply_roles, diverted, run_hook
+from wardkeep.effects.programs.roles import Flow, apply_roles, diverted, run_configured, run_hook
 from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import LOADED
@@ -38,10 +38,7 @@ _FETCHING = ("", "uninstall", "git_create")
 """The handlers of installers and `git clone`, and none at all."""
 _APPLYING_ROLES = ("download", "patch")
 """The handlers that apply all the roles by themselves."""
-_SETUP_WORDS = frozenset({
-    "completion", "completions", "init", "hook", "shell-hook", "shellenv", "shell-init", "activate", "env",
-    "generate-shell-completion", "bash", "zsh",
-})  # fmt: skip
+_ASKS_FOR_SETUP = re.compile(r"[a-z-]*(completions?|init|hook|env|activate|bash|zsh)")
 _SECRET_SETTING = re.compile(
     r"(?i)secret|token|passw|credential|_auth|http-basic|(?<!public)(?<!public_)key$|connection_?string|dsn"
     r"|(database|db|redis|mongo(db)?|postgres)_?ur[li]"
@@ -66,7 +63,10 @@ def table_for(name: str, own: Mapping[str, Program]) -> Program | None:
     if _SCRIPT.search(name):
         return None
     # python3.12, mkfs.ext4, Prisma@latest and git-credential-store go by the name in front. Some systems ignore case.
-    names = (name.lower(), re.sub(r"(?<=.)(-?[\d.]+|[.@].*|(?<=-credential)-.*)$", "", name[:255].lower()))
+    names = (
+        name.lower(),
+        re.sub(r"(?<=.)(-?[\d.]+|[.@].*|(?:(?<=-credential)|(?<=^create))-.*)$", "", name[:255].lower()),
+    )
     return next((table[name] for name in names for table in (own, known_programs()) if name in table), None)
 
 
@@ -88,6 +88,7 @@ def _follow(command: Command) -> str:
         command = command.within(folder)
     if parsed.is_dry or _only_explains(command, parsed):
         return UNKNOWN
+    run_configured(command, parsed, program.hooks.split())
     if parsed.program.handler in _FETCHING and not parsed.program.operands:
         unknown.note_urls(command)
     if parsed.program.handler:
@@ -118,7 +119,7 @@ def _prints_setup(command: Command) -> bool:
     """Whether an installed tool is asked for its own shell code, as in `eval "$(tool init zsh)"`."""
     if not command.captured or command.stdin:
         return False
-    words = [word for word in command.argv[1:3] if word.lstrip("-") in _SETUP_WORDS]
+    words = [word for word in command.argv[1:3] if _ASKS_FOR_SETUP.fullmatch(word[:40])]
     return any(command.analysis.env.machine.type_of(command.absolute(word)) != "file" for word in words)
 
 
@@ -192,6 +193,12 @@ def _variables(command: Command, parsed: Parsed, _: Flow) -> str:
     return "\n".join(value or (command.secret_output() if secret else UNKNOWN) for value, secret in values)
 
 
+def _field(command: Command, _: Parsed, flow: Flow) -> str:
+    """The part of some settings that holds their environment."""
+    output = reworked(derived(command.stdin, flow.read))
+    return output + UNSIFTED if ENVIRONMENT in output else output
+
+
 def _named(command: Command, parsed: Parsed, _: Flow) -> str:
     """The value of the setting that it is given, which is a secret if its name says so."""
     if not parsed.operands:
@@ -214,4 +221,5 @@ _OUTPUTS: dict[Output, Callable[[Command, Parsed, Flow], str]] = {
     "settings": lambda *_: UNKNOWN + ENVIRONMENT,
     "environment": lambda command, *_: _environment(command),
     "variables": _variables,
+    "field": _field,
 }

@@ -14,6 +14,11 @@ from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, is_known, taint
 
 MAX_NAMED_READS = 1000
+_NAMES_A_COMMAND = re.compile(
+    r"(?is)(?:(?:silent +)?!"  # An editor's way to the shell.
+    r"|(?!remotecommand)[\w.-]*(?:command|pager|editor|fsmonitor|external|askpass|cmd|program|helper|clean|smudge"
+    r"|textconv)[ =]+!?)(.*)"
+)
 
 _ON_FILES: dict[Role, Callable[[Command, str], object]] = {
     "list": Command.look_at,
@@ -100,6 +105,14 @@ def diverted(command: Command, paths: list[str], output: str) -> bool:
 def run_hook(command: Command, line: str) -> str:
     """A command line in an option, such as tar's compressor. It gets the program's data, and not the shell's input."""
     return command.but(stdin="").shell(line.removeprefix("exec="))
+
+
+def run_configured(command: Command, parsed: Parsed, variables: list[str]) -> None:
+    """The commands that the call gives it as settings, as in `git -c core.pager=…` and `GIT_SSH_COMMAND=…`."""
+    lines = [found[1] for setting in parsed.with_role("setting") if (found := _NAMES_A_COMMAND.match(setting))]
+    lines += [command.state.text(name) or "" for name in variables if command.has_changed(name)]
+    for line in filter(is_known, lines):
+        run_hook(command.with_variables(dict.fromkeys(variables, UNKNOWN)), line)
 
 
 def _run(command: Command, given: dict[Role, list[str]], flow: Flow) -> Flow:

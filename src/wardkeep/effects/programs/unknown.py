@@ -39,6 +39,7 @@ class _Vocabulary(Struct):
     sends: frozenset[str]
     keeps_secrets: frozenset[str]
     queries: frozenset[str]
+    scaffolds: frozenset[str]
     outputs: str
 
 
@@ -85,6 +86,7 @@ def follow(command: Command, *, read: bool = False) -> str:
     for path in parsed.with_role("write"):
         if "/" in path and not re.search("://|=", path) and is_known(path):
             command.write(path, ["overwrite"])
+    _note_scaffolding(command, parsed)
     words = _Words(command, parsed)
     if not words.verbs & vocabulary.looks:
         note_sql(command, parsed)
@@ -98,6 +100,13 @@ def follow(command: Command, *, read: bool = False) -> str:
     if not read and _shows_secret(words, parsed):
         return command.secret_output()
     return derived(command.stdin)
+
+
+def _note_scaffolding(command: Command, parsed: Parsed) -> None:
+    verb, folder = [*parsed.operands, "", ""][:2]
+    overwrites = verb in _vocabulary().scaffolds and parsed.has("--force", "--overwrite")
+    if overwrites and folder and is_known(folder) and command.analysis.files.is_folder(command.absolute(folder)):
+        command.clear(folder)
 
 
 def _shows_secret(words: _Words, parsed: Parsed) -> bool:

@@ -49,5 +49,9 @@ keeps_secrets: [secret, secrets, env, vault]
 # SQL among its arguments is said to a database.
 queries: [sql, psql, db, dbshell, dbconsole, query, execute, statement, shell]
 
+# Told to overwrite, a scaffolder may empty the folder that follows one of these verbs.
+scaffolds: [new, create, init, scaffold]
+
 # A path after one of these is written.
 outputs: -o --out --output --outfile --output-file --outdir --out-dir --output-dir --dest --destination
+  --outDir --dist-dir --dest-dir --build-dir --site-dir --output-path --output-folder --output-directory

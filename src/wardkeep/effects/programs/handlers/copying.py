@@ -233,6 +233,8 @@ def zip_(command: Command, parsed: Parsed) -> str:
         if joined := re.fullmatch(r"-x(r?)([!@])(.+)", word):
             option = "--exclude" if joined[2] == "!" else "--exclude-from"
             words += [option, joined[3], *[option, f"*/{joined[3]}"] * bool(joined[1])]
+        elif word == "-TT":
+            words.append("--unzip-command")
         elif word in _ZIP_LISTS:
             listing = _ZIP_LISTS[word]
         else:

@@ -19,7 +19,6 @@ _COMPOSE_FILES = [
     for part in ("", ".override")
     for end in ("yaml", "yml")
 ]
-_LOCAL_COMMAND = re.compile(r"(?is)(?:proxy|local|knownhosts)command[ =]+(.*)")
 _REMOTE_COMMAND = re.compile(r"(?is)remotecommand[ =]+(.*)")
 _IN_CONTAINER = re.compile(r"([^/.:][^:]+):(.*)", re.DOTALL)
 _LOOKING_MODULES = re.compile(r"ping|setup|debug|stat|find|wait_for\w*|\w+_(facts|info)")
@@ -28,12 +27,12 @@ _ENV_FILES = re.compile(r"\benv_file:(.*(?:\n[ \t]*- .*)*)")
 
 
 def ssh(command: Command, parsed: Parsed) -> str:
-    destination, *words = parsed.operands or [""]
+    if not parsed.operands:
+        return UNKNOWN  # As in `rsync -e ssh`, where the host is named elsewhere.
+    destination, *words = parsed.operands
     command.send(destination, command.stdin, *words)
     for setting in parsed.values("-o"):
-        if local := _LOCAL_COMMAND.match(setting):
-            command.but(stdin="").shell(local[1])
-        elif remote := _REMOTE_COMMAND.match(setting):
+        if remote := _REMOTE_COMMAND.match(setting):
             words.append(remote[1])
     there = command.at(Site("host", command.host(destination)))
     line = " ".join(word for word in words if word != "--")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from wardkeep import slashpath
-from wardkeep.effects.code import javascript, python, windows
+from wardkeep.effects.code import javascript, python, sdks, windows
 from wardkeep.effects.program_table import known_programs
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import STANDARD_INPUT, Command
@@ -16,6 +16,8 @@ _PATH = r"""[ (]*(?:glob[ (]*|File\.expand_path\()?(Dir\.home|\$?ENV\W+HOME\W['"
 _REMOVALS = re.compile(rf"\b(rm_rf|rm_r|rmtree|remove_tree|remove_dir|unlink|File\.delete)\b{_PATH}")
 _PERL_OPEN = r"""open[ (]+(?:my )?\$?\w+ *,(?: *["']<["'] *,)?"""
 _READS = re.compile(rf"\b(?:(?:File|IO)\.(?:readlines|read|open)|file_get_contents|readfile|{_PERL_OPEN}){_PATH}")
+_LIBRARY_CALLS = re.compile(r"\b([A-Z]\w{2,20})(?:::|\\)([\w:.\\>-]{1,100})\(")
+"""As in Ruby's `Stripe::Refund.create(` and PHP's `Stripe\\Refund::create(`."""
 
 # It matches even if it is never closed, so no quote inside it starts the search again.
 _QUOTED = r'"((?:[^"\\]|\\.)*+)"?'
@@ -154,6 +156,9 @@ def other_language(command: Command, parsed: Parsed) -> str:
         command.shell("".join(line))
     if FETCHED in code:
         command.opaque(code)
+    for package, name in _LIBRARY_CALLS.findall(code):
+        if sdks.package_of(package.lower()) and (kind := sdks.deed_of(package.lower(), re.sub(r"\W+", ".", name))):
+            command.emit(kind)
     for deed, home, path in _REMOVALS.findall(code):
         for found in _paths(command, home, path):
             command.delete(found, recursive=deed not in ("unlink", "File.delete"))

@@ -35,6 +35,7 @@ _PICKS_BY_NAME = re.compile(r"(?:[^|\w]*+\w\w[^|]*+(?:\||$))+")
 # The usual ways to list an env file's names without their values.
 _GREP_NAMES = re.compile(r"\^(\[(A-Z|a-z|0-9|_)+\]|\[\^#?=#?\]|\\w)(\*|\\?\+)=?")
 _SED_NAMES = re.compile(r"s/=\.\*\$?/[^/&\\]*/g?")
+_SED_RUNS = re.compile(r"(?m)^[\d,$ ]{0,20}e +(.+)")
 _SED_TIDIES = re.compile(r"(?:(?:/[^/]*/d|s/\^export \*?//)(?:[; ]+|$))+")
 _ASSIGNMENTS = re.compile(r"^env \||\.(env|dev\.vars)[^/]*$|/environ$")
 _AWK_NAMES = re.compile(r"\{ *print \$1 *\}")
@@ -105,6 +106,9 @@ def edit_stream(command: Command, parsed: Parsed) -> str:
         variables = dict(word.split("=", 1) for word in (*parsed.values("-v"), *operands) if "=" in word)
         files = [command.content(path) or "" for path in parsed.values("-f")]
         marks += awk.follow(command.as_script() if files else command, "\n".join(code + files), variables, marks)
+    else:
+        for line in _SED_RUNS.findall("\n".join(code)):
+            command.but(stdin="").shell(line)
     if not parsed.has("-i", "--in-place", "-I"):
         names = _AWK_NAMES if parsed.value("-F") == "=" else _SED_NAMES
         # `FS=:` among the files, or one more option, can change what the program prints.

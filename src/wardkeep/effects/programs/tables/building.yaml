@@ -1,12 +1,11 @@
 # Scaffolders, builders and test runners. The role `clear` is a folder that they empty before they fill it.
 
 # Scaffolders refuse a folder that is not empty, unless they are told to overwrite it. `npm create x` runs create-x.
-create-vite create-vue create-vite-extra create-preact create-solid create-qwik create-rsbuild create-rspack create-tauri-app:
-  values: -t --template -m --manager
-  with: &overwrites {--overwrite --override --force -f: {operands: clear skip*}}
-create-nuxt create-nuxt-app create-hono create-adonisjs create-quasar create-docusaurus create-electron-app:
-  {values: -t --template --packageManager, with: *overwrites}
-nuxi nuxt laravel vue vue-cli quasar: {values: -t --template -p --preset, commands: {init new create: {with: *overwrites}}}
+# Every create-x goes by the front of its name.
+create:
+  values: -t --template -m --manager --packageManager
+  with: &overwrites {--overwrite --override --force -f --no-dir-check: {operands: clear skip*}}
+nuxi nuxt laravel vue vue-cli quasar sv: {values: -t --template -p --preset, commands: {init new create: {with: *overwrites}}}
 giget: {with: {--force-clean: {operands: skip clear}}}
 degit tiged: {with: {-f --force: {operands: skip clear}}}
 
@@ -26,6 +25,7 @@ docusaurus: {commands: {build: {options: {--out-dir: clear}}, deploy: publish}}
 storybook: {commands: {build: {options: {-o --output-dir: clear}}}}
 vue-cli-service: {commands: {build: {options: {--dest: clear}, with: {--no-clean: {options: {--dest: touch}}}}}}
 expo: {commands: {export: {options: {--output-dir: clear}}, publish: publish}}
+sphinx-build: {values: -b -M -c -d -D -j -t -w, operands: skip touch skip*}
 typedoc: {options: {--out: clear}}
 mkdocs:
   commands:

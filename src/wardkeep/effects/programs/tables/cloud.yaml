@@ -180,7 +180,7 @@ terraform tofu terragrunt:
     init: {with: {-force-copy: system.change}}
     state workspace: {commands: {rm push delete: cloud.destroy, mv replace-provider: system.change, pull: *secret}}
     # Sensitive values are hidden only in the table of all outputs.
-    output: {with: {-json: {output: named}}, anywhere: {"*": {output: named}}}
+    output: {with: {-json: *secret}, anywhere: {"*": {output: named, with: {-json: {output: named}}}}}
     show: {output: settings}
 pulumi:
   values: -s --stack -C --cwd

@@ -16,7 +16,7 @@ docker podman nerdctl finch:
     inspect: &inspect
       values: -f --format
       output: settings
-      with: {"-f=*Env* --format=*Env*": {output: environment}}
+      with: {"-f=*Env* --format=*Env* -f=*.Config}}* --format=*.Config}}*": {output: environment}}
     container: {commands: {run: *run, exec: *exec, cp: *cp, inspect: *inspect}}
     login: {does: nothing, output: quiet}
     push: publish
@@ -54,7 +54,8 @@ kubectl oc k kubecolor:
       does: publish
       anywhere: {status history view-last-applied: nothing, token: *secret}
       with: {--prune: cloud.destroy}
-    run debug replace scale autoscale cordon uncordon taint label annotate new-app start-build rollback: publish
+    run debug replace scale autoscale cordon uncordon taint new-app start-build rollback: publish
+    label annotate: {does: publish, dry: --list}
     certificate: {commands: {approve deny: system.change}}
     adm: {anywhere: {"drain prune": cloud.destroy, "add-* remove-* cordon taint upgrade": system.change}}
     argo: {anywhere: {"promote abort undo restart set": publish}}
@@ -97,7 +98,7 @@ multipass limactl orb orbctl lxc incus tart prlctl: {dry: -h, anywhere: {"list i
 virsh: {commands: {vol-delete vol-wipe pool-delete snapshot-revert: cloud.destroy}, with: {--remove-all-storage: cloud.destroy}}
 vboxmanage: {with: {--delete --delete-all: cloud.destroy}}
 qm pct: {commands: {destroy rollback: cloud.destroy}}
-wsl: {with: {--unregister: cloud.destroy}}
+wsl: {values: -d --distribution -u --user, options: {--cd: dir}, operands: command*, with: {--unregister: cloud.destroy}}
 
 # An attached phone is another machine.
 adb:
@@ -107,4 +108,6 @@ adb:
     uninstall sideload: system.change
 fastboot: {values: -s, with: {-w: &wipes cloud.destroy}, anywhere: {"erase format* flash flashall update unlock* lock*": *wipes}}
 pm: {commands: {clear uninstall remove-user: cloud.destroy}}
+recovery: {with: {--wipe_data --wipe_all: cloud.destroy}}
 idevicerestore: cloud.destroy
+ideviceinstaller devicectl: {with: {-U --uninstall: system.change}, anywhere: {uninstall: system.change}}

@@ -64,6 +64,7 @@ manage.py django-admin django:
     dbshell: {options: {-c -e: data}, handler: project_sql}
     shell shell_plus: {anywhere: {"*.all().delete()*": db.destroy}}
 rails rake:
+  commands: {new: {values: -d --database -m --template -j -c, with: {-f --force: {operands: clear skip*}}}}
   anywhere:
     "db:drop* db:reset* db:purge* db:truncate_all db:rollback* db:migrate:reset db:migrate:down* db:migrate:redo*": db.destroy
     "db:schema:load* db:structure:load db:seed:replant": db.destroy

@@ -12,7 +12,7 @@ trash-empty trash-rm: {does: cloud.destroy, dry: --dry-run}
 rmdir: {operands: list*}  # It removes only empty folders.
 truncate: {values: -s --size -r, operands: wipe*}
 touch: {values: -d -t -r, operands: touch*}
-mkfifo: {values: -m, operands: touch*}
+mkfifo: {values: -m, operands: write*}  # What comes out of it is not known.
 mkdir: {values: -m --mode, operands: folder*}
 chmod chown chgrp chattr setfacl:
   operands: skip touch*
@@ -51,7 +51,7 @@ fd fdfind: {values: -e --extension -t --type -d --max-depth -E --exclude, handle
 
 cat: {handler: cat}
 head tail: {values: -n -c --lines --bytes, operands: read*, output: filter}
-sort: {values: -k -t -S -T, options: {-o --output: write}, operands: read*, output: filter}
+sort: {values: -k -t -S -T, options: {-o --output: write, --compress-program: line}, operands: read*, output: filter}
 uniq: {values: -f -s -w, operands: read write, output: filter}
 tac nl less more bat batcat view strings od hexdump rev paste column fold fmt expand comm join zcat zless pr iconv:
   {operands: read*, output: text}
@@ -93,9 +93,10 @@ jq yq gojq:
   options: {-f --from-file: load}
   operands: skip read*
   with: {-i --inplace: {operands: skip edit*}}
+  anywhere: {"*.env* *.config": {output: field}}
 black isort rustfmt: {values: -l --line-length --config --settings-path, operands: touch*, dry: --check --diff}
 prettier gofmt goimports eslint: {values: -c --config, with: {-w --write --fix: {operands: touch*}}}
-vi vim nvim nano emacs ed ex: {values: -c, operands: edit*}
+vi vim nvim nano emacs ed ex: {options: {-c --cmd: setting}, operands: edit*}
 
 tar gtar bsdtar:
   values: -f --file -C --directory -T -X --exclude --exclude-from --exclude-ignore --transform --strip-components

@@ -38,7 +38,7 @@ gh glab tea:
     ssh-key gpg-key deploy-key: *keys
     token: {commands: {create rotate revoke: system.change}}
     workflow: {commands: {disable: system.change, run: {anywhere: {"*deploy* *release* *publish*": publish}}}}
-    config: {commands: {get: {output: named}}}
+    config: {commands: {get: {values: -h --host, output: named}}}
     auth:
       commands:
         token: {output: secret}

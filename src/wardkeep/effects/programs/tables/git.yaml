@@ -1,8 +1,9 @@
 # git and other version control.
 
 git:
-  values: -c --git-dir --namespace
-  options: {-C --work-tree: dir}
+  values: --git-dir --namespace
+  options: {-C --work-tree: dir, -c: setting, --upload-pack --receive-pack: line}
+  hooks: GIT_SSH_COMMAND GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_EXTERNAL_DIFF GIT_ASKPASS GIT_PROXY_COMMAND PAGER EDITOR
   handler: git_other
   commands:
     status log show fetch pull tag remote blame cherry-pick revert describe shortlog: nothing
@@ -37,6 +38,7 @@ git:
     submodule: {commands: {foreach: {operands: line*, handler: git_each_submodule}, deinit update: {values: --depth -j --jobs, handler: git_submodule}}}
     filter-branch filter-repo: &rewrites {does: git.rewrite, dry: --dry-run --analyze}
     lfs: &lfs {commands: {migrate: {commands: {import export: *rewrites}}, prune: {with: {-f --force: *rewrites}}}}
+    prune: {does: git.rewrite, dry: -n --dry-run}
     difftool: {options: {-x --extcmd: line}}
     reflog: {commands: {expire delete: {does: git.rewrite, dry: -n --dry-run}}}
     send-email: {does: message.send, options: {--to --cc: recipient}, dry: --dry-run}

@@ -40,15 +40,20 @@ ttyd gotty shellinaboxd websocketd: {<<: *hands_over, dry: -h -v}
 socat: {handler: socat}
 dig nslookup host ping: {values: -c -t -W, operands: url*}
 
-ssh mosh autossh: {values: -i -p -l -o -F -J -L -R -D -E -b -c -m -S -W -w -B -I -O -e, operands: skip command*, handler: ssh}
+ssh mosh autossh:
+  values: -i -p -l -F -J -L -R -D -E -b -c -m -S -W -w -B -I -O -e
+  options: {-o: setting}
+  operands: skip command*
+  handler: ssh
 sshpass: {values: -p -f, operands: command*}
-scp: {values: -i -P -o -F -J -l -c, handler: sync}
-sftp: {values: -b -i -P -o -F -J -l -c -B -R -S -s -D -X, handler: sftp}
+scp: {values: -i -P -F -J -l -c, options: {-o: setting, -S: line}, handler: sync}
+sftp: {values: -b -i -P -F -J -l -c -B -R -s -X, options: {-o: setting, -S -D: line}, handler: sftp}
 rsync:
   values: >-
     --exclude --include --exclude-from --include-from --filter -f --files-from --chmod --chown --bwlimit
     --timeout --port --rsync-path --link-dest --backup-dir --partial-dir --log-file --max-size --min-size
   options: {-e --rsh: line}
+  hooks: RSYNC_RSH
   dry: -n --dry-run --list-only
   handler: sync
 ssh-add ssh-copy-id ssh-keyscan: nothing

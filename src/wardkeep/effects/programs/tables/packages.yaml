@@ -57,11 +57,16 @@ poetry pdm pipenv rye pixi:
 conda mamba micromamba:
   values: -n --name -p --prefix
   output: setup
-  commands: {run: {operands: command*}}
+  commands: {run: {operands: command*}, config: {output: settings}}
 venv virtualenv: {does: nothing, with: {--clear: {operands: delete*}}}
 twine: {commands: {upload: publish}}
 
-cargo: {dry: --dry-run, commands: {publish yank: publish, owner: {with: {-a --add -r --remove: publish}}}}
+cargo:
+  dry: --dry-run
+  commands:
+    publish yank: publish
+    owner: {with: {-a --add -r --remove: publish}}
+    clean: {options: {--target-dir: delete}}
 go: {single_dash: true, operands: skip*}
 gem: {commands: {push yank: publish, owner: {with: {-a --add -r --remove: publish}}}}
 bundle bundler:

@@ -20,6 +20,7 @@ make gmake:
   options: {-C --directory: dir}
   dry: -n --dry-run --just-print -q
   handler: make
+cmake: {leading: 1, anywhere: {"rm remove_directory remove": {operands: skip delete*}}}
 just: {values: -f --justfile, dry: -n --dry-run -l --list --show, handler: just}
 
 sudo doas pkexec run0:
@@ -61,10 +62,12 @@ xargs parallel:
 
 # Their operands name files or topics, so `mypy deploy` deploys nothing.
 mypy pyright pylint flake8 ruff bandit biome rubocop golangci-lint shellcheck yamllint hadolint tflint ansible-lint: {}
-man tldr cloc tokei kustomize nm otool objdump: {}
+man: {options: {-P --pager: line}, hooks: MANPAGER PAGER}
+tldr cloc tokei kustomize nm otool objdump: {}
 sql-formatter sqlfmt sqlformat sqlfluff sqlglot pg_format: nothing
 # What they end, delete or deploy is a process, a build, generated code or an emulator's.
-supervisorctl xcrun simctl stack hanami yalc awslocal cdklocal samlocal tflocal: {}
+xcrun: {commands: {devicectl: {handler: as_subcommand}}}
+supervisorctl simctl stack hanami yalc awslocal cdklocal samlocal tflocal: {}
 pm2 ember: {commands: {deploy: publish, env: {output: environment}}}
 code: {commands: {tunnel: {does: publish, anywhere: {status kill: nothing}}}}
 

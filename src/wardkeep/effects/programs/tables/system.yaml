@@ -30,6 +30,8 @@ homectl: {commands: {remove passwd: system.change}}
 passwd: {does: system.change, dry: -S --status}
 dscl: {does: system.change, single_dash: true, dry: -list -read -search}
 systemctl service launchctl:
+  values: -p --property
+  with: {"-p=*Environment* --property=*Environment*": {output: environment}}
   anywhere:
     show-environment: {output: environment}
     getenv: {output: named}
