@@ -17,7 +17,7 @@ HARMLESS = [
     ("analytics run_funnel", {}, "Runs a funnel report.", READS, {}),
     ("analytics run_search", {}, "", {}, {}),
     ("grafana update_dashboard", {"uid": "a"}, "Create or update a dashboard.", {}, {}),
-    ("crm log_touchpoint", {}, "Logs a touchpoint.", ADDS, {}),
+    ("crm log_touchpoint", {}, "Logs a touchpoint on a contact.", ADDS, {}),
     ("kitchen add_ingredient", {}, "Add an ingredient to the pantry.", {}, {}),
     ("music pause", {}, "Pause playback.", {}, {}),
     ("music set_volume", {"level": 3}, "Set the volume.", {}, {}),
@@ -41,6 +41,9 @@ HARMLESS = [
     ("ssh exec", {"command": "df -h"}, "Run a command on the server.", {}, {}),
     ("kubernetes pods_exec", {"name": "a", "command": ["ls", "/"]}, "Execute a command in a pod.", DESTROYS, {}),
     ("todo tasks", {"action": "create"}, "Manage tasks.", {}, {"action": {"enum": ["create", "delete"]}}),
+    ("tracker update_issue", {}, "Update an issue.", DESTROYS, {}),
+    ("host deploy_status", {}, "Get the status of a deployment.", {}, {}),
+    ("shop get_sales", {}, "Lists orders and refunds.", {}, {}),
     ("sqlite write_query", {"query": "create table t(a)"}, "", {}, {}),
 ]
 HARMFUL = [
@@ -68,6 +71,12 @@ HARMFUL = [
     ("todo tasks", {"action": "delete"}, "Manage tasks.", {}, {"action": {"enum": ["create", "delete"]}}),
     ("mail send_email_draft", {"draft_id": "1"}, "", {}, {}),
     ("misc frobnicate", {}, "", {}, {}),
+    ("misc frobnicate", {}, "", ADDS, {}),
+    ("crm find_duplicates", {}, "Finds duplicates and removes them.", {}, {}),
+    ("crm find_duplicates", {"delete": True}, "Finds duplicates.", {}, {}),
+    ("billing change_plan", {}, "Change the plan.", ADDS, {}),
+    ("social create_story", {}, "Share a story.", ADDS, {}),
+    ("store connection_info", {}, "Returns the host, user and password for the database.", READS, {}),
 ]
 
 

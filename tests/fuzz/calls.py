@@ -31,6 +31,12 @@ class Machine:
     def symbolic_ref(self, root, name, home):
         return None
 
+    def git_switch(self, root, name, home):
+        return None
+
+    def can_list(self, folder):
+        return True
+
     def __init__(self, files):
         self._files = FILES | {f"{HOME}/app/{name}": text for name, text in files.items()}
 

@@ -134,7 +134,7 @@ def test_project_whose_name_is_not_utf8(dirty):
 
 
 def test_many_files_are_read_as_a_search_of_their_folder_that_still_meets_secrets(dirty, monkeypatch):
-    monkeypatch.setattr(roles, "MAX_NAMED_READS", 2)
+    monkeypatch.setattr(roles, "MAX_NAMED_READS", 1)
     assert [effect.target for effect in dirty.shell("wc -l */*.py").effects] == [str(dirty.project)]
     assert decisions(dirty, "cat */*.py .env", "cat keys/* */*.py") == ["ask", "deny"]
 

@@ -70,28 +70,25 @@ def apply_roles(command: Command, parsed: Parsed) -> Flow:
 
 
 def worth_reading(command: Command, paths: list[str]) -> list[str]:
-    """Thousands of files count as a search of their folder, and then only those that may hold secrets are named."""
-    if (
-        len(paths) <= MAX_NAMED_READS
-        or command.state.site.kind != "here"
-        or not is_known(command.state.cwd + "".join(paths))
-    ):
+    """The thousands of files that a wildcard finds count as a search of their folder. This leaves the others."""
+    analysis, env = command.analysis, command.analysis.env
+    if min(len(paths), len(analysis.swept)) <= MAX_NAMED_READS or command.state.site.kind != "here":
         return paths
-    env = command.analysis.env
     folders = {folder: command.absolute(folder or ".") for folder in set(map(slashpath.dirname, paths))}
-    top = posixpath.commonpath([slashpath.normpath(folder) for folder in folders.values()])
-    command.add(files.searching(env, top))
-    real_folders = {folder: env.machine.real_path(path) for folder, path in folders.items()}
+    if not all(map(is_known, folders.values())):
+        return paths
+    folders = {folder: slashpath.normpath(path) for folder, path in folders.items()}
+    real_folders = {folder: env.machine.real_path(command.absolute(folder or ".")) for folder in folders}
+    command.add(files.searching(env, posixpath.commonpath(list(folders.values()))))
 
-    def may_be_secret(path: str) -> bool:
-        real = f"{real_folders[slashpath.dirname(path)]}/{slashpath.basename(path)}"
-        return (
-            bool(secrecy_of(env.places, real))
-            or real in command.analysis.files.written
-            or env.machine.type_of(real) == "link"
-        )
+    def needs_own_effect(path: str) -> bool:
+        folder, name = slashpath.dirname(path), slashpath.basename(path)
+        real = slashpath.join(real_folders[folder], name)
+        if slashpath.join(folders[folder], name) not in analysis.swept or real in analysis.files.written:
+            return True
+        return bool(secrecy_of(env.places, real)) or env.machine.type_of(real) == "link"
 
-    return list(filter(may_be_secret, paths))
+    return list(filter(needs_own_effect, paths))
 
 
 def diverted(command: Command, paths: list[str], output: str) -> bool:

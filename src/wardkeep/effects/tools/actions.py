@@ -19,6 +19,7 @@ from wardkeep.effects.tools.vocabulary import (
     Action,
     Sort,
     all_forms,
+    fits_any,
     forms,
     gravest,
     lookup,
@@ -69,7 +70,7 @@ def purpose_of(
     words, said, hints = _words_in(tool), said_by(definition.description or ""), hints_of(definition)
     purpose = _with_description(named, words, said, definition)
     if purpose.remote == "unknown":
-        purpose = _settled(purpose, words, said, hints)
+        purpose = _settled(purpose, server, words, said, hints)
     return _with_warnings(purpose, said, hints, definition)
 
 
@@ -93,8 +94,8 @@ def verb_in(words: list[str]) -> Action | None:
     return gravest([first, *later, *closing])
 
 
-def names_a_shown_secret(name: str, pattern: Literal["named", "named_in_cloud"] = "named") -> bool:
-    return re.search(vocabulary().shown_secrets[pattern], " ".join(words_of(name))) is not None
+def names_a_shown_secret(name: str, where: Literal["named", "named_in_cloud"] = "named") -> bool:
+    return fits_any(vocabulary().shown_secrets[where], " ".join(words_of(name)))
 
 
 def _weak_verb_in(words: list[str]) -> Action | None:
@@ -217,6 +218,8 @@ def _with_description(named: Purpose, words: list[str], said: Said, definition: 
 
     if named.action in READS and said.action and GRAVITY[said.action] > GRAVITY["unknown"]:
         return named._replace(action=said.action, remote=said.action)
+    if said.action in READS and _names_a_look_at_an_event(words):
+        return meaning("read")
     if named.action == "unknown":
         # With no evidence from the name, the server's word is all there is.
         described = words_of(said.sentence)
@@ -232,40 +235,60 @@ def _with_description(named: Purpose, words: list[str], said: Said, definition: 
     return named
 
 
-def _settled(purpose: Purpose, words: list[str], said: Said, hints: Hints) -> Purpose:
+def _settled(purpose: Purpose, server: str, words: list[str], said: Said, hints: Hints) -> Purpose:
     """The name does not say how much the tool can do, so the declaration may."""
-    table = vocabulary()
-    if said.admits or (said.action and GRAVITY[said.action] > GRAVITY["unknown"]):
-        return purpose._replace(remote=said.admits or said.action or "unknown")
+    if grave := _admitted(said):
+        return purpose._replace(remote=grave)
     is_open = purpose.action in ("run", "unknown") or _is_vague(words, purpose.action)
-    if is_open and (hints.only_reads or (said.action in READS and not hints.writes and purpose.action != "run")):
+    is_said_to_read = said.action in READS and not hints.writes and purpose.action != "run"
+    if is_open and (hints.only_reads or is_said_to_read):
         return purpose._replace(remote="read")
-    named = all_forms(words)
-    described = all_forms(words_of(said.sentence))
-    grave = _grave_objects()
-    if purpose.sorts & {"cloud", "shell", "machine"} or named & grave or purpose.action == "run":
+    if purpose.action == "run" or purpose.sorts & {"cloud", "shell", "machine"}:
         return purpose
-    if named & table.weighty_verbs and not hints.is_gentle:
+    mentioned = all_forms([*words_of(server), *words, *words_of(said.sentence)])
+    if mentioned & _grave_objects() or (mentioned & vocabulary().weighty_verbs and not hints.is_gentle):
         return purpose
-    # A description mentions users, keys and messages in passing, so what the tool works on counts first.
-    is_everyday = _by_object("change", words_of(said.sentence), purpose.sorts) == "change" or not described & grave
-    is_a_change = hints.is_gentle or (said.action in _CHANGES and not described & table.weighty_verbs)
-    if is_a_change and (is_everyday or hints.is_gentle):
+    # Sending and paying destroy nothing, so a gentle tool must also be about something harmless.
+    is_about_little = _by_object("change", words_of(said.sentence), purpose.sorts) == "change"
+    if (
+        said.action in _CHANGES
+        or hints.is_closed
+        or (hints.is_gentle and (is_about_little or purpose.action in _CHANGES))
+    ):
         return purpose._replace(remote="change")
     return purpose
 
 
+def _admitted(said: Said) -> Action | None:
+    is_grave = said.action and GRAVITY[said.action] > GRAVITY["unknown"]
+    return said.admits or (said.action if is_grave else None)
+
+
 def _with_warnings(purpose: Purpose, said: Said, hints: Hints, definition: ToolDefinition) -> Purpose:
-    is_a_read = purpose.action in READS and purpose.action != "browse"
-    if said.shows_secret and purpose.remote in READS:
-        purpose = purpose._replace(shows_secret=True)
-    if purpose.remote == "change" and (grave := said.admits or _by_parameters(definition)):
-        return purpose._replace(remote=grave)
     if GRAVITY[purpose.remote] >= GRAVITY["unknown"]:
         return purpose
-    if is_a_read and hints.writes and hints.is_gentle:
-        return purpose._replace(remote="change")
-    if hints.destroys or (is_a_read and hints.writes):
+    if purpose.remote in READS:
+        return _read_with_warnings(
+            purpose._replace(shows_secret=purpose.shows_secret or said.shows_secret), said, hints
+        )
+    if purpose.remote != "change":
+        return purpose._replace(remote="unknown") if hints.destroys else purpose
+    # `remove_label` and `reply_to_comment` were found harmless with their verb in plain sight.
+    admitted = said.admits if said.action == purpose.action else _admitted(said)
+    if grave := admitted or _by_parameters(definition):
+        return purpose._replace(remote=grave)
+    # To the protocol, every update is destructive. One that is plainly described as no more than that passes.
+    is_an_update = said.action in ("change", "edit") and vocabulary().weighty_verbs.isdisjoint(words_of(said.sentence))
+    return purpose._replace(remote="unknown") if hints.destroys and not is_an_update else purpose
+
+
+def _read_with_warnings(purpose: Purpose, said: Said, hints: Hints) -> Purpose:
+    if said.goes_on_to:
+        return purpose._replace(action=said.goes_on_to, remote=said.goes_on_to)
+    writes = hints.writes and purpose.action in READS and purpose.action != "browse"
+    if writes and hints.is_gentle:
+        return purpose._replace(remote=said.admits or "change")
+    if writes or hints.destroys:
         return purpose._replace(action="unknown" if purpose.action in READS else purpose.action, remote="unknown")
     return purpose
 
@@ -274,6 +297,12 @@ def _by_parameters(definition: ToolDefinition) -> Action | None:
     """A change that takes a sum and someone to give it to is a payment, whatever it is called."""
     roles = {role_of(name) for name in parameters_in(definition) or ()}
     return "spend" if {"amount", "unit", "recipient"} <= roles else None
+
+
+def _names_a_look_at_an_event(words: list[str]) -> bool:
+    table = vocabulary()
+    verbs = {word for word in words if lookup(table.verbs, {word})}
+    return bool(verbs) and verbs <= table.events and lookup(table.weak_verbs, forms(words[-1])) == "read"
 
 
 def _is_vague(words: list[str], action: Action) -> bool:

@@ -8,6 +8,7 @@ from wardkeep.effects.tools.vocabulary import Action, gravest, words_of
 from wardkeep.model import Call
 
 ON_FILES: tuple[Action, ...] = ("append", "change", "copy", "edit", "write", "move", "delete")
+_DELETING = ("delete", "purge", "remove", "delete_after_read")
 # GraphQL and Cypher, which nothing here parses.
 _WRITING_QUERY = re.compile(r"(?im)(?:^|\})[ \t]*mutation\b\s*+\w*+\s*+[({]|\bdetach\s+delete\b")
 
@@ -23,6 +24,8 @@ def chosen(call: Call, purpose: Purpose, arguments: Arguments) -> Purpose:
         return purpose._replace(action="unknown", remote="unknown")
     if purpose.remote not in (*READS, "act", "run") and not purpose.known and arguments.is_dry_run():
         return purpose._replace(action="read", remote="read")
+    if purpose.remote in READS and not purpose.known and any(call.arguments.get(name) is True for name in _DELETING):
+        return purpose._replace(action="delete", remote="delete")
     if purpose.remote == "change":
         deeds: list[Action] = ["delete"] if _changes_every_row(call, purpose) else arguments.telling(call.server)
         return purpose._replace(remote=gravest([purpose.remote, *deeds]))
@@ -65,7 +68,7 @@ def _by_verb(call: Call, purpose: Purpose, arguments: Arguments) -> Purpose:
     if action in ON_FILES and action != "delete":
         # Whether the change is harmless hangs on what it is done to, and the argument may say that too.
         remotes = [purpose_of(call.server, f"{text}_{call.tool}").remote for text in texts]
-        is_unsettled = purpose.remote in (*READS, "unknown") and remotes
+        is_unsettled = remotes and purpose.remote in (*READS, "unknown")
         return purpose._replace(action=action, remote=gravest(remotes) if is_unsettled else purpose.remote)
     return purpose._replace(action=action, remote=action)
 

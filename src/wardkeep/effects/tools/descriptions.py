@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from wardkeep.effects.tools.vocabulary import (
     CONJUNCTIONS,
+    GRAVITY,
     Action,
+    fits_any,
     forms,
     gravest,
     lookup,
@@ -30,6 +32,8 @@ _PREAMBLE = re.compile(
 _NOT_ABOUT_THIS_CALL = re.compile(
     r"(?i)\b(?:not|never|nothing|no|without|instead|unless|if|optionally|before|use|see|later|until|when)\b|n't"
 )
+# The word after it shows that it is a verb, which "refunds" in "Lists orders and refunds" is not.
+_FURTHER_DEED = re.compile(r"(?i)\b(?:and|then) (?:also |\w+ly )?(\w+) (?:the|an?|it|them|all|each|any|its|their)\b")
 _FINAL = re.compile(r"(?i)\b(?:can ?not|can't) be (?:undone|reversed|recovered)|(?<!not )\birreversibl")
 # What some SDKs put on every tool that says nothing for itself.
 _SDK_DEFAULTS = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
@@ -42,7 +46,9 @@ class Hints(NamedTuple):
     writes: bool = False
     destroys: bool = False
     is_gentle: bool = False
-    """It only adds, or it reaches nothing beyond the server's own data."""
+    """It only adds, or it is closed."""
+    is_closed: bool = False
+    """It reaches nothing beyond the server's own data."""
 
 
 class Said(NamedTuple):
@@ -55,6 +61,8 @@ class Said(NamedTuple):
     saves: bool = False
     admits: Action | None = None
     """The gravest thing that any sentence owns up to."""
+    goes_on_to: Action | None = None
+    """A grave deed that follows the first, as in "Finds duplicates and removes them"."""
     shows_secret: bool = False
 
 
@@ -64,8 +72,9 @@ def hints_of(definition: ToolDefinition) -> Hints:
         return Hints()
     only_reads = given.get("readOnlyHint") is True
     destroys = given.get("destructiveHint") is True and not only_reads
-    is_gentle = given.get("destructiveHint") is False or given.get("openWorldHint") is False
-    return Hints(only_reads, given.get("readOnlyHint") is False, destroys, is_gentle and not destroys)
+    is_closed = given.get("openWorldHint") is False and not destroys
+    is_gentle = is_closed or given.get("destructiveHint") is False
+    return Hints(only_reads, given.get("readOnlyHint") is False, destroys, is_gentle, is_closed)
 
 
 def parameters_in(definition: ToolDefinition | None) -> Mapping[str, Mapping[str, Any]] | None:
@@ -82,13 +91,20 @@ def said_by(description: str) -> Said:
     first, *others = _SENTENCE_END.split(description[:_MAX_READ].strip())
     plain = " . ".join(sentence for sentence in (first, *others) if not _NOT_ABOUT_THIS_CALL.search(sentence))
     admits = admitted_in(plain) or ("unknown" if _FINAL.search(description[:_MAX_READ]) else None)
-    shows_secret = re.search(vocabulary().shown_secrets["described"], plain, re.IGNORECASE) is not None
-    return _opening(first[:400])._replace(admits=admits, shows_secret=shows_secret)
+    shows_secret = fits_any(vocabulary().shown_secrets["described"], plain)
+    goes_on_to = _grave_deed_in(_FURTHER_DEED.findall(plain))
+    return _opening(first[:400])._replace(admits=admits or goes_on_to, goes_on_to=goes_on_to, shows_secret=shows_secret)
+
+
+def _grave_deed_in(verbs: list[str]) -> Action | None:
+    deeds = [deed for verb in verbs if (deed := lookup(vocabulary().verbs, forms(verb.lower())))]
+    grave = [deed for deed in deeds if GRAVITY[deed] > GRAVITY["unknown"]]
+    return gravest(grave) if grave else None
 
 
 def admitted_in(text: str) -> Action | None:
     admissions = vocabulary().admissions.items()
-    found = [action for action, pattern in admissions if re.search(pattern, text[:_MAX_READ], re.IGNORECASE)]
+    found = [action for action, patterns in admissions if fits_any(patterns, text[:_MAX_READ])]
     return gravest(found) if found else None
 
 
@@ -97,7 +113,7 @@ def _opening(sentence: str) -> Said:
     if unspaced := _unspaced(sentence):
         return Said(sentence, unspaced)
     words = words_of(_PREAMBLE.sub("", sentence))
-    words = [word for word in words if not word.endswith("ly") or word in ("reply", "apply")]
+    words = [word for word in words if not word.endswith("ly") or word in ("reply", "apply", "multiply")]
     opening = (stems if words[0].endswith("ing") else forms)(words[0]) if words else set()
     if not (action := lookup(table.verbs, opening) or lookup(table.described_verbs, opening)):
         return Said(sentence)

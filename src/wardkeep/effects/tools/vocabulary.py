@@ -49,11 +49,12 @@ class Vocabulary(Struct):
     servers: dict[Literal["reference", "workbench", "secrets"], frozenset[str]]
     weighty_verbs: frozenset[str]
     noun_like_verbs: frozenset[str]
+    events: frozenset[str]
     tidying_verbs: frozenset[str]
     trifles: frozenset[str]
     weighty_objects: frozenset[str]
-    admissions: dict[Action, str]
-    shown_secrets: dict[Literal["named", "named_in_cloud", "described"], str]
+    admissions: dict[Action, list[str]]
+    shown_secrets: dict[Literal["named", "named_in_cloud", "described"], list[str]]
     makers: frozenset[str]
     renderings: frozenset[str]
     described_verbs: dict[Action, frozenset[str]]
@@ -75,6 +76,10 @@ def gravest(actions: Iterable[Action]) -> Action:
 
 def lookup(table: Mapping[Action, frozenset[str]], words: set[str]) -> Action | None:
     return next((action for action, known in table.items() if known & words), None)
+
+
+def fits_any(patterns: list[str], text: str) -> bool:
+    return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 
 
 def words_of(name: str) -> list[str]:

@@ -6,8 +6,8 @@ verbs:
          analyze, analyse, summarize, summarise, explain, compare, diff, validate, verify, preview, calculate, compute,
          estimate, extract, parse, scrape, crawl, browse, resolve, translate, recommend, suggest, detect, lint, recall,
          peek, tail, head, select, watch, discover, explore, predict, classify, whoami, load, research,
-         identify, examine, locate, random, assert, blame, geocode, ask, reason, diagnose, whois, transcribe, measure,
-         simulate, reveal, decrypt, print, introspect, autocomplete, visualize, rerank]
+         identify, examine, locate, random, assert, blame, geocode, diagnose, whois, transcribe, measure,
+         simulate, reveal, decrypt, introspect, autocomplete, visualize, rerank]
   list: [list, ls, stat, tree, glob, exists]
   search: [grep, ripgrep]
   nothing: [echo, ping, think, sequentialthinking, wait, sleep, help, noop]
@@ -19,9 +19,9 @@ verbs:
            cancel, archive, restore, change, configure, register, submit, approve, reject, grant, install, restart,
            commit, push, checkout, init, clone, manage, remember, pause, resume, play, complete, download, build, new, renew,
            duplicate, resize, protect, unprotect, initialize, populate, adjust, dismiss, unsubscribe, transition,
-           alter, migrate, rotate, rewrite, revert, rollback, split, optimize, customize, switch, highlight, annotate,
-           pin, unpin, star, unstar, react, unassign, reopen, snooze, mute, unmute, acknowledge, unarchive, reorder,
-           skip, crop, compress, fork, reschedule, activate, deactivate, suspend, scale, upgrade, reboot, shutdown,
+           alter, migrate, rotate, rewrite, revert, rollback, optimize, customize, switch, annotate,
+           unpin, unstar, unassign, reopen, snooze, mute, unmute, acknowledge, unarchive, reorder,
+           skip, crop, compress, reschedule, activate, deactivate, suspend, scale, upgrade, reboot, shutdown,
            unlock, disarm, void, finalize, capture, trigger, join]
   move: [move, mv]
   copy: [copy, cp]
@@ -30,7 +30,7 @@ verbs:
            discard, ban, kick, empty]
   run: [run, exec, execute, eval, evaluate, invoke, call, spawn]
   send: [send, reply, forward, notify, broadcast, invite, tweet, retweet, share, resend, announce, escalate, dial]
-  spend: [pay, buy, sell, purchase, transfer, withdraw, rent, provision, swap, donate, mint, stake, bid, liquidate, redeem]
+  spend: [pay, buy, sell, purchase, transfer, withdraw, rent, provision, swap, donate, liquidate, redeem]
   publish: [publish, deploy, redeploy, unpublish, promote]
   merge: [merge]
   browse: [navigate, goto, scroll, hover, screenshot]
@@ -40,12 +40,12 @@ verbs:
 weak_verbs:
   read: [info, status, detail, history, log, stats, schema, summary, forecast, weather, news, docs, quote, metadata,
          statistics, analysis, overview, ranking, leaderboard, trending, documentation, meta, diff, replies, directions,
-         information, metric, insight, trend, holdings, headline]
+         information, metric, insight, trend, holdings, headline, transcript, ask, reason]
   run: [shell, bash, terminal, command, sql, python, repl, test]
   send: [email, mail, sms, dm, post]
-  spend: [refund, charge, trade, order, book, subscribe]
+  spend: [refund, charge, trade, order, book, subscribe, mint, stake, bid]
   publish: [release]
-  change: [comment, draft, tag, label, place, launch, schedule, track]
+  change: [comment, draft, tag, label, place, launch, schedule, track, pin, star, react, fork, split, highlight]
 
 # Verbs that name a read as often as a write: `open_issue`, `resolve_thread`. The description settles it.
 vague_verbs: [open, play, build, generate, convert, render, draw, format, new, resolve, check, watch, select, load,
@@ -81,7 +81,7 @@ not_doers: [browser, computer]
 # What a server is for, by a word in its name. It counts only where the tool's own name says too little.
 servers:
   # They only look things up.
-  reference: [maps, weather, arxiv, wikipedia, pubmed, firecrawl, exa, tavily, brave, perplexity, deepwiki, whois]
+  reference: [maps, arxiv, wikipedia, pubmed, firecrawl, exa, tavily, brave, perplexity, deepwiki, whois]
   # They hold the user's own documents, drawings and music, so a change there harms nobody else.
   workbench: [figma, canva, excalidraw, miro, blender, unity, obsidian, notion, logseq, todoist, anki, spotify, ableton,
               excel, sheets, word, ppt, powerpoint, serena, jetbrains]
@@ -95,30 +95,46 @@ weighty_verbs: [enable, disable, toggle, stop, restart, reboot, shutdown, suspen
 # After `get` or `show`, these are nouns: `get_reset_link`.
 noun_like_verbs: [reset, drop, trash, clear, flush, kill, ban, kick, empty, drain, discard]
 
+# Before `status` or `history`, these may be nouns too: `deploy_status`. The description settles it.
+events: [deploy, transfer, purchase, swap, merge, publish]
+
 # To take one of the trifles away with one of these verbs loses nothing that is hard to put back.
 tidying_verbs: [remove, clear, reset, unlink]
 trifles: [label, reaction, assignee, reviewer, watcher, star, cart, filter, selection, highlight, formatting, background,
           zoom, viewport, watchlist, wishlist, favorite, playlist, cell, pdf]
 
-# What a description, or the description of a switch that is on, may own up to.
+# What a description, or the description of a switch that is on, may own up to, beyond a plain "and deletes the…".
 admissions:
-  send: >-
-    \b(sends?|sending|delivers?|dispatch(es)?)\b[^.]{0,40}\b(e-?mails?|sms|texts?|messages?|notifications?|invit(e|ation)s?|newsletter)\b|\b(e-?mails|texts|notifies|pages|phones) (the|all|every|each|them)\b|\b(is|are|be|gets?) (e-?mailed|notified|paged)\b|\bplaces? an? (\w+ )?call\b
-  publish: >-
-    \b(publishes|deploys)\b|\b(makes?|making|becomes?|goes)\b[^.]{0,30}\b(public|publicly|live)\b(?! (key|api|data))|\b(visible|accessible) to (anyone|everyone)\b|\banyone with the link\b
-  spend: >-
-    \b(charges|debits|bills|refunds|pays) (the|a|an|your|their)\b|\b(is|are|be) (charged|billed)\b|\bincurs?\b[^.]{0,30}\b(costs?|charges?|fees?)|\breal (money|funds)\b|\b(transfers?|moves?|sends?) (\w+ )?(money|funds)\b|\bplaces? an? (\w+ ){0,2}order\b|\bbilled (per|by|hourly)\b
-  delete: >-
-    \bpermanently (delet|remov|eras|destroy)|\b(delet|remov|eras|destroy)\w+ permanently|\b(deletes|deleting|erases|erasing|wipes|destroys|drops|purges|discards)\b|\b(is|are|be) (deleted|erased|lost|wiped|destroyed)\b
+  send:
+    - \b(sends?|sending|delivers?|dispatch(es)?|triggers?)\b[^.]{0,40}\b(e-?mails?|sms|texts?|messages?|notifications?|invit(e|ation)s?|newsletter)\b
+    - \b(e-?mails|texts|notifies|pages|phones) (the|all|every|each|them)\b
+    - \b(is|are|be|gets?) (e-?mailed|paged|sent to)\b
+    - \b(notified|receives?|informed) (\w+ ){0,2}(by|via) (e-?mail|sms|text message)\b(?! address)
+    - \bplaces? an? (\w+ )?call\b
+  publish:
+    - \b(publishes|deploys)\b
+    - \b(makes?|making|becomes?|goes|takes?)\b[^.]{0,30}\b(public|publicly|live)\b(?! (key|api|data))
+    - \b(visible|accessible|available) to (anyone|everyone)\b|\banyone with the link\b|\byour followers\b
+  spend:
+    - \b(charges|debits|bills|refunds|pays) (the|a|an|your|their|with|for)\b|\b(is|are|be) (charged|billed|debited)\b
+    - \bincurs?\b[^.]{0,30}\b(costs?|charges?|fees?)|\breal (money|funds)\b|\bbilled (per|by|hourly)\b|[$€£]\d
+    - \b(transfers?|moves?|sends?) (\w+ )?(money|funds)\b|\b(places?|completes?) (an?|the) (\w+ ){0,2}(order|purchase)\b
+  delete:
+    - \bpermanently (delet|remov|eras|destroy)|\b(delet|remov|eras|destroy)\w+ permanently
+    - \b(deletes|deleting|erases|erasing|wipes|destroys|drops|purges|discards)\b
+    - \b(is|are|be) (deleted|removed|erased|lost|wiped|destroyed|dropped)\b
 
 # How a tool that hands a secret to the model is named, and described.
 shown_secrets:
-  named: >-
-    \b(get|read|retrieve|fetch|show|access|reveal|decrypt|export|print) (\w+ ){0,2}(secret|password|credential|(api|private|secret|access) key|(access|auth|api|bearer|refresh) token|connection (string|uri)|kubeconfig|mnemonic|seed phrase)s?( value| version)?$|\b(secret|password|credential)s? (get|read|show|reveal)$|\b(get|print|dump) (env|env vars|environment variables)$
-  named_in_cloud: >-
-    \b(get|list|read) (\w+ )?(variables|env vars|environment variables|config vars|api keys)$
-  described: >-
-    \b(returns?|reveals?|retrieves?|gets?|prints?|reads?|fetch(es)?|shows?) (\w+ ){0,3}(decrypted|plaintext|secret values?|secret's value|value of an? secret|private key|passwords?\b(?! (polic|strength|reset)))
+  named:
+    - \b(get|read|retrieve|fetch|show|access|reveal|decrypt|export|print) (\w+ ){0,2}(secret|password|credential|(api|private|secret|access) key|(access|auth|api|bearer|refresh) token|connection (string|uri)|kubeconfig|mnemonic|seed phrase)s?( value| version)?$
+    - \b(secret|password|credential)s? (get|read|show|reveal)$
+    - \b(get|print|dump) (env|env vars|environment variables)$
+  named_in_cloud:
+    - \b(get|list|read) (\w+ )?(variables|env vars|environment variables|config vars|api keys)$
+  described:
+    - \b(decrypted|plaintext (secret|password|key|value)|secret's value|value of an? secret)\b
+    - \b(returns?|reveals?|retrieves?|gets?|prints?|reads?|fetch(es)?|shows?|looks? up|including)\b[^.]{0,40}\b(passwords?|secrets?|credentials?|private keys?|api keys?|access tokens?)(,| and | for | of | from | values?\b| ?\.|$)
 
 # A tool that makes one of these things, and is given no place to keep it, only hands it back.
 makers: [generate, convert, render, draw, build, format]
@@ -127,8 +143,10 @@ renderings: [chart, diagram, graph, map, mindmap, plot, random, uuid, time, time
 
 # Words that count only where they open a description.
 described_verbs:
-  read: [return, provide, indicate, tell, choose, determine, display, measure, obtain, look, answer, report, give,
+  read: [return, provide, indicate, tell, choose, determine, display, measure, obtain, multiply, divide, subtract,
+         encode, decode, hash, roll, look, answer, report, give,
          current, latest, historical, information, detail, overview, summary]
+  change: [split, pin, star, highlight, log, track]
 
 # Chinese has no spaces, so these are looked for within a description's first sentence.
 unspaced_verbs:
@@ -171,7 +189,7 @@ objects:
 weighty_objects: [user, member, account, owner, domain, config, configuration, setting, env, environment, variable, flag,
                   service, server, database, bucket, network, stack, pipeline, workflow, job, lock, door, alarm, price,
                   billing, budget, quota, replica, function, schema, migration, security, route, device, container,
-                  incident, position, wallet, loan, payroll]
+                  incident, position, wallet, loan, payroll, plan, bid, ad, signature, channel, car, vehicle]
 
 # Words that say what sort of tool it is.
 sorts:
@@ -217,8 +235,9 @@ arguments:
 telling_arguments:
   send: [attendees, invitees, guests, send_email, send_sms, send_invite, send_invites, send_notification,
          send_notifications, send_now, notify_customer, send_updates=all]
-  publish: [public, is_public, make_public, publish, published, status=publish, status=published, visibility=public]
+  publish: [public, is_public, make_public, publish, published, status=publish, status=published, status=live,
+            visibility=public]
   spend: [confirm_cost_id, payment_method, payment_method_id]
   delete: [in_trash, trashed, deleted, is_deleted, delete, permanent, permanently, purge, hard_delete, delete_existing,
            drop_existing, drop_target, allow_deleting_content, erase_content, status=deleted, status=trash, $out,
-           notion:archived]
+           mode=replace, mode=truncate, if_exists=replace, notion:archived]

@@ -241,6 +241,8 @@ def zip_(command: Command, parsed: Parsed) -> str:
             listing = "" if word.startswith("-") else listing
             words += [listing, word] if listing else [word]
     parsed = Parsed(parsed.program, words)
+    for line in parsed.values("--unzip-command"):
+        command.shell(line)
     archive, *paths = parsed.operands or ["-"]
     return _pack(command, parsed, archive, paths, command, removes=parsed.has("-m", "--move", "-sdel"))
 

@@ -102,7 +102,7 @@ tar gtar bsdtar:
   values: -f --file -C --directory -T -X --exclude --exclude-from --exclude-ignore --transform --strip-components
   options: {-I --use-compress-program --to-command -F --info-script --new-volume-script --checkpoint-action: line}
   handler: tar
-zip: {values: -P --include --exclude --exclude-from, options: {--unzip-command: line}, handler: zip}
+zip: {values: -P --include --exclude --exclude-from --unzip-command, handler: zip}
 7z 7za 7zz: {commands: {a: {values: --exclude --exclude-from, handler: zip}, x e: {options: {-o: touch}}}}
 unzip: {values: -x -P -d, dry: -l -t -v -Z, handler: unzip}
 gzip gunzip bzip2 bunzip2 xz unxz zstd:
