@@ -109,7 +109,9 @@ def run_configured(command: Command, parsed: Parsed, variables: list[str]) -> No
     lines = [found[1] for setting in parsed.with_role("setting") if (found := _NAMES_A_COMMAND.match(setting))]
     lines += [command.state.text(name) or "" for name in variables if command.has_changed(name)]
     for line in filter(is_known, lines):
-        run_hook(command.with_variables(dict.fromkeys(variables, UNKNOWN)), line)
+        # Without those variables, or a pager that is git itself would be followed for ever.
+        others = {name: value for name, value in command.state.variables.items() if name not in variables}
+        run_hook(command.but(state=command.state._replace(variables=others)), line)
 
 
 def _run(command: Command, given: dict[Role, list[str]], flow: Flow) -> Flow:
