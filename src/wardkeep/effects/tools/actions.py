@@ -1,6 +1,6 @@
 """What a tool is for, from a table or else from its name and what its server declares. Arguments come later.
 
-A declaration is a claim. One that makes a tool graver is always believed. One that makes it milder is believed only
+A declaration is a claim. One that makes a tool graver is believed. One that makes it milder is believed only
 where the name leaves the question open, so a server cannot pass `delete_user` off as a read.
 """
 
