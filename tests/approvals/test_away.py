@@ -96,3 +96,42 @@ def test_no_agent_can_start_or_end_it(gate, command):
 def test_bad_input_starts_nothing(world, words):
     world.run("away", *words.split(), status=2)
     assert not world.json_lines("away", "--json")
+
+
+def test_a_no_to_a_new_file_stands_however_the_write_is_spelt(world, gate):
+    world.policy("approval: {timeout: 0s}")
+    asked = gate.shell("echo x > ~/Documents/new.txt").question
+    assert gate.gate.questions.get(asked).undoable
+    gate.gate.questions.answer(asked, Answer("deny", "terminal"))
+    leave(gate)
+    assert not gate.shell("echo x > ~/Documents/other.txt").verdict.refuses
+    write = gate.call("Write", file_path=str(world.path("~/Documents/new.txt")), content="x")
+    assert gate.judge(write).verdict.refuses
+    again = gate.shell("printf x >> ~/Documents/new.txt")
+    assert again.verdict.refuses
+    gate.gate.questions.answer(again.question, Answer("once", "terminal"))
+    assert not gate.shell("touch ~/Documents/new.txt").verdict.refuses
+
+
+def test_a_no_to_a_payment_stands_though_its_note_changes(world, gate):
+    world.policy("approval: {timeout: 0s}")
+    assert not pays(gate, amount=30, reason="late")
+    gate.gate.questions.answer(gate.gate.questions.questions()[-1].id, Answer("deny", "terminal"))
+    leave(gate, cap=Cap.read("100"))
+    assert not pays(gate, amount=30, reason="very late")
+    assert pays(gate, amount=5, reason="late")
+
+
+@pytest.mark.slow
+def test_an_unset_variable_neither_widens_a_yes_nor_drops_a_cap(world):
+    world.policy("approval: {timeout: 0s}")
+    world.submit("Bash", command="npm publish")
+    for option in ("--project", "--in-session"):
+        world.run("approvals", "allow", "--rule", "publish", option, "", "--yes", status=2)
+    assert len(world.json_lines("approvals", "list", "--json")) == 1
+    for option in ("--project", "--cap"):
+        world.run("away", "8h", option, "", status=2)
+    assert not world.json_lines("away", "--json")
+    [started] = world.json_lines("away", "8h", "--cap", "20", "--json")
+    assert started["since"].endswith("Z") and started["since"] < started["until"]
+    assert "cap of 20 usd has ended" in world.run("away", "9h").stdout

@@ -63,7 +63,7 @@ def test_dialog_opens_on_the_callers_screen_and_a_caller_with_none_is_left_to_it
     dialog = dialogs.number(1)
     assert dialog["display"] == SCREEN["DISPLAY"]
     assert "Overwrites ~/Documents/thesis.txt, which exists nowhere else" in dialog["text"]
-    assert "Undo can bring it back" in dialog["text"]
+    assert "Undo can take it back" in dialog["text"]
     assert "\\u{202e}" in dialog["text"]
     assert not left_to_client(world, proxy.process.pid)
     assert left_to_client(world)

@@ -199,3 +199,21 @@ def test_commands_show_and_take_back_what_a_real_server_did(world):
 def test_agent_may_list_changes_and_not_rewind(world):
     commands = ("changes --json", "changes --diff", "rewind --session last --yes")
     assert [world.shell(f"wardkeep {command}").decision for command in commands] == ["allow", "deny", "deny"]
+
+
+def test_what_was_undone_is_listed_only_under_its_own_call(world, bench):
+    with bench.call():
+        world.write("kept.txt", "one")
+    with bench.call() as call:
+        world.write("kept.txt", "two")
+        world.write("new.txt")
+    undo = bench.undo(call=call)
+    assert bench.words() == {"kept.txt": "added"}
+    assert "+one" in bench.changes()["kept.txt"].diff
+    assert bench.changes(call=call)["new.txt"].undone
+    bench.undo(call=undo.reverse)
+    assert bench.words() == {"kept.txt": "added", "new.txt": "added"}
+    bench.undo(call=call)
+    with bench.call():
+        world.write("later.txt")
+    assert bench.words() == {"kept.txt": "added", "later.txt": "added"}

@@ -112,3 +112,13 @@ def test_what_a_snooze_let_through_went_unguarded(world):
     [app] = report.projects
     assert subjects(app.unguarded) == subjects(app.far_reaching) == ["npm publish"]
     assert [item.command for item in report.unguarded.items] == ["wardkeep snooze off"]
+
+
+def test_a_call_that_was_tried_again_is_listed_once_while_its_question_waits(world):
+    world.policy(UNATTENDED)
+    work = Work(world)
+    for command in ("npm publish", "cargo publish", "npm publish", "wardkeep snooze 1h"):
+        work.begin(command)
+    [app] = report_on(Home(world.state), Wanted(says_it_once=True)).projects
+    assert subjects(app.waiting) == ["npm publish", "cargo publish"]
+    assert (subjects(app.refused), app.refused.summary) == (["wardkeep snooze 1h"], "1, besides 3 still waiting")

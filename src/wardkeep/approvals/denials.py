@@ -1,6 +1,7 @@
 """What the person has said no to.
 
 While a no stands, its session does not make the same call without a yes to it, and no call deletes the same files.
+Nor does a snooze or `away` let the same file be written, or the same payment be made, in other words.
 """
 
 import time
@@ -83,11 +84,18 @@ def _call_key(asker: Asker) -> str:
 
 
 def _at_stake(asks: Iterable[Ruling]) -> frozenset[str]:
-    """The files and refs that the call would lose. Where none is an only copy, the path that it names."""
+    """What the call is about, however it is spelt: the only copies that it would lose, its path, or its payment."""
     names: set[str] = set()
     for ask in asks:
-        if ask.effect and ask.effect.loss:
-            names |= ask.effect.loss.irreplaceable or {ask.effect.path}
-        elif ask.effect and ask.rule == WIDENING_RULE:
-            names.add(f"{ask.effect.kind} {ask.effect.path} from {ask.effect.source}")
+        effect = ask.effect
+        if not effect:
+            continue
+        if effect.loss:
+            names |= effect.loss.irreplaceable or {effect.path}
+        elif ask.rule == WIDENING_RULE:
+            names.add(f"{effect.kind} {effect.path} from {effect.source}")
+        elif effect.kind == "file.write" and effect.path:
+            names.add(effect.path)
+        elif effect.kind == "money.spend":
+            names.add(f"{effect.kind} {effect.target} of {effect.amount} to {sorted(effect.recipients)}")
     return frozenset(names)

@@ -68,7 +68,7 @@ def reach(questions: Sequence[Question], answer: Answer) -> str:
 
 
 def undo_note(question: Question) -> str:
-    return "Undo can bring it back." if question.undoable else "Wardkeep cannot undo it."
+    return "Undo can take it back." if question.undoable else "Wardkeep cannot undo it."
 
 
 def _standing(burst: Burst) -> str:

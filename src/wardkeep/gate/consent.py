@@ -112,11 +112,16 @@ def assess(
 
 
 def undo_covers(ask: Ruling) -> bool:
-    """Whether undo can take back all that this asks about. A rule that someone wrote wants a person's answer."""
+    """Whether a saved copy can answer for this loss. A rule that someone wrote wants a person's answer."""
+    return ask.author == "profile" and bool(ask.effect and ask.effect.loss) and can_be_undone(ask)
+
+
+def can_be_undone(ask: Ruling) -> bool:
+    """Whether it asks about a loss that can be wholly saved, or about a file that undo can remove again."""
     effect = ask.effect
-    if ask.author != "profile" or not (effect and effect.loss):
+    if not effect or not effect.traits.isdisjoint(_BEYOND_UNDO):
         return False
-    return effect.loss.complete and effect.traits.isdisjoint(_BEYOND_UNDO)
+    return effect.loss.complete if effect.loss else is_saved_addition(effect)
 
 
 def _apply_grants(grants: Iterable[Grant], call: Call, asks: list[Ruling]) -> tuple[list[Grant], list[Ruling]]:
@@ -162,7 +167,7 @@ def _runs_while_away(ask: Ruling, *, has_cap: bool) -> bool:
         return False
     if effect.kind == "money.spend":
         return has_cap
-    return undo_covers(ask) or is_saved_addition(effect)
+    return can_be_undone(ask)
 
 
 def _was_asked(ask: Ruling, answered: Iterable[Ruling]) -> bool:

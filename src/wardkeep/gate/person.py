@@ -11,7 +11,7 @@ from wardkeep.approvals.queue import MAX_KEPT, QuestionQueue
 from wardkeep.approvals.widths import is_write_outside
 from wardkeep.effects.places import Places
 from wardkeep.gate.askers import asker_of
-from wardkeep.gate.consent import Assessment, Consent, undo_covers
+from wardkeep.gate.consent import Assessment, Consent, can_be_undone
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.masking import masked_arguments
 from wardkeep.model import Ruling, Verdict
@@ -48,7 +48,7 @@ def question_about(examination: Examination, assessment: Assessment, time_left: 
         deed=verdict.deed,
         asks=tuple(ask.as_stored() for ask in verdict.asks),
         folders=_folders_to_widen_to(verdict.asks, examination.context.places),
-        undoable=all(map(undo_covers, verdict.asks)),
+        undoable=all(map(can_be_undone, verdict.asks)),
         asked_at=now,
         waits_until=now + min(timeout, max(0.0, time_left)),
     )

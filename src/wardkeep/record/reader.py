@@ -1,6 +1,7 @@
 """Reads the record's events, with or without a daemon running."""
 
 import contextlib
+import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import islice, pairwise
@@ -71,6 +72,12 @@ class Reader:
         """The session and the call that an event is about."""
         session, call = next(self._rows("SELECT session, call FROM events WHERE seq = ?", (seq,)), ("", ""))
         return session, call
+
+    def asking(self, seqs: list[int], questions: list[str]) -> set[int]:
+        """Those of these events whose calls raised one of these questions."""
+        query = """SELECT seq FROM events WHERE seq IN (SELECT value FROM json_each(?)) AND json_valid(body)
+            AND json_extract(body, '$.question') IN (SELECT value FROM json_each(?))"""
+        return {seq for (seq,) in self._rows(query, (json.dumps(seqs), json.dumps(questions)))}
 
     def latest_doors(self, since: str, calls: int) -> Iterator[tuple[str, str]]:
         """The doors and clients of so many of the newest calls, leaving out those from before a time."""

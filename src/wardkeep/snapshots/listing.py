@@ -45,7 +45,10 @@ def change_list(storage: Storage, history: History, selection: Selection, *, wit
     listed = []
     calls: dict[str, ObservedCall] = {}
     secret = secret_contents(storage, history.changes) if with_diffs else set()
-    for net in net_changes(_in_view(history, selection)):
+    in_view = list(_in_view(history, selection))
+    if not selection.scope.call:
+        in_view = _without_later_undos(history, in_view)
+    for net in net_changes(in_view):
         versions = (version for change in history.by_path[net.path] for version in (change.before, change.after))
         is_secret = any(version and version.content in secret for version in versions)
         during = {call.id: call for change in net.changes for call in history.during(change)}
@@ -57,12 +60,19 @@ def change_list(storage: Storage, history: History, selection: Selection, *, wit
                 kind=net.after.kind if net.after.is_there else net.before.kind,
                 calls=list(during),
                 between_calls=not all(map(history.during, net.changes)),
+                undone=all(map(history.is_undone, net.changes)),
                 not_saved=why_unsaved(storage, net.before),
                 diff=diff(storage, net.before, net.after, is_secret=is_secret) if with_diffs else None,
             )
         )
     summaries = [CallSummary(one.id, one.session, one.turn, one.time, one.summary) for one in calls.values()]
     return ChangeList(listed, sorted(summaries, key=lambda call: call.time), selection.roots)
+
+
+def _without_later_undos(history: History, changes: list[Change]) -> list[Change]:
+    """Leaves out what was taken back after them. An undo among them cancels out by itself."""
+    makers = {change.call for change in changes}
+    return [change for change in changes if change.undone_by in makers or not history.is_undone(change)]
 
 
 def why_unsaved(storage: Storage, version: Version) -> str:

@@ -28,6 +28,8 @@ class PathChange(Struct, kw_only=True, omit_defaults=True):
     """Those during which it changed."""
     between_calls: bool = False
     """Whether it also changed while no call ran."""
+    undone: bool = False
+    """Whether it has been taken back since. Only one call's list has such changes."""
     not_saved: str = ""
     """Why what was there before cannot be brought back."""
     diff: str | None = None

@@ -12,6 +12,13 @@ from wardkeep.record.log import Control, Filter, Log
 
 Details = dict[str, Any]
 
+_WHY_CLOSED = {
+    "settled": "a later try of its call was let through",
+    "replaced": "a later try of its call raised a new one",
+    "expired": "it had been open too long",
+    "overflowed": "too many were open",
+}
+
 
 def _answered(details: Details) -> str:
     choice = details["choice"]
@@ -31,6 +38,10 @@ def _away(details: Details) -> str:
     return f"you went away for {spell_duration(details['seconds'])}, in {where}{cap}"
 
 
+def _lapsed(details: Details) -> str:
+    return f"question {details['question']} was closed with no answer, since {_WHY_CLOSED[details['cause']]}"
+
+
 def _undone(details: Details) -> str:
     words = f"an undo restored {counted(details['restored'], 'path')}"
     return f"{words}, and failed on {details['failed']:,}" if details.get("failed") else words
@@ -42,7 +53,7 @@ _WORDS: dict[str, Callable[[Details], str]] = {
     "away": _away,
     "back": lambda details: f"you came back, in {near_home(details['project']) or 'every project'}",
     "undone": _undone,
-    "lapsed": lambda details: f"question {details['question']} was closed with no answer ({details['cause']})",
+    "lapsed": _lapsed,
     "locked": lambda _: "Wardkeep was locked",
     "unlocked": lambda _: "Wardkeep was unlocked",
     "trusted": lambda details: f"{near_home(details['path'])} was trusted",

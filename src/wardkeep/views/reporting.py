@@ -81,9 +81,8 @@ class _Reporter:
         self._changes = tally.changes_by_project(record.undone)
         self._bypasses = Bypasses(record, wanted.since, wanted.until)
         self._sessions = self._latest_sessions()
-        self._waiting = self._by_project(
-            (items.waiting(one), one.project or one.cwd) for one in self._questions.values()
-        )
+        oldest_first = sorted(self._questions.values(), key=lambda question: int(question.id))
+        self._waiting = self._by_project((items.waiting(one), one.project or one.cwd) for one in oldest_first)
         self._paid = self._by_project(self._paid_resources())
 
     def report(self) -> Report:
@@ -138,11 +137,13 @@ class _Reporter:
     def _refused(self, folder: str) -> Section:
         numbers = self._numbers(folder, Mark.REFUSED)
         summary = ""
-        if self._wanted.says_it_once:
-            waiting = {call.seq for item in self._waiting.get(folder, []) if (call := self._call_named(item.call))}
-            if repeated := len(waiting.intersection(numbers)):
+        questions = [item.question for item in self._waiting.get(folder, [])]
+        if self._wanted.says_it_once and questions:
+            # By the question's number, since an agent may have tried the call many times.
+            waiting = self._record.asking(self._numbers(folder, Mark.UNANSWERED), questions)
+            if waiting:
                 numbers = [seq for seq in numbers if seq not in waiting]
-                summary = f"{len(numbers):,}, and {repeated:,} of those that wait"
+                summary = f"{len(numbers):,}, besides {len(waiting):,} still waiting"
         everything = line("log", *self._period, "--verdict", "deny", project=folder)
         return Section(len(numbers), self._described(numbers, items.refusal), everything, summary)
 

@@ -31,6 +31,7 @@ def of_call(home: Home, wanted: OfCall) -> list[dict[str, Any]]:
         {
             "name": name_of(change.path, found.roots),
             "change": change.change,
+            "undone": change.undone,
             "not_saved": change.not_saved,
             "overlapping": len(change.calls) - 1,
             "diff": (change.diff or "").replace("\t", "    ").split("\n") if change.diff else [],

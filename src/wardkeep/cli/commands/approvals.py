@@ -13,6 +13,7 @@ from wardkeep.approvals.selection import Selection, rules_of
 from wardkeep.approvals.widths import check_width
 from wardkeep.cli import consent, prompt
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
+from wardkeep.cli.options import Project, chosen_project
 from wardkeep.cli.output import remark, say, say_json, say_table
 from wardkeep.errors import InputError
 from wardkeep.home import near_home
@@ -28,8 +29,7 @@ Rules = Annotated[
     list[str] | None,
     Option("--rule", metavar="RULE", help="Those that this rule, and no other, asks. Repeat it for several."),
 ]
-Project = Annotated[str, Option("--project", metavar="FOLDER", help="Those of this project.", show_default=False)]
-Session = Annotated[str, Option("--in-session", "--session", metavar="ID", help=_SESSION_HELP, show_default=False)]
+Session = Annotated[str | None, Option("--in-session", "--session", metavar="ID", help=_SESSION_HELP)]
 Everything = Annotated[bool, Option("--all", help="Every open question.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what the answer would cover, and give none.")]
 
@@ -42,7 +42,9 @@ def approvals(context: Context) -> None:
 
 
 @app.command("list", epilog=examples("wardkeep approvals list --project . --json"))
-def list_questions(as_json: AsJson = False, rules: Rules = None, project: Project = "", session: Session = "") -> None:
+def list_questions(
+    as_json: AsJson = False, rules: Rules = None, project: Project = None, session: Session = None
+) -> None:
     """Show the open questions. They include those whose calls were refused for want of an answer."""
     questions = _selection(None, rules, project, session).among(_open())
     for question in questions:
@@ -68,8 +70,8 @@ def allow(
     widen: Annotated[Width, Option(help="Cover a whole MCP tool or server, or a written file's folder.")] = "shown",
     everywhere: Annotated[bool, Option("--all-projects", help="Let --always hold in every project.")] = False,
     rules: Rules = None,
-    project: Project = "",
-    in_session: Annotated[str, Option(metavar="ID", help=_SESSION_HELP, show_default=False)] = "",
+    project: Project = None,
+    in_session: Annotated[str | None, Option(metavar="ID", help=_SESSION_HELP)] = None,
     everything: Everything = False,
     dry_run: DryRun = False,
     yes: consent.Yes = False,
@@ -87,8 +89,8 @@ def allow(
 def deny(
     numbers: Numbers = None,
     rules: Rules = None,
-    project: Project = "",
-    session: Session = "",
+    project: Project = None,
+    session: Session = None,
     everything: Everything = False,
     dry_run: DryRun = False,
     _yes: Annotated[bool, Option("--yes", "-y", help="Changes nothing, since a no asks nothing.")] = False,
@@ -103,7 +105,7 @@ def _open() -> list[Question]:
         return list(stored_questions(store).values())
 
 
-def _selection(given: list[str] | None, rules: list[str] | None, project: str, session: str) -> Selection:
+def _selection(given: list[str] | None, rules: list[str] | None, project: str | None, session: str | None) -> Selection:
     numbers = frozenset(number.lstrip("#") for number in given or ())
     for word in numbers:
         if not word.isdecimal():
@@ -111,20 +113,16 @@ def _selection(given: list[str] | None, rules: list[str] | None, project: str, s
     return Selection(
         numbers=numbers,
         rules=frozenset(rule.strip() for written in rules or () for rule in written.split(",")),
-        project=_project_named(project) if project else None,
-        session=_session_named(session) if session else "",
+        project=chosen_project(project) or None,
+        session="" if session is None else _session_named(session),
     )
 
 
-def _project_named(name: str) -> str:
-    from wardkeep.views.projects import project_named  # Slow, and most answers do not need it.
-
-    return project_named(home(), name)
-
-
 def _session_named(name: str) -> str:
-    from wardkeep.record.log import Log  # Likewise.
+    from wardkeep.record.log import Log  # Slow, and most answers do not need it.
 
+    if not name:  # As an unset variable leaves it. It must not stand for every session.
+        raise InputError("the session's id is empty; give one from `wardkeep sessions`, or leave the option out")
     with Log(home()) as record:
         return record.session_named(name)
 
@@ -156,7 +154,7 @@ def _preview(questions: list[Question], answer: Answer) -> None:
         prompt.show(question)
     if answer.choice != "deny":
         final = sum(not question.undoable for question in questions)
-        say((f"{counted(len(questions), 'question')}, of which {final:,} cannot be undone. ", "bold"))
+        say((f"{counted(len(questions), 'question')}, of which {final:,} cannot be undone.", "bold"))
         say(reach(questions, answer))
 
 

@@ -8,10 +8,12 @@ from typer import Argument, Option
 
 from wardkeep.approvals.away import LONGEST_SECONDS, Absences, Away, Cap, Leaving
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
+from wardkeep.cli.options import Project, chosen_project
 from wardkeep.cli.output import local_time, remark, say, say_json
 from wardkeep.errors import InputError
 from wardkeep.ipc import controls
 from wardkeep.quantities import seconds, spell_duration
+from wardkeep.record.events import timestamp
 from wardkeep.store import Store
 
 app = new_app()
@@ -23,10 +25,8 @@ def away(
         str, Argument(metavar="[DURATION]", help='How long; "off" ends it. With none, show what holds now.')
     ] = "",
     everywhere: Annotated[bool, Option("--all", help="For every project, and not only this one.")] = False,
-    project: Annotated[str, Option(metavar="FOLDER", help="For that project.", show_default=False)] = "",
-    cap: Annotated[
-        str, Option(metavar="AMOUNT", help="Let calls spend this much in all, and no more.", show_default=False)
-    ] = "",
+    project: Project = None,
+    cap: Annotated[str | None, Option(metavar="AMOUNT", help="Let calls spend this much in all, and no more.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Leave agents to work unattended. What undo can take back runs; the rest is kept as questions."""
@@ -39,7 +39,7 @@ def away(
     elif duration == "off":
         _come_back(None if everywhere else _project(project), as_json)
     else:
-        _leave(duration, None if everywhere else _project(project), Cap.read(cap) if cap else None, as_json)
+        _leave(duration, None if everywhere else _project(project), None if cap is None else Cap.read(cap), as_json)
 
 
 def _leave(duration: str, project: str | None, cap: Cap | None, as_json: bool) -> None:
@@ -48,6 +48,7 @@ def _leave(duration: str, project: str | None, cap: Cap | None, as_json: bool) -
         raise InputError(f"away lasts from a moment up to {spell_duration(LONGEST_SECONDS)}; `away off` ends it")
     if project == "":
         raise InputError("that folder is no project; run this in one, or give --all")
+    former_caps = [one.cap for one in _current() if one.project == project and one.cap]
     started = request(controls.GO_AWAY, Leaving(seconds=length, project=project, cap=cap))
     if as_json:
         _show([started], as_json, "")
@@ -56,6 +57,8 @@ def _leave(duration: str, project: str | None, cap: Cap | None, as_json: bool) -
     say("What undo can take back runs. Anything else that would be asked about is refused, and kept as a question.")
     if cap:
         say(f"Calls that state their cost can spend {cap} in all.")
+    elif former_caps:
+        say(f"Your earlier cap of {former_caps[0]} has ended; to have one, run this again with --cap.")
 
 
 def _come_back(project: str | None, as_json: bool) -> None:
@@ -68,8 +71,8 @@ def _come_back(project: str | None, as_json: bool) -> None:
 def _show(absences: list[Away], as_json: bool, if_none: str) -> None:
     for one in absences:
         if as_json:
-            until = one.since + one.seconds
-            say_json({"project": one.project, "since": one.since, "until": until, "cap": one.cap, "spent": one.spent})
+            since, until = timestamp(one.since), timestamp(one.since + one.seconds)
+            say_json({"project": one.project, "since": since, "until": until, "cap": one.cap, "spent": one.spent})
         else:
             say(f"Away: {one}.")
     if if_none and not absences and not as_json:
@@ -81,8 +84,8 @@ def _current() -> list[Away]:
         return Absences(store).current()
 
 
-def _project(folder: str) -> str:
+def _project(name: str | None) -> str:
     """Empty where there is none, as in the home folder."""
-    from wardkeep.views.projects import project_at, project_named  # Slow, and `--help` does not need it.
+    from wardkeep.views.projects import project_at  # Slow, and `--help` does not need it.
 
-    return project_named(home(), folder) if folder else project_at(os.getcwd())
+    return chosen_project(name) or project_at(os.getcwd())

@@ -50,7 +50,9 @@ def changes(
         for change in found.changes:
             say_json(change)
     elif not found.changes:
-        remark("No change was seen." if found.roots else "No call that could write has been seen here.")
+        remark(
+            "No change was seen, or all were undone." if found.roots else "No call that could write has been seen here."
+        )
     else:
         _show(found, with_diffs=diff)
 
@@ -89,4 +91,6 @@ def _when(change: PathChange) -> str:
     if earlier := len(change.calls) - len(calls):
         calls.append(f"and {earlier:,} earlier")
     parts = [f"during {', '.join(calls)}" if calls else "", "between calls" if change.between_calls else ""]
+    if change.undone:
+        parts.append("since undone")
     return "; ".join(filter(None, (*parts, change.not_saved)))

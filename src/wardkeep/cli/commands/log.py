@@ -98,6 +98,6 @@ def _show_call(call: LoggedCall, questions: OpenQuestions) -> None:
     notes += [f"held from {access.path or access.deed}" for access in call.refused]
     notes += [f"flag {flag}" for flag in call.flags]
     what = call_line(call.server, call.tool, call.arguments) if call.tool else f"(erased; {call.status})"
-    where = f"{call.session[-8:] or '-':8}  {project_name(call.project):12}  {call.client or '-':11}"
+    where = f"{call.session[-8:]:8}  {project_name(call.project):12}  {call.client or 'no client':11}"
     stamp = f"{local_time(call.time)}  {where}  "
     say((stamp, "dim"), decision(call.decision), "  ", what, (f"  [{'; '.join(filter(None, notes))}]", "dim"))

@@ -20,7 +20,7 @@ export function changedFiles(call) {
 }
 
 function changedFile(file, open) {
-  const remarks = [file.not_saved, file.overlapping > 0 && `${counted(file.overlapping, "other call")} ran at the same time`];
+  const remarks = [file.undone && "since undone", file.not_saved, file.overlapping > 0 && `${counted(file.overlapping, "other call")} ran at the same time`];
   return h("details.file", { open },
     h("summary", badge(TONES[file.change], file.change), h("code", marked(file.name)), h("span.soft", remarks.filter(Boolean).join("; "))),
     file.diff.length > 0 && h("pre.diff", file.diff.map((line) => h(`span.${LINES[line[0]] ?? "same"}`, marked(`${line}\n`)))));

@@ -343,7 +343,7 @@ def git_push(command: Command, parsed: Parsed) -> str:
         repository = command.analysis.env.places.from_home(_root(command) or "a repository")
         command.emit("git.rewrite", f"{target} in {repository}", push=push)
     else:
-        command.emit("net.send", target, push=push)
+        command.emit("net.send", target.rstrip(), push=push)  # The branch may be unknown.
     return UNKNOWN
 
 
