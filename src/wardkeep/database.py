@@ -39,7 +39,9 @@ def open_database(
     """
     with database_errors(path):
         if write:
-            database = sqlite3.connect(path, _WRITER_WAITS_SECONDS, isolation_level=None, check_same_thread=False)
+            database = sqlite3.connect(
+                path, timeout=_WRITER_WAITS_SECONDS, isolation_level=None, check_same_thread=False
+            )
         elif os.path.exists(path):
             database = _reader_of(path)
         else:
