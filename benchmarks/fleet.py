@@ -34,7 +34,7 @@ from wardkeep.record.events import GENESIS, SIGNING_PREFIX, Header, canonical, d
 EVENTS_OF_A_DEVICE = 20
 REFUSED_ONE_IN = 20
 STATES = [HEALTHY] * 7 + [replace(HEALTHY, snoozed=True), replace(HEALTHY, guarded=()), None]
-ROUNDS = 5
+ROUNDS = 15
 BEFORE_REPORTS = "1696cc2"
 
 
@@ -164,10 +164,11 @@ def main(devices="5000", commit=BEFORE_REPORTS):
         now.post_each(now.devices, lambda one: one.request("lease", STATES[int(one.signer.id, 16) % len(STATES)]))
         now.post_each(now.devices, lambda one: one.events(EVENTS_OF_A_DEVICE, with_remarks=True))
         views(now)
-        # The earlier ledger has only the devices that the comparison uses, which is in its favour.
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         earlier = Team(stack, cluster, "earlier", install_version(commit, folder, "[ledger]"))
-        earlier.enrol(100)
+        # As large as the other, since the size of the indexes bears on the intake.
+        earlier.enrol(int(devices))
+        earlier.post_each(earlier.devices, lambda one: one.events(EVENTS_OF_A_DEVICE, with_remarks=False))
         compare_intake({commit: earlier, "now": now})
 
 

@@ -8,9 +8,10 @@ import threading
 
 import httpx
 
+from tests.ledger.test_server import altered, refusal
 from tests.support.browser import apt
 from tests.support.certificates import certificate
-from tests.support.ledger import Served
+from tests.support.ledger import Laptop, Served
 from tests.support.pages import blocks
 from tests.support.postgres import Cable, postgres, postgres_folder
 from tests.support.world import eventually, on_the_wire
@@ -21,6 +22,7 @@ from wardkeep.ledger.keys import LedgerKey
 from wardkeep.ledger.statements import leaf
 from wardkeep.record.events import digest
 from wardkeep.record.reader import Reader
+from wardkeep.record.verify import header_of
 
 
 def test_every_event_arrives_exactly_once_through_a_killed_replica_and_cut_cables(world):
@@ -139,3 +141,14 @@ def follow(world, program, *arguments):
         options = {"cwd": world.project, "env": world.env, "start_new_session": True, "capture_output": True}
         subprocess.run([program, *arguments], input=b"made-up\nmade-up\n", check=True, **options)
     return None
+
+
+def test_repeated_nonce_is_a_replay_in_postgresql_too(world):
+    with postgres() as url:
+        laptop = Laptop(Served(world, database=url))
+        events = laptop.record(30)
+        nonce = header_of(events[0], 0).nonce
+        for count in (2, 30):  # Few rows and many are stored in different ways.
+            again = altered(events[count - 1], laptop.chain.device, nonce=nonce)
+            assert refusal(laptop.client.send, [*events[: count - 1], again]) == "replay"
+        assert laptop.client.send(events).receipt.index == 29

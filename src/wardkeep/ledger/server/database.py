@@ -20,6 +20,8 @@ _FEW_ROWS = 10
 class Transaction:
     def __init__(self, connection: Any) -> None:
         self._connection = connection
+        self.duplicate_error: type[Exception] = connection.IntegrityError
+        """What the driver raises for a row that repeats a unique key."""
 
     def run(self, query: str, *values: object) -> Any:
         return self._connection.execute(query, values)

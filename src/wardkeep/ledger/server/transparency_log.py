@@ -138,7 +138,7 @@ def _continuation(sql: Transaction, device: str, events: list[_Checked]) -> list
     if known:
         _check_known(sql, known[-1], end)
     if new:
-        _check_new(sql, new, end)
+        _check_new(new[0].header, end)
     return new
 
 
@@ -161,16 +161,11 @@ def _check_known(sql: Transaction, last: _Checked, end: _ChainEnd) -> None:
         raise LedgerRefusedError("fork", f"event {seq} is not the one that the ledger already holds")
 
 
-def _check_new(sql: Transaction, new: list[_Checked], end: _ChainEnd) -> None:
-    first = new[0].header
+def _check_new(first: Header, end: _ChainEnd) -> None:
     if first.prev != end.head:
         raise LedgerRefusedError("fork", f"event {first.seq} does not follow from the one that the ledger holds")
     if end.next_key and first.key != end.next_key:
         raise LedgerRefusedError("fork", f"event {first.seq} is signed with another key, with no handover")
-    nonces = [one.header.nonce for one in new]
-    seen_before = sql.among("SELECT 1 FROM entries WHERE device = ? AND nonce", first.device, choices=nonces)
-    if seen_before or len(set(nonces)) < len(nonces):
-        raise LedgerRefusedError("replay", f"an event after {end.seq} repeats a nonce")
 
 
 def _store(sql: Transaction, tree: Tree, new: list[_Checked], arrived: str) -> None:
@@ -180,5 +175,9 @@ def _store(sql: Transaction, tree: Tree, new: list[_Checked], arrived: str) -> N
         text = event.header.decode()
         rows.append((index, header.device, header.seq, head, arrived, header.nonce, text, event.signature))
         leaves.append(leaf(header.device, header.seq, head, arrived))
-    sql.insert("entries", rows)
+    try:
+        sql.insert("entries", rows)
+    except sql.duplicate_error as error:
+        # The leaves and the sequence numbers are known to be new, which leaves the table's third key.
+        raise LedgerRefusedError("replay", f"an event after {new[0].header.seq - 1} repeats a nonce") from error
     tree.append(leaves)
