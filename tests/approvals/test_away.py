@@ -135,3 +135,12 @@ def test_an_unset_variable_neither_widens_a_yes_nor_drops_a_cap(world):
     [started] = world.json_lines("away", "8h", "--cap", "20", "--json")
     assert started["since"].endswith("Z") and started["since"] < started["until"]
     assert "cap of 20 usd has ended" in world.run("away", "9h").stdout
+
+
+@pytest.mark.parametrize("command", ["npm publish", "terraform destroy", "git push --force origin main"])
+def test_a_no_stands_in_a_snooze_when_the_command_comes_inside_another(world, gate, command):
+    world.policy("approval: {timeout: 0s}")
+    gate.gate.questions.answer(gate.shell(command).question, Answer("deny", "terminal"))
+    gate.gate.switches.snooze(600)
+    assert gate.shell(f"echo again && {command} 2>&1 | tail").verdict.refuses
+    assert not gate.shell("cargo publish").verdict.refuses

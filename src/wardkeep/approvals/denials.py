@@ -1,7 +1,7 @@
 """What the person has said no to.
 
 While a no stands, its session does not make the same call without a yes to it, and no call deletes the same files.
-Nor does a snooze or `away` let the same file be written, or the same payment be made, in other words.
+Nor does a snooze or `away` let the same write, payment, release, forced push or teardown through in other words.
 """
 
 import time
@@ -11,12 +11,14 @@ from msgspec import Struct
 
 from wardkeep.approvals.questions import WIDENING_RULE, Answer, Asker, Question
 from wardkeep.globs import is_within
-from wardkeep.model import Effect, Ruling
+from wardkeep.model import Effect, Kind, Ruling
 from wardkeep.store import Store
 
 STANDS_SECONDS = 7 * 86400
 _MAX_DENIALS = 1000
 _MAX_DENIED_CALLS = 10_000
+# A command's target names one deed of these kinds. A tool's names only the tool, which would be too much to bar.
+_NAMED_BY_TARGET: frozenset[Kind] = frozenset({"publish", "cloud.destroy", "git.rewrite"})
 
 
 class Denial(Struct, frozen=True):
@@ -84,7 +86,7 @@ def _call_key(asker: Asker) -> str:
 
 
 def _at_stake(asks: Iterable[Ruling]) -> frozenset[str]:
-    """What the call is about, however it is spelt: the only copies that it would lose, its path, or its payment."""
+    """What the call is about, however it is spelt: the only copies that it would lose, its path, or its deed."""
     names: set[str] = set()
     for ask in asks:
         effect = ask.effect
@@ -96,6 +98,6 @@ def _at_stake(asks: Iterable[Ruling]) -> frozenset[str]:
             names.add(f"{effect.kind} {effect.path} from {effect.source}")
         elif effect.kind == "file.write" and effect.path:
             names.add(effect.path)
-        elif effect.kind == "money.spend":
+        elif effect.kind == "money.spend" or (effect.command and effect.kind in _NAMED_BY_TARGET):
             names.add(f"{effect.kind} {effect.target} of {effect.amount} to {sorted(effect.recipients)}")
     return frozenset(names)

@@ -16,6 +16,13 @@ Tone = Literal["quiet", "allow", "ask", "deny"]
 OpenQuestions = Mapping[str, Question]
 
 _LONGEST_LINE = 300
+_WHY_ALLOWED = {
+    "away": "allowed while you were away",
+    "earlier": "asked about when it first came",
+    "own": "allowed since its session started what it stops",
+    "undo": "allowed with no answer, since undo covers it",
+}
+"""For the approvers whose names do not speak for themselves."""
 _REPORTS_FAILURES = ("claude-code",)
 """Other clients' hooks may say the same of a command that failed as of one that worked."""
 
@@ -53,7 +60,7 @@ def fate_of(call: LoggedCall, questions: OpenQuestions) -> Fate:
     if call.decision == "ask":
         return Fate("ask", "left to client", "left to the client")
     if call.approver:
-        return Fate("ask", "approved", f"allowed by {call.approver}")
+        return Fate("ask", "approved", _WHY_ALLOWED.get(call.approver, f"allowed by {call.approver}"))
     return Fate("quiet", "")
 
 

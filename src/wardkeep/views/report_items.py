@@ -1,13 +1,11 @@
 """The report's statements, one function for each kind, and the lines that act on them."""
 
-import shlex
 import time
 
 from wardkeep.approvals.call_line import call_line, shell_command
 from wardkeep.approvals.questions import Question
 from wardkeep.approvals.wording import fitted, whole_call
 from wardkeep.clients.transcripts import PastCall
-from wardkeep.home import near_home
 from wardkeep.ipc.status import PaidResource
 from wardkeep.quantities import counted, spell_duration
 from wardkeep.record.events import timestamp
@@ -16,6 +14,7 @@ from wardkeep.views.controls import in_words
 from wardkeep.views.fate import OpenQuestions, in_brief, may_have_failed_unseen, question_of, story_of
 from wardkeep.views.report import Item
 from wardkeep.views.sessions import SessionSummary, counts_in_words
+from wardkeep.views.shell_words import quoted
 from wardkeep.views.standing import Lapse
 from wardkeep.visible import shortened
 
@@ -26,15 +25,7 @@ _LONGEST_QUESTION = 700
 def line(*words: str, project: str = "") -> str:
     """A command of Wardkeep's, quoted for a shell."""
     option = ("--project", project) if project else ()
-    return " ".join(("wardkeep", *map(_quoted, (*words, *option))))
-
-
-def _quoted(word: str) -> str:
-    """A path begins with `~` where it can, since a report may be pasted for others to read."""
-    short = near_home(word)
-    if short != word and short.startswith("~/"):
-        return f"~/{shlex.quote(short.removeprefix('~/'))}"
-    return shlex.quote(word)
+    return " ".join(("wardkeep", *map(quoted, (*words, *option))))
 
 
 def _sentence(words: str) -> str:

@@ -1,7 +1,6 @@
 """`wardkeep approvals`."""
 
 import contextlib
-import shlex
 from collections import Counter
 from typing import Annotated
 
@@ -16,10 +15,10 @@ from wardkeep.cli.context import AsJson, examples, home, new_app, request
 from wardkeep.cli.options import Project, chosen_project
 from wardkeep.cli.output import remark, say, say_json, say_table
 from wardkeep.errors import InputError
-from wardkeep.home import near_home
 from wardkeep.ipc import controls
 from wardkeep.quantities import counted
 from wardkeep.store import Store
+from wardkeep.views.shell_words import quoted
 
 app = new_app(epilog=examples("wardkeep approvals allow 3 --session", "wardkeep approvals allow --rule publish"))
 
@@ -165,10 +164,8 @@ def _sum_up(questions: list[Question]) -> None:
     say((f"{len(questions):,} questions. To answer like ones together, give `allow` or `deny` these options:", "bold"))
     rows = []
     for (rules, project), count in groups.most_common():
-        options = f"--rule {shlex.quote(','.join(sorted(rules)))}"
+        options = f"--rule {quoted(','.join(sorted(rules)))}"
         if project:
-            short = near_home(project)
-            is_plain = short.startswith("~/") and shlex.quote(short[2:]) == short[2:]
-            options += f" --project {short if is_plain else shlex.quote(project)}"
+            options += f" --project {quoted(project)}"
         rows.append((f"{count:5,}", options))
     say_table(rows)
