@@ -43,7 +43,7 @@ def test_each_short_flag_means_one_thing():
     pairs = {
         tuple(sorted(one.opts, key=len)) for command in COMMANDS.values() for one in command.params if one.opts[1:]
     }
-    shorts = [short for short, _ in pairs]
+    shorts = [short for short, _ in pairs if not short.startswith("--")]  # An option may have two long names.
     assert all(len(short) == 2 for short in shorts) and len(shorts) == len(set(shorts))
 
 

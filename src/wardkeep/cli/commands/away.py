@@ -22,7 +22,7 @@ app = new_app()
 @app.command(epilog=examples("wardkeep away 8h", "wardkeep away 8h --all --cap 20usd", "wardkeep away off"))
 def away(
     duration: Annotated[
-        str, Argument(metavar="[DURATION]", help='How long; "off" ends it. With none, show what holds now.')
+        str, Argument(metavar="DURATION", help='How long; "off" ends it. With none, show what holds now.')
     ] = "",
     everywhere: Annotated[bool, Option("--all", help="For every project, and not only this one.")] = False,
     project: Project = None,
