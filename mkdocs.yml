@@ -8,7 +8,7 @@ exclude_docs: |
   __pycache__/
 
 validation:
-  nav: {omitted_files: warn, not_found: info, absolute_links: warn}
+  nav: {omitted_files: warn, not_found: warn, absolute_links: warn}
   links: {not_found: warn, anchors: warn, absolute_links: warn, unrecognized_links: warn}
 
 theme:

@@ -102,5 +102,5 @@ def test_cancelled_inspection_changes_no_session_behind_the_loops_back(world, ga
 
 def test_check_refuses_what_a_door_would_for_want_of_a_lease(world, gate):
     world.policy("evidence: {require_lease: true}")
-    world.write("notes.md")
-    assert world.shell("rm notes.md").rule == gate.shell("rm notes.md").verdict.rule == "no-lease"
+    world.write("drafts/notes.md", "the only copy")
+    assert world.shell("rm -r drafts").rule == gate.shell("rm -r drafts").verdict.rule == "no-lease"

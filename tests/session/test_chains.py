@@ -83,9 +83,11 @@ def test_mistake_in_the_policy_is_named(world, policy, problem):
 @pytest.mark.parametrize("page", ["privacy", "sessions", "reviewers"])
 def test_policies_in_the_manual_are_valid_and_can_be_shown(world, page):
     examples = [block.text for block in blocks("yaml", pages=[f"docs/{page}.md"])]
-    world.policy("".join(examples))
-    shutil.copy(ROOT / "examples" / "office_rules.wat", world.state)
-    assert json.loads(world.run("policy", "show", "--json").stdout)["settings"]
+    assert examples
+    for example in examples:
+        world.policy(example)
+        shutil.copy(ROOT / "examples" / "office_rules.wat", world.state)
+        assert json.loads(world.run("policy", "show", "--json").stdout)["settings"]
 
 
 def test_boundary_knows_data_by_the_column_that_holds_it(world):

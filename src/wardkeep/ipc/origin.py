@@ -14,7 +14,7 @@ HEADER_PREFIX = "WARDKEEP_HEADER_"
 # Variables that say where things are, or which client runs a hook. None of them holds a secret.
 _LOCATING = frozenset({
     "TMPDIR", "TEMP", "TMP", "USER", "PGHOST", "MYSQL_HOST", "DOCKER_HOST", "COPILOT_CLI",
-    "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "WINDIR", "PROGRAMFILES",
+    "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "WINDIR", "PROGRAMFILES", "PROGRAMDATA",
 })  # fmt: skip
 _FOR_LAUNCH = ("PATH", "WARDKEEP_CONFINED")
 _FOLDER_ENDINGS = ("_HOME", "_CONFIG", "_CONFIG_DIR", "_CONFIG_PATH", "_STATE_DIR")
