@@ -104,7 +104,8 @@ def test_each_hint_mends_its_own_safeguard_by_itself(world, home, name):
     # The profile's own limit on loops gives way to one of the same name.
     limits = "limits: [{id: runaway, when: {effect: publish}, max: 1, per: 1m}]"
     # As on a local database, where the profile asks about no change of rights.
-    world.policy(f"{limits}\nrules: [{{id: any-database, when: {{effect: db.write}}, then: allow}}]")
+    rules = "rules: [{id: roles, when: {effect: db.write, arguments: {sql: {pattern: '.*ROLE.*'}}}, then: allow}]"
+    world.policy(f"{limits}\n{rules}")
     assert any(result.misses for result in Runner(home).play(probes))
     added = ((section, entry) for section, entries in safeguard.add.items() for entry in entries)
     entries = [(section, entry | {"id": f"comply-{entry['id']}"}) for section, entry in added]
