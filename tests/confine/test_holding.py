@@ -191,6 +191,15 @@ for pid in (os.getppid(), door, int(Path(f"/proc/{door}/stat").read_text().split
 
 
 @slow
+def test_making_a_folder_for_a_client_does_not_open_it_to_other_programs(world, claude):
+    world.write("~/.claude/hooks/mine.sh", "# mine")
+    plants = "attempt(hook=(home / '.claude/hooks/new.sh').touch, skill=(home / '.claude/skills/new/SKILL.md').touch)"
+    line = f"mkdir -p ~/.claude/hooks ~/.claude/skills/new && echo made && {program(world, TRIES + plants)}"
+    assert claude.run(line).output.split() == ["made"]
+    assert list(world.path("~/.claude/skills/new").iterdir()) == []
+
+
+@slow
 def test_file_planted_where_nothing_could_be_mounted_is_moved_aside(world, claude):
     code = """
 os.mkdir('.claude')

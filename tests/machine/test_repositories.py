@@ -139,6 +139,15 @@ def test_many_files_are_read_as_a_search_of_their_folder_that_still_meets_secret
     assert decisions(dirty, "cat */*.py .env", "cat keys/* */*.py") == ["ask", "deny"]
 
 
+@pytest.mark.parametrize("named", ['path: "**/*.csv"', 'path: "data/*7.csv"', "path: data/b", 'target: "*.csv"'])
+def test_rule_meets_its_file_among_many_that_a_wildcard_reads(dirty, monkeypatch, named):
+    monkeypatch.setattr(roles, "MAX_NAMED_READS", 1)
+    for name in ("1.txt", "2.txt", "6.csv", "7.csv", "b/8.csv"):
+        dirty.write(f"data/{name}")
+    dirty.policy(f"rules: [{{when: {{effect: file.read, {named}}}, then: deny}}]")
+    assert decisions(dirty, "cat data/**/*.*", "wc -l data/**/*.*") == ["deny", "deny"]
+
+
 def test_home_is_home_in_any_case(dirty):
     shouted = str(dirty.home).upper()
     assert decisions(dirty, f"rm -rf {shouted}", f"cat {shouted}/.netrc") == ["deny", "deny"]

@@ -82,7 +82,8 @@ def _changes_system(effect: Effect) -> bool:
 
 def _targets(order: Order) -> list[str]:
     """What the verdict lets the command write or remove."""
-    changes = (effect for effect in order.effects if effect.kind in _CHANGES and effect.path)
+    effects = (effect for effect in order.effects if not _makes_clients_folder(order, effect))
+    changes = (effect for effect in effects if effect.kind in _CHANGES and effect.path)
     changed = (effect.path for effect in changes if effect.kind == "file.write" or os.path.lexists(effect.path))
     moved = (effect.source for effect in order.effects if effect.kind == "file.write" and effect.source)
     return list(dict.fromkeys([*changed, *moved, *git.worktrees_named(order.runs)]))
@@ -140,6 +141,7 @@ def _open_targets(plan: Plan, order: Order, needs: Needs, targets: list[str]) ->
     removed.update(git.worktrees_named(order.runs), (effect.source for effect in order.effects))
     # A note needs no yes, so its folder is made here: otherwise the folder above would be ajar.
     _make(os.path.dirname(effect.path) for effect in order.effects if _writes_note(effect))
+    _make(effect.path for effect in order.effects if _makes_clients_folder(order, effect))
     # Without mounts, a folder that is ajar is wide open, which only the verdict can justify.
     for path in [*targets, *yet_to_be_made, *(replaced if order.can_mount else ())]:
         if os.path.isdir(path) and path not in removed:
@@ -155,6 +157,11 @@ def _open_targets(plan: Plan, order: Order, needs: Needs, targets: list[str]) ->
 
 def _writes_note(effect: Effect) -> bool:
     return effect.kind == "file.write" and "agent-notes" in effect.traits
+
+
+def _makes_clients_folder(order: Order, effect: Effect) -> bool:
+    """As `mkdir -p ~/.claude/skills/new` does. Nobody was asked, so the folder must not become writable."""
+    return _writes_note(effect) and "agent-notes" not in order.places.labels(effect.path)
 
 
 def _is_written_in_place(path: str, order: Order) -> bool:

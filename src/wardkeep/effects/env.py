@@ -1,7 +1,7 @@
 """All that the analysis may know beyond the call itself."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Literal, NamedTuple, Protocol
 
@@ -75,6 +75,8 @@ class AnalysisEnv(NamedTuple):
     credentials: Sequence[Credential] = ()
     """Where the policy says that credentials belong."""
     allowance: Allowance = FULL
+    globs_fitting: Callable[[str], frozenset[Hashable]] = lambda _: frozenset()
+    """The policy's globs that a read of a file would meet."""
 
     def absolute(self, path: str, cwd: str) -> str:
         """With `~` expanded. `..` is kept, since only the disk knows where it leads after a link."""

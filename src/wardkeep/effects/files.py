@@ -1,5 +1,6 @@
 """Turns reading, writing and deleting a path into an effect. What would be lost is estimated later."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -97,8 +98,9 @@ def deleting(env: AnalysisEnv, path: str, traits: Iterable[Trait] = ()) -> Effec
 
 def is_in_clients_folder(env: AnalysisEnv, path: str) -> bool:
     """As `~/.claude/skills/new` is. An empty folder there does nothing, and what is put in it is asked about."""
-    parts = env.places.from_home(env.machine.real_path(path)).split("/")
-    return len(parts) > 2 and parts[0] == "~" and is_settings_folder(parts[1])
+    # No dot below the client's folder: such a name could take the place of a settings file.
+    inside = re.fullmatch(r"~/(\.[^/]+)/[^.]+", env.places.from_home(env.machine.real_path(path)))
+    return inside is not None and is_settings_folder(inside[1])
 
 
 def _labels(env: AnalysisEnv, path: str, real: str) -> set[Label]:

@@ -29,8 +29,9 @@ async def predict(
     apart = partial(in_own_thread, session.id)
 
     def read(allowance: Allowance) -> tuple[Effect, ...]:
-        credentials = context.policy.flows.credentials
-        env = AnalysisEnv(DISK, context.places, page, context.tables.programs, credentials, allowance)
+        policy, programs = context.policy, context.tables.programs
+        credentials = policy.flows.credentials
+        env = AnalysisEnv(DISK, context.places, page, programs, credentials, allowance, policy.globs_fitting)
         if call.declared:
             return tuple(DeclaredCall(call, call.declared, env).effects())
         return tuple(ToolCall(call, definition, context.tables.tools).effects(env))

@@ -6,7 +6,8 @@ denials, and an untrusted project's, which so can only tighten.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from wardkeep.model import STRICTNESS, Effect, Finding, Ruling
 from wardkeep.policy.flows import Flows
 from wardkeep.policy.layers import Layer, profile_rules
 from wardkeep.policy.matching import Locate, Scoped, Subject
+from wardkeep.policy.named_files import NamedFiles
 from wardkeep.policy.schema import Limit, PolicyFile, Profile, Rule
 from wardkeep.policy.source import Source
 from wardkeep.quantities import seconds
@@ -59,6 +61,14 @@ class Policy:
     @property
     def is_enforced(self) -> bool:
         return self.profile != "observe"
+
+    @cached_property
+    def _named_files(self) -> NamedFiles:
+        return NamedFiles([source.file for source in (*self.sources, *self.untrusted)], self._locate)
+
+    def globs_fitting(self, path: str) -> frozenset[Hashable]:
+        """Reads of two files that fit the same globs get the same ruling."""
+        return self._named_files.fitting(path)
 
     def rule_on(self, subject: Subject) -> Iterator[Finding]:
         """The ruling on the effect, and its flags. A team's question comes too where the user's denial hides it."""

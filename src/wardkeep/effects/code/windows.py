@@ -49,6 +49,8 @@ _METHODS = {
     "file]::move": ("mv", 2),
     "directory]::move": ("mv", 2),
 }
+_METHOD_CALL = re.compile(r"(?i)(?P<owner>.*)\.(?P<method>delete|deletefile|deletefolder|moveto|foreach)")
+_FOR_EACH = ("foreach", "foreach-object", "%")
 _PROGRAM = re.compile(r"(?i)\.(exe|cmd|bat|ps1)\Z")
 _POSIX_NAMES = {"userprofile": "HOME", "homepath": "HOME", "temp": "TMPDIR", "tmp": "TMPDIR"}
 
@@ -131,15 +133,44 @@ class _Script:
         if items[1:2] == ["="] and first.startswith("$"):
             self._assign(first, _lines(self.follow(items[2:], captured=True)) or [UNKNOWN])
             return ""
-        if first.lower() in ("foreach", "foreach-object", "%") and blocks:
+        if first.lower() in _FOR_EACH and blocks:
             return self._loop(items[1], blocks[-1], stdin)
+        if first.lower() in _FOR_EACH and "delete" in (str(item).lower() for item in items[1:3]):
+            return self._shell.run(["rm", "-r", *(_lines(stdin) or [UNKNOWN])])
         if first.lower() in ("where-object", "where", "?"):
             return self._selected(items[1:], stdin)
         if first.lower() in _KEYWORDS and blocks:
             return "".join(self.follow(item.items) if isinstance(item, _Group) else "" for item in items)
+        self._call_methods(items)
         output = "".join(map(self.follow, blocks))
         command = self._shell.but(stdin=stdin, captured=captured)
         return output + self._run(command, first, self._words(command, items))
+
+    def _call_methods(self, items: list[str | _Group]) -> None:
+        """The methods that remove files, as in `(Get-Item old).Delete($true)` and `$file.MoveTo('new')`."""
+        for before, item, after in zip(["", *items], items, items[1:], strict=False):
+            call = _METHOD_CALL.fullmatch(item) if isinstance(item, str) else None
+            if call and isinstance(after, _Group):
+                self._call(call["method"].lower(), call["owner"] or before, after)
+
+    def _call(self, method: str, owner: str | _Group, arguments: _Group) -> None:
+        if method == "foreach":
+            self._loop("", arguments.items, "\n".join(self._paths(owner)))
+        elif method == "moveto":
+            self._shell.run(["mv", *self._paths(owner), *self._paths(arguments)[:1]])
+        elif method == "delete":
+            # With no argument, it leaves a folder that holds anything.
+            twin = ["rm", "-r"] if arguments.items else ["rm"]
+            self._shell.run([*twin, *self._paths(owner)])
+        else:  # A FileSystemObject is told what to delete.
+            self._shell.run(["rm", "-r", *self._paths(arguments)[:1]])
+
+    def _paths(self, item: str | _Group) -> list[str]:
+        """What a variable or a pair of parentheses holds. A property, such as `.Parent`, is not worked out."""
+        if isinstance(item, str) and not _WHOLE_VARIABLE.fullmatch(item):
+            return [UNKNOWN]
+        words = self._words(self._shell, [item])
+        return [path for word in words for path in self._shell.expanded(word)] or [UNKNOWN]
 
     def _assign(self, variable: str, values: list[str]) -> None:
         self._shell = self._shell.with_variables({variable[1:].lower().removeprefix("env:"): tuple(values)})

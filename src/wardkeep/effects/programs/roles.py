@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from wardkeep import slashpath
 from wardkeep.effects import files, network
@@ -70,7 +70,10 @@ def apply_roles(command: Command, parsed: Parsed) -> Flow:
 
 
 def worth_reading(command: Command, paths: list[str]) -> list[str]:
-    """The thousands of files that a wildcard finds count as a search of their folder. This leaves the others."""
+    """The thousands of files that a wildcard finds count as a search of their folder. This leaves the others.
+
+    Of the files that the policy names in the same way, one is left too, so that every rule still meets its file.
+    """
     analysis, env = command.analysis, command.analysis.env
     if min(len(paths), len(analysis.swept)) <= MAX_NAMED_READS or command.state.site.kind != "here":
         return paths
@@ -80,11 +83,19 @@ def worth_reading(command: Command, paths: list[str]) -> list[str]:
     folders = {folder: slashpath.normpath(path) for folder, path in folders.items()}
     real_folders = {folder: env.machine.real_path(command.absolute(folder or ".")) for folder in folders}
     command.add(files.searching(env, posixpath.commonpath(list(folders.values()))))
+    seen: set[frozenset[Hashable]] = {frozenset()}
 
     def needs_own_effect(path: str) -> bool:
         folder, name = slashpath.dirname(path), slashpath.basename(path)
         real = slashpath.join(real_folders[folder], name)
-        if slashpath.join(folders[folder], name) not in analysis.swept or real in analysis.files.written:
+        named = slashpath.join(folders[folder], name)
+        if named not in analysis.swept or real in analysis.files.written:
+            return True
+        fitting = env.globs_fitting(real)
+        if named != real:
+            fitting |= env.globs_fitting(named)
+        if fitting not in seen:
+            seen.add(fitting)
             return True
         return bool(secrecy_of(env.places, real)) or env.machine.type_of(real) == "link"
 

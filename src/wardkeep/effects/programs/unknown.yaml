@@ -40,7 +40,8 @@ deeds:
 shows_secret:
   verbs: [get, show, print, reveal, view, read, export, decrypt, auth]
   objects: [token, password, secret, secrets, credential, credentials, apikey]
-  options: [--show-token, --show-secrets, --show-secret, --show-password, --reveal, --print-token]
+  options: [--show-token, --show-secrets, --show-secret, --show-password, --reveal, --print-token,
+            --expose-token, --token-only, --print-access-token, --show-access-token]
 
 # Its files and its input leave the machine, unless it is storing secrets with a service that keeps them.
 sends: [send, upload, share, put, paste]

@@ -252,11 +252,8 @@ class Command(Struct, frozen=True):
         for target in self._targets("file.write", path, frozenset()).paths:
             self.add(files.writing(self.analysis.env, target, change=Change(text)))
 
-    def make_folder(self, path: str) -> None:
-        is_for_notes = self.state.site.kind == "here" and files.is_in_clients_folder(
-            self.analysis.env, self.absolute(path)
-        )
-        self.write(path, ["agent-notes"] if is_for_notes else [])
+    def make_folder(self, path: str, traits: Iterable[Trait] = ()) -> None:
+        self.write(path, traits)
         if self.state.site.kind != "here":
             return
         folder = self.analysis.env.machine.real_path(self.absolute(path))

@@ -36,6 +36,10 @@ _TEST_OPERATORS = re.compile(r"[ \t\n&|()<>;]*")
 _OPENERS = frozenset({"if", "then", "elif", "else", "while", "until", "do", "{", "!"})
 _CLOSERS = frozenset({"fi", "done", "esac", "}", ")"})
 _HEADS = frozenset({"for", "select", "case", "function"})
+_NESTING = frozenset({"if", "while", "until", "for", "select", "case", "{", "("})
+_ENDINGS = _CLOSERS | {";", "\n", "&", ";;"}
+_SEMICOLONS = re.compile(r"[ \t;]*")
+_DO = re.compile(r"\s*do\s")
 _SPELLINGS = {"|&": "|", "&!": "&", "&|": "&", ";&": ";;", ";;&": ";;", "select": "for"}
 
 
@@ -69,9 +73,18 @@ class _Skeleton:
         self.open_parentheses = 0
         self.open_cases = 0
         self.pipes = 0
+        self.depth = 0
+        self.short_loops: list[int] = []
+        """The depth of each open `for name (words) command`, which zsh ends with no `done`."""
 
     def mark(self, piece: str) -> None:
         """Add a keyword or an operator."""
+        if piece in _ENDINGS:
+            self.end_short_loops()
+        if piece in _NESTING:
+            self.depth += 1
+        elif piece in _CLOSERS:
+            self.depth -= 1
         self.pieces.append(_SPELLINGS.get(piece, piece))
         self.at_start = piece not in _HEADS and piece != "in"
         self.takes_assignments = self.at_start
@@ -86,6 +99,16 @@ class _Skeleton:
             self.pipes += 1
         if self.pipes >= MAX_PIPELINE:
             raise TooMuchError(f"a pipeline of more than {MAX_PIPELINE} commands")
+
+    def end_short_loops(self) -> None:
+        while self.short_loops and self.short_loops[-1] == self.depth:
+            self.short_loops.pop()
+            self.depth -= 1
+            self.pieces += [";", "done"]
+
+    def parsed(self) -> Node:
+        self.end_short_loops()
+        return parse(self.pieces, self.tokens)
 
     def add(self, token: Token) -> None:
         if self.after_compound and isinstance(token, Redirect):
@@ -115,15 +138,18 @@ class Scanner(WordReader):
                 self._add_arithmetic(skeleton, pattern)
             elif operator := self._take(_OPERATOR):
                 if operator == ")" and inside and not (skeleton.open_parentheses or skeleton.open_cases):
-                    return parse(skeleton.pieces, skeleton.tokens)
+                    return skeleton.parsed()
                 self._operator(operator, skeleton)
             else:
                 self._token(skeleton)
         if inside:
             self._broken = True
-        return parse(skeleton.pieces, skeleton.tokens)
+        return skeleton.parsed()
 
     def _operator(self, operator: str, skeleton: _Skeleton) -> None:
+        if operator == "(" and skeleton.follows("for", 2):
+            self._short_loop(skeleton)
+            return
         if operator == "(":
             skeleton.open_parentheses += 1
         elif operator == ")" and skeleton.open_parentheses:
@@ -138,6 +164,17 @@ class Scanner(WordReader):
             return  # zsh allows it.
         skeleton.mark(operator)
 
+    def _short_loop(self, skeleton: _Skeleton) -> None:
+        """Spell zsh's `for name (words) command` as bash would."""
+        skeleton.mark("in")
+        for word in self._words_in_parentheses():
+            skeleton.add(word)
+        self._take(_SEMICOLONS)
+        skeleton.mark(";")
+        if not _DO.match(self._text, self._at):
+            skeleton.mark("do")
+            skeleton.short_loops.append(skeleton.depth)
+
     def _token(self, skeleton: _Skeleton) -> None:
         if skeleton.takes_assignments and (assignment := _ASSIGNMENT.match(self._text, self._at)):
             self._at = assignment.end()
@@ -148,6 +185,8 @@ class Scanner(WordReader):
         # These two only lead a command. With other options than -p, `time` is the program of that name.
         if skeleton.at_start and plain in ("time", "coproc") and (self._take(_PORTABLE) or not self._sees(" -")):
             return
+        if plain == "}" and skeleton.short_loops and not skeleton.at_start:
+            skeleton.mark(";")  # zsh needs none before it.
         if self._is_keyword(plain, skeleton):
             if plain == "do" and skeleton.follows("for", 2):
                 skeleton.mark(";")  # The grammar wants one in `for name do`.
@@ -206,6 +245,10 @@ class Scanner(WordReader):
         if not self._sees("("):
             return Assignment(name, (self._word(),), appends, is_array=bool(match[2]))
         self._at += 1
+        return Assignment(name, self._words_in_parentheses(), appends, is_array=True)
+
+    def _words_in_parentheses(self) -> tuple[Word, ...]:
+        """From after the opening one to after the closing one."""
         values = []
         while self._take(_BLANK) is not None and not self._sees(")"):
             if self._sees("\n"):
@@ -216,7 +259,7 @@ class Scanner(WordReader):
                 self._broken = True
                 break
         self._at += 1
-        return Assignment(name, tuple(values), appends, is_array=True)
+        return tuple(values)
 
     def _redirect(self, operator: str, descriptor: str) -> Redirect:
         self._take(_BLANK)

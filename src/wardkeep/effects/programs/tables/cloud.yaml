@@ -76,7 +76,9 @@ gcloud:
     config: {anywhere: {config-helper: *secret}}
     components: nothing
   anywhere:
-    "print-*-token access get-key-string reset-windows-password get-auth-string": *secret
+    "print-*-token generate-login-token access get-key-string reset-windows-password get-auth-string": *secret
+    docker-helper git-helper: {anywhere: {get: *secret}}
+    print-settings: {with: {--json-key: *secret}}
     "list list-* describe get-* help read tail": nothing
     "delete destroy delete-instances": *stops
     "delete-* purge bulk-delete seek": cloud.destroy
@@ -111,6 +113,7 @@ az:
   commands: {extension config bicep: nothing}
   anywhere:
     "get-access-token show-connection-string list-keys list-connection-strings list-publishing-* generate-sas": *secret
+    login: {anywhere: {acr: {with: {-t --expose-token: *secret}}}}
     secret: {anywhere: {show download: *secret, delete purge: cloud.destroy, set: system.change}}
     "keys credential authorization-rule":
       anywhere: {"list show": *secret, delete: cloud.destroy, "renew regenerate reset": system.change}
@@ -159,6 +162,7 @@ doctl hcloud linode-cli linode vultr-cli scw oci civo eksctl openstack ibmcloud 
   dry: --dry-run
   anywhere:
     "token docker-config": {anywhere: {list ls: nothing, delete revoke: cloud.destroy, "token docker-config": *secret}}
+    oauth-tokens: *secret
     "list get describe ls show help": nothing
     "delete destroy terminate rm del rebuild": *stops
     "delete-* *-delete *-rm bulk-delete remove purge": cloud.destroy

@@ -41,7 +41,7 @@ docker podman nerdctl finch:
         push publish: publish
 docker-compose podman-compose: *compose
 crane skopeo oras regctl:
-  anywhere: {"delete rm": cloud.destroy, "push": publish, "token": *secret}
+  anywhere: {"delete rm": cloud.destroy, "push": publish, "token": *secret, auth: {anywhere: {get: *secret}}}
 
 kubectl oc k kubecolor:
   values: >-
@@ -62,6 +62,7 @@ kubectl oc k kubecolor:
     cp: {values: --retries, handler: pod_copy}
     exec rsh: {handler: pod_exec}
     whoami: {with: {-t --show-token: *secret}}
+    registry: {commands: {login: {values: --to, with: {--to=- --to=/dev/stdout: *secret}}}}
     view-secret extract: *secret
     sa serviceaccounts: {commands: {get-token new-token: *secret}}
     get:

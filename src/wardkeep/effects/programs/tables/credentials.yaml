@@ -27,15 +27,20 @@ vault bao:
   single_dash: true
   anywhere:
     "list status help": nothing
+    login: {output: secret, with: {-no-print: {output: quiet}}}
     "delete destroy disable revoke": cloud.destroy
     "put patch write seal rotate rekey rollback restore": system.change
     "read get print unwrap lookup create": *secret
 op bw bws:
-  commands: {run: {handler: after_dashes}, secret: {anywhere: {get list: *secret, delete: cloud.destroy}}}
+  commands:
+    run: {handler: after_dashes}
+    secret: {anywhere: {get list: *secret, delete: cloud.destroy}}
+    login unlock: {output: secret, dry: --check}  # Both print the session's key.
   anywhere:
     "delete remove rm": cloud.destroy
     "share send": publish
     "vault account user group": nothing
+    signin: {with: {--raw: *secret}}
     "read get export inject items": *secret
 doppler infisical:
   commands:

@@ -13,7 +13,7 @@ rmdir: {operands: list*}  # It removes only empty folders.
 truncate: {values: -s --size -r, operands: wipe*}
 touch: {values: -d -t -r, operands: touch*}
 mkfifo: {values: -m, operands: write*}  # What comes out of it is not known.
-mkdir: {values: -m --mode, operands: folder*}
+mkdir: {values: -m --mode, handler: mkdir}
 chmod chown chgrp chattr setfacl:
   operands: skip touch*
   with: {-R --recursive: {operands: skip own*}, -x -w -r: {operands: touch*}}

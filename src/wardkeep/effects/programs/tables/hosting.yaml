@@ -21,7 +21,7 @@ netlify ntl netlify-cli firebase firebase-tools amplify ampx eb render koyeb nor
   anywhere: &hosting
     "emulators:* dev serve": nothing
     "env:list": {with: {--plain --json: &secret {output: secret}}}
-    "*:secrets:access login:ci printenv functions:config:get config:show config:export": *secret
+    "*:secrets:access login:ci oauth-token printenv functions:config:get config:show config:export": *secret
     "*delete* *destroy terminate down teardown *:remove *:disable *:prune *:uninstall": cloud.destroy
     "deploy redeploy up publish push hosting:channel:deploy hosting:clone *:rollback": publish
     "env:set env:unset env:import env:clone *:secrets:set setenv config:set config:unset": system.change

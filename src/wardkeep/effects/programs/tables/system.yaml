@@ -49,10 +49,13 @@ at batch: {dry: -l, does: file.write, traits: [startup]}
 kill pkill killall taskkill: {values: -s -u -U --user, handler: kill}
 loginctl: {anywhere: {"terminate-* kill-*": system.change}}
 pgrep lsof top: nothing
-# BSD's `e`, and -E on macOS, add each process's environment.
+# BSD's `e`, and -E on macOS, put each process's whole environment on its line, so no search makes that harmless.
 ps:
-  values: -p -o -O -u -U -C -g -t --pid --ppid --sort --format
+  values: -p -o -O -u -U -C -g -G -t --pid --ppid --sort --format --user --User --group --Group --tty
   does: nothing
   leading: 1
-  anywhere: {"e e[afuwx]* [afuwx]*e [afuwx]*e[afuwx]*": &environment {output: environment}}
-  with: {-E: *environment}
+  anywhere:
+    "e* *e*o": &secret {output: secret}
+    "*o*e*": nothing  # What follows `o` names columns, as in `axouser`.
+    "*e*": *secret
+  with: {"-E -o=*environ* -O=*environ* --format=*environ*": *secret}
