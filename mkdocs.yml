@@ -54,6 +54,7 @@ nav:
       - Sessions: sessions.md
       - doors.md
       - record.md
+      - formats.md
       - Scripting: interfaces.md
       - Optional tools:
           - privacy.md
