@@ -41,7 +41,8 @@ docker podman nerdctl finch:
         push publish: publish
 docker-compose podman-compose: *compose
 crane skopeo oras regctl:
-  anywhere: {"delete rm": cloud.destroy, "push": publish, "token": *secret, auth: {anywhere: {get: *secret}}}
+  commands: {auth: {commands: {get token: *secret}}}
+  anywhere: {"delete rm": cloud.destroy, "push": publish, "token": *secret}
 
 kubectl oc k kubecolor:
   values: >-

@@ -27,7 +27,7 @@ vault bao:
   single_dash: true
   anywhere:
     "list status help": nothing
-    login: {output: secret, with: {-no-print: {output: quiet}}}
+    login: {output: secret, with: {-no-print -help -h: {output: quiet}}}
     "delete destroy disable revoke": cloud.destroy
     "put patch write seal rotate rekey rollback restore": system.change
     "read get print unwrap lookup create": *secret
@@ -40,7 +40,7 @@ op bw bws:
     "delete remove rm": cloud.destroy
     "share send": publish
     "vault account user group": nothing
-    signin: {with: {--raw: *secret}}
+    signin: {output: setup, with: {--raw: *secret}}
     "read get export inject items": *secret
 doppler infisical:
   commands:

@@ -51,11 +51,12 @@ loginctl: {anywhere: {"terminate-* kill-*": system.change}}
 pgrep lsof top: nothing
 # BSD's `e`, and -E on macOS, put each process's whole environment on its line, so no search makes that harmless.
 ps:
-  values: -p -o -O -u -U -C -g -G -t --pid --ppid --sort --format --user --User --group --Group --tty
+  values: -p -o -O -u -U -C -g -G -k -t --help --pid --ppid --sort --format --user --User --group --Group --tty
   does: nothing
   leading: 1
   anywhere:
     "e* *e*o": &secret {output: secret}
-    "*o*e*": nothing  # What follows `o` names columns, as in `axouser`.
+    "*[ok]*e*": nothing  # What follows `o` or `k` names columns, as in `axouser`.
+    "*$*": nothing  # A variable that holds a process's id.
     "*e*": *secret
   with: {"-E -o=*environ* -O=*environ* --format=*environ*": *secret}
