@@ -86,6 +86,10 @@ class Examination(Struct, frozen=True):
         return self.redaction.arguments or self.call.arguments
 
     @property
+    def only_reads_files(self) -> bool:
+        return {effect.kind for effect in self.effects} == {"file.read"}
+
+    @property
     def loses(self) -> bool:
         return any(effect.loss for effect in self.effects)
 

@@ -112,9 +112,10 @@ class Gate:
                 await self.catch_up(passage.time_left / 2)
             passage = await self._find_effects_and_check(passage)
             passage = await self._consult_judge(passage)
-            if call.pausing and call.pausing.only_asks and not self.app_questions.would_pause(passage):
-                return Judgement("", _NO_QUESTION)
-            passage = self._take_up_paused(passage)
+            if call.pausing:  # Only an app's call can be paused.
+                if call.pausing.only_asks and not self.app_questions.would_pause(passage):
+                    return Judgement("", _NO_QUESTION)
+                passage = self._take_up_paused(passage)
             while passage.needs_person or passage.needs_saving:  # More than once, if a wait raised a new question.
                 passage = self._ask_app(passage)
                 passage = self._post_question(passage)
@@ -249,7 +250,8 @@ class Gate:
             verdict = replace(verdict, approver="client", answered_by="client")
         pending = self.confinement.pending_command_of(examination)
         self.memory.note_release(examination, assessment, time.time())
-        self._steps.note_release(examination, was_asked=bool(question))
+        if examination.call.pausing:
+            self._steps.note_release(examination, was_asked=bool(question))
         move = self.recorder.record_release(examination, self._tried(verdict, examination), question, passage.is_saved)
         self.open_calls.add(examination, assessment.asks, move, passage.is_saved, passage.is_observed)
         if pending:
@@ -259,15 +261,8 @@ class Gate:
         if verdict.approver:
             self.questions.settle(asker_of(examination.arrival), examination.call.origin.cwd)
         redaction = examination.redaction
-        return Judgement(
-            examination.call.id,
-            verdict,
-            question,
-            redaction.arguments,
-            bool(redaction.in_result),
-            was_paused=self._steps.was_paused(passage.arrival),
-            runs_once=self._steps.has_run(passage.arrival),
-        )
+        judgement = Judgement(examination.call.id, verdict, question, redaction.arguments, bool(redaction.in_result))
+        return self._for_app(judgement, passage) if examination.call.pausing else judgement
 
     def _refuse(self, passage: Passage, status: str = "refused") -> Judgement:
         arrival, verdict, question = passage.arrival, passage.refusal, passage.consent.question
@@ -281,14 +276,16 @@ class Gate:
             self.open_calls.note_move(arrival.call.id, "refuse")
         if passage.is_observed:
             self.observer.withdraw(arrival.call.id)
-        return Judgement(
-            arrival.call.id,
-            verdict,
-            question,
-            ends_session=bool(arrival.session.ended),
-            for_app=self.app_questions.question_for_app(passage),
-            was_paused=self._steps.was_paused(arrival),
-            runs_once=self._steps.has_run(arrival),
+        judgement = Judgement(arrival.call.id, verdict, question, ends_session=bool(arrival.session.ended))
+        return self._for_app(judgement, passage) if arrival.call.pausing else judgement
+
+    def _for_app(self, judgement: Judgement, passage: Passage) -> Judgement:
+        """With what an app needs to pause the call, or to replay its step."""
+        return replace(
+            judgement,
+            for_app=self.app_questions.question_for_app(passage) if passage.refusal else None,
+            was_paused=self._steps.was_paused(passage.arrival),
+            runs_once=self._steps.has_run(passage.arrival),
         )
 
     def _tried(self, verdict: Verdict, examination: Examination | None) -> Verdict:
@@ -301,7 +298,7 @@ class Gate:
         """Run every check. This follows each wait."""
         assessment = self.assessor.assess(examination, passage.consent, self._device.state(), time.time())
         # A call that has run must be told so, and not that it is over the limit which it has used up itself.
-        objection = self._steps.objection(passage.arrival)
+        objection = self._steps.objection(passage.arrival) if passage.arrival.call.pausing else None
         if not objection and assessment.verdict.refuses:
             objection = assessment.verdict
         return replace(

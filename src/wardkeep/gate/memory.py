@@ -38,28 +38,33 @@ class Memory:
     def note_release(self, examination: Examination, assessment: Assessment, now: float) -> None:
         """A call that crosses the gate a second time is counted only once."""
         call, session = examination.call, examination.session
-        self.grants.spend(assessment.grants)
-        if not asks_app(examination.arrival):  # A server's pinned tools are shared with every agent here.
-            self.pins.accept(call.server, assessment.granted)
+        if assessment.grants:
+            self.grants.spend(assessment.grants)
+            if not asks_app(examination.arrival):  # A server's pinned tools are shared with every agent here.
+                self.pins.accept(call.server, assessment.granted)
         self.results.expect(call.id, examination.redaction.in_result)
         has_changed = _note_reads_and_writes(examination)
         if examination.arrival.first_crossing:
             self.deferred_uses.count(call.id, session.id, now)
-        else:
-            if assessment.needs_answer and call.client_can_ask:
-                self.deferred_uses.defer(call.id, examination.charges)
-            else:
-                self.usage.count(examination.charges, session.id, now)
-            self.paid_resources.note_release(examination, is_left_to_client=assessment.needs_answer)
-            if spending := spending_of(examination):
-                self.absences.charge(session.project, spending)
-            self.denials.follow_moves(examination.effects)
-            made = self.provenance.note(examination.effects, session, examination.context.places)
-            has_changed |= session.add_made(made)
+        elif examination.charges or not examination.only_reads_files:
+            has_changed |= self._note_deeds(examination, assessment, now)
         if examination.exports is not None and examination.exports != session.exports:
             session.exports, has_changed = examination.exports, True
         if has_changed or examination.redaction.arguments:
             self.sessions.save(session)
+
+    def _note_deeds(self, examination: Examination, assessment: Assessment, now: float) -> bool:
+        """What a call uses up, starts, spends, moves and makes. Returns whether its session changed."""
+        call, session = examination.call, examination.session
+        if assessment.needs_answer and call.client_can_ask:
+            self.deferred_uses.defer(call.id, examination.charges)
+        else:
+            self.usage.count(examination.charges, session.id, now)
+        self.paid_resources.note_release(examination, is_left_to_client=assessment.needs_answer)
+        if spending := spending_of(examination):
+            self.absences.charge(session.project, spending)
+        self.denials.follow_moves(examination.effects)
+        return session.add_made(self.provenance.note(examination.effects, session, examination.context.places))
 
     def note_refusal(self, examination: Examination, assessment: Assessment) -> None:
         session = examination.session

@@ -14,6 +14,11 @@ MAX_EFFECTS_SHOWN = 100
 
 def sum_up(examination: Examination, rulings: Sequence[Ruling], flags: Sequence[Flag], *, enforced: bool) -> Verdict:
     top = strictest(rulings)
+    if top.author == "nobody" and not flags:  # Most calls, about which there is nothing to say.
+        effects = shown_effects(examination)
+        return Verdict(
+            decision="allow", rule=top.rule, author=top.author, reason="", effects=effects, enforced=enforced
+        )
     fragments = examination.flow.fragments
     deciding = _deciding(top, rulings)
     deeds = [without_fragments(ruling.effect, fragments) for ruling in deciding if ruling.effect]

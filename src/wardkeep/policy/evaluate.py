@@ -70,8 +70,15 @@ class Policy:
         """Reads of two files that fit the same globs get the same ruling."""
         return self._named_files.fitting(path)
 
-    def rule_on(self, subject: Subject) -> Iterator[Finding]:
-        """The ruling on the effect, and its flags. A team's question comes too where the user's denial hides it."""
+    def rule_on(self, subject: Subject) -> Iterable[Finding]:
+        """The ruling on the effect, and its flags."""
+        if self._teams or self._untrusted:
+            return self._rule_by_layers(subject)
+        said = self._trusted.rule_on(subject)
+        return (*said.flags, replace(said.ruling, effect=subject.effect))
+
+    def _rule_by_layers(self, subject: Subject) -> Iterator[Finding]:
+        """A team's question comes too where the user's denial hides it."""
         rulings = []
         for layer in (self._trusted, *self._untrusted):
             said = layer.rule_on(subject)

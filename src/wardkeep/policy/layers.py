@@ -45,6 +45,8 @@ class Layer:
         self._profile = profile
 
     def rule_on(self, subject: Subject) -> LayerRuling:
+        if not self._index and self._profile not in (None, "strict"):  # The default policy.
+            return LayerRuling(profile_ruling(subject.effect.kind, subject.effect.traits))
         matches = self._matches(subject)
         flags = [Flag(match.rule.id) for match in matches if match.rule.then == "flag"]
         return LayerRuling(self._decide(subject, matches), flags)

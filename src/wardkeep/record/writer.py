@@ -34,8 +34,8 @@ SALT_BYTES = 16
 _MAX_NAME = 200
 _ERASED_AT_ONCE = 200
 _PAGES_FREED_AT_ONCE = 500
-_MAX_LOG_PAGES = 8000
-"""Reached only when calls leave no gap for `flush_log`."""
+_MAX_LOG_PAGES = 1000
+"""Reached only when calls leave no gap for `flush_log`. A longer log is slower to write, and stalls a call longer."""
 
 # Cast, so that a damaged header is still bytes to chain from.
 _LAST = "SELECT seq, CAST(ifnull(header, '') AS BLOB) FROM events ORDER BY seq DESC LIMIT 1"
