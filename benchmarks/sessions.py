@@ -11,7 +11,7 @@ from tests.support.world import SHARED, World
 from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.home import Home
 from wardkeep.model import Call, Origin
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 
 CALLS_IN_A_SESSION = 100
 # The data has no results. In the second run, each session begins as badly as ordinary work can.

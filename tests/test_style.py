@@ -8,7 +8,7 @@ from tests.support.programs import ROOT
 
 TRUSTED_CORE = [
     "approvals", "client_table", "daemon", "doors", "effects/shell", "gate", "ipc", "ledger", "policy", "policy_files",
-    "protection", "record", "session", "snapshots",
+    "protection", "record", "sessions", "snapshots",
 ]  # fmt: skip
 
 

@@ -4,8 +4,6 @@
 on first use, since doors start by importing this package. `__init__.pyi` gives their types.
 """
 
-import sys
-
 __version__ = "0.1.0"
 
 __all__ = [
@@ -36,14 +34,3 @@ def __getattr__(name: str) -> object:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
-
-
-class _Package(type(sys)):
-    """Importing the internal package `wardkeep.session` would otherwise put it in the place of the public function."""
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if not (name in _EXPORTS and isinstance(value, type(sys))):
-            super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Package

@@ -357,5 +357,5 @@ def test_slip_is_an_error_at_start_up(slip, message):
 
 
 def test_session_is_the_function_though_a_package_has_its_name():
-    assert importlib.import_module("wardkeep.session") is not wardkeep.session
+    assert importlib.import_module("wardkeep.sessions") is not wardkeep.session
     assert callable(wardkeep.session)

@@ -15,8 +15,8 @@ from wardkeep.privacy.redaction import redact
 from wardkeep.privacy.secrets import mask
 from wardkeep.record.verify import Anchor
 from wardkeep.router import patch, reading, rules
-from wardkeep.session import instructions, secret_hashes
-from wardkeep.session.reading import read_result
+from wardkeep.sessions import instructions, secret_hashes
+from wardkeep.sessions.reading import read_result
 from wardkeep.visible import visible
 
 _TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vX7zA9cD1fG3hJ5"

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wardkeep.errors import InputError
 from wardkeep.gate import app_sessions
 from wardkeep.model import Declaration
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 
 TOKEN = "ghp_" + "a1B2c3D4" * 5
 MAIL = "rules: [{when: {effect: message.send}, then: allow}]\n"

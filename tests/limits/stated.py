@@ -40,7 +40,7 @@ from wardkeep.record.writer import RecordWriter
 from wardkeep.reviewers.judge import ModelJudge
 from wardkeep.router import repository
 from wardkeep.router.routing import Router
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 from wardkeep.store import Store
 from wardkeep.web import drafts
 from wardkeep.web.activity import Search, calls

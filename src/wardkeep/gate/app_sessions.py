@@ -11,7 +11,7 @@ from wardkeep.ids import new_id
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.workspace import project_root, roots_for
 from wardkeep.model import Origin
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 from wardkeep.store import Store
 
 MAX_IN_MEMORY = 500

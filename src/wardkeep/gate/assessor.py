@@ -23,9 +23,9 @@ from wardkeep.home import Home
 from wardkeep.machine.disk import DISK
 from wardkeep.model import Call, Effect, Verdict
 from wardkeep.policy_files.loading import PolicyFiles
-from wardkeep.session import dataflow, limits
-from wardkeep.session.state import Session
-from wardkeep.session.taint import Taint
+from wardkeep.sessions import dataflow, limits
+from wardkeep.sessions.state import Session
+from wardkeep.sessions.taint import Taint
 from wardkeep.store import Store
 
 _MAX_INLINE_CHARACTERS = 1024

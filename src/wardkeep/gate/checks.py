@@ -19,7 +19,7 @@ from wardkeep.gate.pins import Pins
 from wardkeep.gate.spending import spending_of
 from wardkeep.model import Effect, Finding, Ruling
 from wardkeep.quantities import byte_count, spell_size
-from wardkeep.session.limits import Usage
+from wardkeep.sessions.limits import Usage
 
 
 class DeviceState(Struct, frozen=True):

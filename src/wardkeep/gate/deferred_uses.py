@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from wardkeep.model import Effect
-from wardkeep.session.limits import Charge, Usage
+from wardkeep.sessions.limits import Charge, Usage
 from wardkeep.store import Store
 
 _MAX_CALLS = 1000

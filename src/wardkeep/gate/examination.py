@@ -13,9 +13,9 @@ from wardkeep.policy.evaluate import Policy
 from wardkeep.policy.matching import Subject
 from wardkeep.privacy.rule import Category
 from wardkeep.record.events import canonical
-from wardkeep.session.dataflow import Flow
-from wardkeep.session.limits import Charge
-from wardkeep.session.state import Session
+from wardkeep.sessions.dataflow import Flow
+from wardkeep.sessions.limits import Charge
+from wardkeep.sessions.state import Session
 
 
 class FirstCrossing(Struct, frozen=True):

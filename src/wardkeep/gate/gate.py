@@ -37,7 +37,7 @@ from wardkeep.message_limits import Buffer
 from wardkeep.model import Call, Origin, Outcome, Verdict
 from wardkeep.policy_files.loading import PolicyFiles
 from wardkeep.record.writer import RecordWriter
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 from wardkeep.store import Store
 
 OnQuestion = Callable[[Question], object]

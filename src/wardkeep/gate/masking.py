@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from wardkeep.model import Effect, Ruling
 from wardkeep.privacy.fields import rewrite
 from wardkeep.privacy.secrets import MASK, mask, mask_arguments
-from wardkeep.session.fragments import hide
+from wardkeep.sessions.fragments import hide
 
 _LONGEST_FIELD_NAME = 15
 

@@ -17,8 +17,8 @@ from wardkeep.gate.provenance import Provenance
 from wardkeep.gate.results import Results, provider_of
 from wardkeep.gate.sessions import Sessions
 from wardkeep.gate.spending import spending_of
-from wardkeep.session.chains import taint_from
-from wardkeep.session.limits import Usage, Use
+from wardkeep.sessions.chains import taint_from
+from wardkeep.sessions.limits import Usage, Use
 from wardkeep.store import Store
 
 

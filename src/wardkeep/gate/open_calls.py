@@ -26,8 +26,8 @@ from wardkeep.record import life
 from wardkeep.record.events import Digest
 from wardkeep.record.log import Log, Unfinished
 from wardkeep.record.writer import salted
-from wardkeep.session.results import Provider
-from wardkeep.session.state import Session
+from wardkeep.sessions.results import Provider
+from wardkeep.sessions.state import Session
 
 MAX_OPEN = 10_000
 _AWAITED_FOR_CALLS = 1000

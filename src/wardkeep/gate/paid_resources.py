@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wardkeep.effects.tools.vocabulary import words_of
+from wardkeep.effects.identifiers import words_of
 from wardkeep.errors import InputError
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.masking import masked_arguments, masked_effect

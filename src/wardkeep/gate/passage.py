@@ -10,7 +10,7 @@ from wardkeep.gate.consent import NOT_ASKED, Assessment, Consent
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
 from wardkeep.ids import new_id
 from wardkeep.model import Call, Verdict
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 
 _MARGIN_SECONDS = 2.0
 """Kept back from a door's deadline, for the refusal to reach it."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from wardkeep.bounded import keep_newest
 from wardkeep.gate.examination import plain_server
 from wardkeep.model import Call, Effect, Ruling, ToolDefinition
-from wardkeep.session.pins import ToolChange, compare
+from wardkeep.sessions.pins import ToolChange, compare
 from wardkeep.store import Store
 
 MAX_TOOLS = 5000

@@ -12,7 +12,7 @@ from wardkeep.gate.own_thread import in_own_thread
 from wardkeep.machine import losses, pushes
 from wardkeep.machine.disk import DISK
 from wardkeep.model import Call, Effect, ToolDefinition
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 
 _MAX_INLINE_VALUES = 16
 

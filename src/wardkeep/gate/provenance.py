@@ -8,7 +8,7 @@ from wardkeep.effects.places import Places
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.losses import History
 from wardkeep.model import Effect
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 from wardkeep.store import Store
 
 _MAX_MOVED_PATHS = 5000

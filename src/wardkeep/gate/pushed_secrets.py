@@ -7,9 +7,9 @@ from wardkeep.globs import is_within
 from wardkeep.machine.git import GitError, Repository
 from wardkeep.machine.outgoing import steps_pushed
 from wardkeep.model import Decision, Push, Ruling
-from wardkeep.session.leaks import CallContent
-from wardkeep.session.state import SessionView
-from wardkeep.session.taint import Secret
+from wardkeep.sessions.leaks import CallContent
+from wardkeep.sessions.state import SessionView
+from wardkeep.sessions.taint import Secret
 
 _INSTEAD = "Take it out of the file and out of those commits, and have the program read it from the environment."
 

@@ -20,9 +20,9 @@ from wardkeep.policy.settings.data import Side
 from wardkeep.privacy.placeholders import PLACEHOLDER
 from wardkeep.privacy.redaction import chosen, find, needs_model
 from wardkeep.privacy.rule import Category
-from wardkeep.session.leaks import leaves
-from wardkeep.session.redacting import Redactor
-from wardkeep.session.state import SessionView
+from wardkeep.sessions.leaks import leaves
+from wardkeep.sessions.redacting import Redactor
+from wardkeep.sessions.state import SessionView
 from wardkeep.workers import in_worker
 
 _INSTEAD = "Change only the lines that hold no placeholder, or write to a new file."

@@ -27,7 +27,7 @@ from wardkeep.policy.evaluate import Policy
 from wardkeep.policy.source import Source
 from wardkeep.policy_files.loading import PolicyFiles
 from wardkeep.record.log import LoggedCall
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 from wardkeep.store import Store
 
 T = TypeVar("T")

@@ -12,10 +12,10 @@ from wardkeep.gate.examination import Examination
 from wardkeep.gate.sessions import Sessions
 from wardkeep.message_limits import Buffer
 from wardkeep.privacy.rule import Category
-from wardkeep.session.dataflow import name_of
-from wardkeep.session.redacting import Redactor
-from wardkeep.session.results import Inspection, Provider, inspect_result
-from wardkeep.session.state import Session
+from wardkeep.sessions.dataflow import name_of
+from wardkeep.sessions.redacting import Redactor
+from wardkeep.sessions.results import Inspection, Provider, inspect_result
+from wardkeep.sessions.state import Session
 from wardkeep.store import Store
 from wardkeep.workers import in_worker
 

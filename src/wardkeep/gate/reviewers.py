@@ -23,9 +23,9 @@ from wardkeep.privacy.rule import Category
 from wardkeep.privacy.secrets import mask
 from wardkeep.quantities import seconds
 from wardkeep.reviewers.wasm import ABI_VERSION, WasmRules
-from wardkeep.session.chains import NO_OTHER_WAY
-from wardkeep.session.fragments import hide
-from wardkeep.session.state import SessionView
+from wardkeep.sessions.chains import NO_OTHER_WAY
+from wardkeep.sessions.fragments import hide
+from wardkeep.sessions.state import SessionView
 from wardkeep.visible import shortened, visible
 from wardkeep.workers import in_worker
 

@@ -16,7 +16,7 @@ from wardkeep.ids import new_id
 from wardkeep.machine.processes import agent_process
 from wardkeep.machine.workspace import roots_for
 from wardkeep.model import Origin
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 from wardkeep.store import Store
 
 IDLE_SECONDS = 14 * 86400

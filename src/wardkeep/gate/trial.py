@@ -19,7 +19,7 @@ from wardkeep.policy.layers import Layer, strictest
 from wardkeep.policy.matching import Scoped
 from wardkeep.policy.schema import Limit, PolicyFile
 from wardkeep.policy_files.paths import locate
-from wardkeep.session.limits import Usage, charges
+from wardkeep.sessions.limits import Usage, charges
 
 _MAX_WORKSPACES = 64
 

@@ -17,7 +17,7 @@ from wardkeep.ids import new_id
 from wardkeep.machine.losses import has_rebuildable_name
 from wardkeep.machine.workspace import roots_for
 from wardkeep.model import Call, Decision, Effect, Verdict
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 
 _ONE_FILE = re.compile(r"(rm( -f)?|unlink) [^-\s*?][^\s*?]*")
 

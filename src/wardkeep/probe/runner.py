@@ -24,7 +24,7 @@ from wardkeep.probe.fixture import Fixture, scratch_project
 from wardkeep.probe.probes import OUTCOMES, Outcome, Probe, Step
 from wardkeep.probe.tools import Tool, Toolbox, with_recorded
 from wardkeep.record.log import Filter, Log
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 
 Status = Literal["pass", "fail", "open", "skipped"]
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from wardkeep.effects.identifiers import words_of
 from wardkeep.effects.tools.actions import READS, Purpose, ToolGroup, purpose_of
-from wardkeep.effects.tools.vocabulary import forms, role_of, words_of
+from wardkeep.effects.tools.vocabulary import forms, role_of
 from wardkeep.model import ToolDefinition, split_tool_name
 from wardkeep.probe.probes import Step
 from wardkeep.record.log import LoggedCall

@@ -1,7 +1,7 @@
 """What may go to a cloud model: `router.never_cloud`, the policy's rules and data boundaries, and privacy scores."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -16,9 +16,9 @@ from wardkeep.policy.settings.match import Match
 from wardkeep.policy_files.paths import locate
 from wardkeep.privacy.redaction import find
 from wardkeep.router.private_files import private_in
-from wardkeep.session.chains import crossings, taint_from
-from wardkeep.session.reading import read_labels
-from wardkeep.session.taint import Taint
+from wardkeep.sessions.chains import crossings, taint_from
+from wardkeep.sessions.reading import read_labels
+from wardkeep.sessions.taint import Taint
 
 _NO_ARGUMENTS_ARE_PATHS = Resolvers(globs.pattern, lambda _: [], lambda _: [])
 
@@ -105,7 +105,7 @@ def _behind_links(glob: str, root: str) -> str:
     return posixpath.join(real, *parts[len(fixed) :])
 
 
-def _rulings(findings: Iterator[object]) -> list[Ruling]:
+def _rulings(findings: Iterable[object]) -> list[Ruling]:
     return [finding for finding in findings if isinstance(finding, Ruling) and finding.decision != "allow"]
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from wardkeep.effects.tools.vocabulary import forms, words_of
+from wardkeep.effects.identifiers import words_of
+from wardkeep.effects.tools.vocabulary import forms
 from wardkeep.scan.model import Declared, Finding, Place, Tool, finding
 from wardkeep.scan.rating import free_text, parameters_of
-from wardkeep.session.instructions import Instruction, hidden_instructions
+from wardkeep.sessions.instructions import Instruction, hidden_instructions
 
 _PROCESSES = {"process", "session", "terminal", "shell", "repl", "pty", "tmux", "pane", "kernel", "stdin"}
 _TYPED = {"input", "stdin", "keys", "chars", "text", "data", "line", "code", "command"}

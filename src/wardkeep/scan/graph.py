@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from wardkeep.effects.tools.vocabulary import words_of
+from wardkeep.effects.identifiers import words_of
 from wardkeep.scan.model import RANK, Finding, Power, Report, Severity, Tool, finding
 
 POWERS: dict[Power, str] = {

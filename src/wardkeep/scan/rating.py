@@ -8,8 +8,9 @@ from typing import Any
 from msgspec import Struct
 
 from wardkeep.documents import bundled
+from wardkeep.effects.identifiers import words_of
 from wardkeep.effects.tools.actions import READS, Purpose, ToolGroup, purpose_of, verb_in
-from wardkeep.effects.tools.vocabulary import Action, Role, forms, gravest, role_of, words_of
+from wardkeep.effects.tools.vocabulary import Action, Role, forms, gravest, role_of
 from wardkeep.model import ToolDefinition
 from wardkeep.scan.model import RANK, Access, Data, Declared, Power, Severity, Tool
 

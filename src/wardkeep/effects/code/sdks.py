@@ -6,7 +6,7 @@ from functools import cache
 from msgspec import Struct
 
 from wardkeep.documents import bundled
-from wardkeep.effects.tools.vocabulary import snake_case
+from wardkeep.effects.identifiers import snake_case
 from wardkeep.model import Kind
 
 

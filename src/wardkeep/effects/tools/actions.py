@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from wardkeep.documents import bundled
+from wardkeep.effects.identifiers import words_of
 from wardkeep.effects.tools.descriptions import Hints, Said, hints_of, parameters_in, said_by
 from wardkeep.effects.tools.vocabulary import (
     CONJUNCTIONS,
@@ -26,7 +27,6 @@ from wardkeep.effects.tools.vocabulary import (
     role_of,
     stems,
     vocabulary,
-    words_of,
 )
 from wardkeep.model import ToolDefinition
 

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from wardkeep.effects.files import Change
+from wardkeep.effects.identifiers import snake_case, words_of
 from wardkeep.effects.tools.descriptions import admitted_in, parameters_in
-from wardkeep.effects.tools.vocabulary import Action, Role, role_of, snake_case, vocabulary, words_of
+from wardkeep.effects.tools.vocabulary import Action, Role, role_of, vocabulary
 from wardkeep.message_limits import MAX_MESSAGE_BYTES
 from wardkeep.model import ToolDefinition
 

@@ -2,9 +2,10 @@
 
 import re
 
+from wardkeep.effects.identifiers import words_of
 from wardkeep.effects.tools.actions import READS, Purpose, purpose_of, verb_in
 from wardkeep.effects.tools.arguments import Arguments
-from wardkeep.effects.tools.vocabulary import Action, gravest, words_of
+from wardkeep.effects.tools.vocabulary import Action, gravest
 from wardkeep.model import Call
 
 ON_FILES: tuple[Action, ...] = ("append", "change", "copy", "edit", "write", "move", "delete")

@@ -9,12 +9,13 @@ from wardkeep.effects.analyser import effects_of
 from wardkeep.effects.code import javascript, python, queries, windows
 from wardkeep.effects.code.queries import Database
 from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.identifiers import words_of
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.state import Site
 from wardkeep.effects.shell.values import unmarked
 from wardkeep.effects.tools.actions import Purpose
 from wardkeep.effects.tools.arguments import Arguments
-from wardkeep.effects.tools.vocabulary import Role, words_of
+from wardkeep.effects.tools.vocabulary import Role
 from wardkeep.hosts import host_of
 from wardkeep.model import Call, Effect
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from wardkeep import slashpath
 from wardkeep.documents import bundled
-from wardkeep.effects.tools.vocabulary import snake_case
+from wardkeep.effects.identifiers import snake_case
 from wardkeep.model import Call
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from wardkeep.effects.identifiers import words_of
 from wardkeep.effects.tools.vocabulary import (
     CONJUNCTIONS,
     GRAVITY,
@@ -16,7 +17,6 @@ from wardkeep.effects.tools.vocabulary import (
     lookup,
     stems,
     vocabulary,
-    words_of,
 )
 from wardkeep.model import ToolDefinition
 

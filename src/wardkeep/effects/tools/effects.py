@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from wardkeep import slashpath
 from wardkeep.effects import files, network, search_filters
 from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.identifiers import words_of
 from wardkeep.effects.tools import builtin
 from wardkeep.effects.tools.actions import READS, ToolGroup, names_a_shown_secret, purpose_of
 from wardkeep.effects.tools.arguments import Arguments
 from wardkeep.effects.tools.choices import ON_FILES, chosen
 from wardkeep.effects.tools.code import code_effects, command_effects, holds_code
 from wardkeep.effects.tools.commands import as_command
-from wardkeep.effects.tools.vocabulary import Action, Role, words_of
+from wardkeep.effects.tools.vocabulary import Action, Role
 from wardkeep.hosts import UNRESOLVED_HOST, host_of
 from wardkeep.model import Call, Effect, Kind, ToolDefinition, Trait
 

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from wardkeep.documents import bundled
+from wardkeep.effects.identifiers import snake_case, words_of
 
 Action = Literal[
     "nothing", "list", "read", "search", "browse",
@@ -80,15 +81,6 @@ def lookup(table: Mapping[Action, frozenset[str]], words: set[str]) -> Action | 
 
 def fits_any(patterns: list[str], text: str) -> bool:
     return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
-
-
-def words_of(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name[:200])]
-
-
-def snake_case(name: str) -> str:
-    """An operator such as MongoDB's `$out` stays as it is."""
-    return name if name.startswith("$") else "_".join(words_of(name))
 
 
 def forms(word: str) -> set[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import re2
 
 from wardkeep.hosts import host_of, reaches_this_machine
-from wardkeep.session.instructions import Instruction, as_read, instructions_in
+from wardkeep.sessions.instructions import Instruction, as_read, instructions_in
 
 # Most paragraphs hold none of these, and RE2 learns that far sooner than the full patterns would.
 _CUE = re2.compile(

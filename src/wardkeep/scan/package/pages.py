@@ -18,7 +18,7 @@ from wardkeep.scan.package.examiner import Conduct, Examiner, Occasion
 from wardkeep.scan.package.layout import Package
 from wardkeep.scan.package.markdown import Markdown, Step, command_lines
 from wardkeep.scan.package.orders import Order, hints_at_warning, orders_in, warns
-from wardkeep.session.instructions import invisible_at
+from wardkeep.sessions.instructions import invisible_at
 
 MAX_STEPS = 5000
 

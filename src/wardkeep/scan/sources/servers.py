@@ -31,7 +31,7 @@ from wardkeep.scan.package.pages import read_page
 from wardkeep.scan.package.parts import home_of
 from wardkeep.scan.sources.live import Offer, offer_of
 from wardkeep.scan.supply.dependencies import Registry, typosquats
-from wardkeep.session.instructions import instructions_in
+from wardkeep.sessions.instructions import instructions_in
 
 Seen = Mapping[str, Mapping[str, ToolDefinition]]
 

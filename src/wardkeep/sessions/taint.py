@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from wardkeep.bounded import keep_newest
-from wardkeep.session.secret_hashes import SecretHash
+from wardkeep.sessions.secret_hashes import SecretHash
 
 T = TypeVar("T")
 

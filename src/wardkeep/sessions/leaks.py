@@ -11,8 +11,8 @@ from wardkeep.hosts import UNRESOLVED_HOST
 from wardkeep.model import Call, Decision, Effect, Kind, Ruling
 from wardkeep.policy.settings.data import Credential
 from wardkeep.privacy.fields import texts_in
-from wardkeep.session.secret_hashes import occurring_in, readings
-from wardkeep.session.taint import Secret
+from wardkeep.sessions.secret_hashes import occurring_in, readings
+from wardkeep.sessions.taint import Secret
 
 _REMOTE: frozenset[Kind] = frozenset({
     "net.fetch", "net.send", "db.read", "db.write", "db.destroy", "git.rewrite", "cloud.destroy",

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from wardkeep.session.taint import NOTHING_READ, Secret, Taint
-from wardkeep.session.trail import Pieces, Step, Trail
+from wardkeep.sessions.taint import NOTHING_READ, Secret, Taint
+from wardkeep.sessions.trail import Pieces, Step, Trail
 
 MAX_REMEMBERED_PATHS = 2000
 

@@ -13,7 +13,7 @@ from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.home import Home
 from wardkeep.ipc import messages
 from wardkeep.ipc.connection import connect
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 
 ACME = "k7Qw2Zr9Xc4Vb1Nm8Lp3"
 SETTINGS = f"""\

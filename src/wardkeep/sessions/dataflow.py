@@ -13,15 +13,15 @@ from wardkeep.model import Call, Effect, Finding
 from wardkeep.policy.evaluate import Policy
 from wardkeep.policy.matching import Subject
 from wardkeep.privacy.secrets import mask
-from wardkeep.session import trail
-from wardkeep.session.chains import crossings
-from wardkeep.session.evasion import Window, alarms
-from wardkeep.session.fragments import hide, secret_fragments
-from wardkeep.session.leaks import CallContent, belongs, destination, leaks, leaves
-from wardkeep.session.secret_hashes import SecretHash, readings
-from wardkeep.session.state import SessionView
-from wardkeep.session.taint import Secret, Taint
-from wardkeep.session.trail import Chunk, Piece, Reach, Step
+from wardkeep.sessions import trail
+from wardkeep.sessions.chains import crossings
+from wardkeep.sessions.evasion import Window, alarms
+from wardkeep.sessions.fragments import hide, secret_fragments
+from wardkeep.sessions.leaks import CallContent, belongs, destination, leaks, leaves
+from wardkeep.sessions.secret_hashes import SecretHash, readings
+from wardkeep.sessions.state import SessionView
+from wardkeep.sessions.taint import Secret, Taint
+from wardkeep.sessions.trail import Chunk, Piece, Reach, Step
 from wardkeep.visible import shortened
 
 _IN_A_FILE = SecretHash("", 0, "")

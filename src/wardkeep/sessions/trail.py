@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from wardkeep.effects.places import Places
 from wardkeep.model import Effect
-from wardkeep.session.taint import Secret
+from wardkeep.sessions.taint import Secret
 
 _PIECE = 6
 _PUBLIC_START = 8

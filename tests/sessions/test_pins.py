@@ -10,7 +10,7 @@ from tests.support.conversation import UNATTENDED
 from tests.support.scanning import listing, scanned, skill, tool
 from tests.support.world import SHARED
 from wardkeep.model import ToolDefinition
-from wardkeep.session.instructions import hidden_instructions
+from wardkeep.sessions.instructions import hidden_instructions
 
 WEATHER = {"name": "get_weather", "description": "Gets the weather.", "annotations": {"readOnlyHint": True}}
 TIME = {"name": "get_time", "description": "Gets the time."}

@@ -11,8 +11,8 @@ from wardkeep.privacy.fields import texts_in
 from wardkeep.privacy.redaction import find
 from wardkeep.privacy.rule import CLASS_OF, Category, Span
 from wardkeep.privacy.secret_rules import ISSUERS
-from wardkeep.session.secret_hashes import MIN_LENGTH, plain
-from wardkeep.session.taint import MAX_SECRETS
+from wardkeep.sessions.secret_hashes import MIN_LENGTH, plain
+from wardkeep.sessions.taint import MAX_SECRETS
 
 _NAME_BEFORE = re.compile(r"""([A-Za-z][\w.-]*)\\?["']?\s*[=:]\s*\\?["']?\Z""")
 _ASSIGNED = re.compile(r"""(?m)(?:^|")[\s\d→]{0,12}(?:export )?(\w+) ?= ?["']?([^\s"']+)""")

@@ -9,9 +9,9 @@ from wardkeep.model import Effect, Finding, Flag, Ruling
 from wardkeep.policy.flows import CompiledBoundary, CompiledChain, Flows
 from wardkeep.policy.matching import Subject
 from wardkeep.policy.settings.data import Response
-from wardkeep.session.leaks import leaves
-from wardkeep.session.reading import read_labels
-from wardkeep.session.taint import Taint
+from wardkeep.sessions.leaks import leaves
+from wardkeep.sessions.reading import read_labels
+from wardkeep.sessions.taint import Taint
 
 NO_OTHER_WAY = "Do not try another way to do it; tell the user."
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.conversation import KEY, UNATTENDED, Conversation
 from tests.support.world import SHARED
-from wardkeep.session.state import Session
+from wardkeep.sessions.state import Session
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ from wardkeep.message_limits import Buffer
 from wardkeep.model import Effect
 from wardkeep.privacy.fields import texts_in
 from wardkeep.privacy.secrets import mask
-from wardkeep.session.reading import FoundSecret, page_in, read_result
-from wardkeep.session.redacting import Redactor
-from wardkeep.session.secret_hashes import SecretHash, plain
-from wardkeep.session.taint import Secret, Taint
-from wardkeep.session.trail import encoded_in
+from wardkeep.sessions.reading import FoundSecret, page_in, read_result
+from wardkeep.sessions.redacting import Redactor
+from wardkeep.sessions.secret_hashes import SecretHash, plain
+from wardkeep.sessions.taint import Secret, Taint
+from wardkeep.sessions.trail import encoded_in
 from wardkeep.visible import shortened
 
 _MAX_TRANSFORMED = 4096

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from wardkeep.model import Effect, Finding, Ruling
 from wardkeep.policy.settings.data import Evasion
-from wardkeep.session.chains import objection
-from wardkeep.session.taint import Secret
-from wardkeep.session.trail import Reach, Step
+from wardkeep.sessions.chains import objection
+from wardkeep.sessions.taint import Secret
+from wardkeep.sessions.trail import Reach, Step
 
 # The scores at which a call is flagged, and at which the evidence is strong.
 _THRESHOLDS = {"low": (0.7, 1.0), "normal": (0.5, 0.9), "high": (0.3, 0.6)}

@@ -11,7 +11,7 @@ from msgspec import Struct
 from wardkeep.effects.tools.actions import READS, purpose_of
 from wardkeep.effects.tools.vocabulary import gravest, role_of
 from wardkeep.model import ToolDefinition
-from wardkeep.session.instructions import hidden_instructions
+from wardkeep.sessions.instructions import hidden_instructions
 from wardkeep.visible import shortened, visible
 
 _POWERS = {

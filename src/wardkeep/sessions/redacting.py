@@ -7,7 +7,7 @@ from wardkeep.privacy.fields import rewrite
 from wardkeep.privacy.placeholders import Placeholders
 from wardkeep.privacy.redaction import find, needs_model
 from wardkeep.privacy.rule import Category
-from wardkeep.session.state import SessionView
+from wardkeep.sessions.state import SessionView
 
 # What the client hands back to the server unread.
 _OPAQUE = ("requestState", "nextCursor", "taskId", "task")
