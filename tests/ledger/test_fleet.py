@@ -53,8 +53,9 @@ def read(served, what, *arguments, **options):
 
 def go_silent(served, laptop, seconds):
     then = timestamp(time.time() - seconds)
+    lease_end = timestamp(time.time() - seconds + 120)
     query = "UPDATE devices SET last_contact = ?, expected_by = ? WHERE label = ?"
-    read(served, lambda sql: sql.run(query, then, then, laptop.label))
+    read(served, lambda sql: sql.run(query, then, lease_end, laptop.label))
 
 
 def test_each_report_gives_its_problems(served, laptop):
@@ -99,9 +100,11 @@ def test_silent_device_is_judged_by_its_last_report_and_its_history_tells_it_all
 
 
 def test_call_is_counted_once_however_often_it_is_recorded_or_sent(served, laptop):
+    with served.opened() as ledger:
+        trial = ledger.policies.start_trial("rules: []")
     asked = laptop.stop_call("a", "question", "asked")
     events = [asked, laptop.stop_call("a", "question", "asked"), laptop.stop_call("a"), laptop.stop_call("b\0")]
-    remarks = [Remark(3, "deny", "once"), Remark(4, "ask", "tried", trial=9), Remark(99, "deny", "no-such-event")]
+    remarks = [Remark(3, "deny", "once"), Remark(4, "ask", "tried", trial=trial), Remark(99, "deny", "no-such-event")]
     laptop.client.send(events[:1])
     for _ in range(2):
         laptop.client.send(events, remarks)
@@ -110,7 +113,7 @@ def test_call_is_counted_once_however_often_it_is_recorded_or_sent(served, lapto
         assert read(served, counts.tallies, "device", since=since)[device] == Tally(refused=2, asked=1)
         by_rule = read(served, counts.tallies, "rule", since=since)
         assert (by_rule["once"], by_rule.keys() & {"tried", "no-such-event"}) == (Tally(refused=1), set())
-    assert read(served, counts.tallies, "rule", trial=9) == {"tried": Tally(asked=1)}
+    assert read(served, counts.tallies, "rule", trial=trial) == {"tried": Tally(asked=1)}
     assert read(served, counts.tallies, "device", since=timestamp(time.time() + 1)) == {}
 
 
@@ -203,3 +206,27 @@ def test_long_list_comes_in_pages_that_keep_the_search(served, http):
     second = http.get(onward, headers=headers).text
     assert re.findall(r"desk-\d+", first + second) == [label for _, label, *_ in rows]
     assert 'rel="next"' not in second
+
+
+def test_device_whose_reports_do_not_arrive_is_not_kept_healthy_by_its_other_requests(served, laptop):
+    go_silent(served, laptop, 600)
+    laptop.client.send(laptop.record(1))
+    with pytest.raises(LedgerRefusedError):
+        laptop.client.lease(replace(HEALTHY, version="<malformed>"))
+    assert "offline" in served.members()[laptop.label].problems
+    laptop.client.lease(HEALTHY)
+    assert "offline" not in served.members()[laptop.label].problems
+
+
+def test_later_changes_push_nothing_out_of_the_history(served, laptop):
+    device = laptop.chain.device.id
+    with served.opened() as ledger, ledger.database.transaction() as sql:
+        history.note_state(sql, device, replace(HEALTHY, uninstalled=True))
+        for number in range(300):
+            history.note_state(sql, device, replace(HEALTHY, version=str(number)))
+    assert any("Uninstalled." in happening.what for happening in read(served, history.of_device, device))
+
+
+def test_device_cannot_count_against_a_trial_that_has_not_begun(served, laptop):
+    laptop.client.send([laptop.stop_call("a")], [Remark(1, "deny", "made-up", trial=99)])
+    assert read(served, counts.tallies, "rule", trial=99) == {}

@@ -104,7 +104,7 @@ def test_five_devices_show_their_true_state_within_one_lease(served, new_device)
     print(f"all five were true after {time.time() - changed_at:.1f} s of a {LEASE_SECONDS} s lease")
     [times] = served.rows("SELECT last_contact, expected_by FROM devices WHERE label = 'offline'")
     last_contact, offline_from = map(datetime.fromisoformat, times)
-    assert round((offline_from - last_contact).total_seconds()) == LEASE_SECONDS
+    assert round((offline_from - last_contact).total_seconds()) <= LEASE_SECONDS
     listed = served.json_lines("devices")
     assert [(device["label"], device["problems"]) for device in listed] == list(truth.items())
     assert served.json_lines("refusals", "--since", "1h")[0] == {"rule": "no-payroll", "refused": 1, "asked": 0}

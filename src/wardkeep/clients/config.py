@@ -1,8 +1,11 @@
 """One of a client's files: its data, and its bytes with other data in them and all else as it was."""
 
+import contextlib
 import os
 import re
 import tomllib
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import Any
 
 from wardkeep.documents import jsonedit, jsontext
@@ -12,9 +15,22 @@ from wardkeep.effects.env import variables_in
 from wardkeep.errors import InputError
 
 _ONLY_COMMENTS = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_note_read = ContextVar[Callable[[str], object] | None]("note_read", default=None)
+
+
+@contextlib.contextmanager
+def noting_reads(note: Callable[[str], object]) -> Iterator[None]:
+    """Call `note` with each client's file that this thread is about to read, such as one that another includes."""
+    token = _note_read.set(note)
+    try:
+        yield
+    finally:
+        _note_read.reset(token)
 
 
 def read_bytes(path: str) -> bytes | None:
+    if note := _note_read.get():
+        note(path)
     try:
         with open(path, "rb") as file:
             return file.read()

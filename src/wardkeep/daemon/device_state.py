@@ -1,21 +1,17 @@
 """Finds out what an enrolled device tells its ledger about itself. Only such a device imports this."""
 
 import contextlib
-import os
 
 from msgspec.structs import replace
 
 import wardkeep
 from wardkeep.approvals.away import Absences
-from wardkeep.client_table import clients
-from wardkeep.clients import confinement_health, confining, health
 from wardkeep.clients.receipts import path_in
-from wardkeep.clients.wiring import Wiring
-from wardkeep.confine.tiers import Offer
-from wardkeep.daemon.unguarded_work import UnguardedWork, enrolled_site
-from wardkeep.errors import InputError, WardkeepError
+from wardkeep.confine.marks import Marks
+from wardkeep.daemon.client_state import ClientWatch
+from wardkeep.daemon.unguarded_work import UnguardedWork
+from wardkeep.errors import InputError
 from wardkeep.gate.gate import Gate
-from wardkeep.home import Home
 from wardkeep.ledger.enrolment import stored_progress
 from wardkeep.ledger.state import State
 from wardkeep.machine.disk import file_version
@@ -27,6 +23,7 @@ from wardkeep.threads import run_detached
 class DeviceLook:
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
+        self._clients = ClientWatch(gate.home)
         self.unguarded_work = UnguardedWork(gate)
 
     def signs(self) -> object:
@@ -45,7 +42,8 @@ class DeviceLook:
         offer = await gate.confinement.offer(policy.settings.confine.tier if policy else "best")
         trusted = dict(gate.store.mapping("trusted", str))
         state = replace(state, observed_projects=await run_detached(_observed_projects, trusted))
-        return await run_detached(_with_clients, state, gate.home, offer)
+        clients = await run_detached(self._clients.state, offer, frozenset(Marks(gate.store).unconfined))
+        return replace(state, **clients._asdict(), tier=offer.tier if clients.confined else "")
 
     def _from_memory(self) -> State:
         gate = self._gate
@@ -64,33 +62,6 @@ class DeviceLook:
             return await self._gate.contexts.own_policy()
         except InputError:
             return None
-
-
-def _with_clients(state: State, home: Home, offer: Offer) -> State:
-    """What `doctor` finds in the user's own files. A look that fails shows no client as guarded."""
-    try:
-        site = enrolled_site(home)
-        wiring = Wiring(home, site.user_home, variables=site.variables)
-        # A client whose settings were deleted whole no longer looks present.
-        names = {*site.present(), *(receipt.client for receipt in wiring.receipts.files.values())}
-        reports = [health.health_of(wiring, name, offer) for name in sorted(names.intersection(clients()))]
-        guarded = [report.client for report in reports if report.guarded]
-        confined = [name for name in guarded if _is_confined(wiring, name, offer)]
-    except (WardkeepError, OSError):
-        return state
-    return replace(
-        state,
-        guarded=tuple(guarded),
-        unguarded=tuple(report.client for report in reports if report.unguarded),
-        uninstalled=os.path.exists(path_in(home)) and not wiring.receipts.files,
-        confined=tuple(confined),
-        tier=offer.tier if confined else "",
-    )
-
-
-def _is_confined(wiring: Wiring, name: str, offer: Offer) -> bool:
-    is_turned_on = name in confining.confined_clients(wiring.receipts)
-    return is_turned_on and bool(confinement_health.standing_of(wiring, name, offer).held)
 
 
 def _observed_projects(trusted: dict[str, str]) -> int:

@@ -58,6 +58,7 @@ class Api:
     async def _lease(self, http: Http) -> Response:
         def grant(request: Request, body: bytes) -> object:
             state = _parsed(body, State | None) if body else None
+            self._members.note_report(request.device, self._terms)
             return self._log.lease(request, state)
 
         return await self._from_member(http, _SMALL_BODY_BYTES, grant)

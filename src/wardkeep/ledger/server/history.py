@@ -11,7 +11,7 @@ from wardkeep.ledger.state import State
 from wardkeep.quantities import counted
 from wardkeep.record.events import timestamp
 
-MAX_SHOWN = 200
+_ALL = 2**62
 
 Kind = Literal["enrolled", "state", "back", "forked", "revoked", "retired"]
 
@@ -54,12 +54,12 @@ def stored_state(text: str) -> State | None:
     return msgspec.json.decode(text, type=State) if text else None
 
 
-def of_device(sql: Transaction, device: str) -> list[Happening]:
+def of_device(sql: Transaction, device: str, limit: int = _ALL) -> list[Happening]:
     """The newest first."""
     query = "SELECT time, kind, detail FROM history WHERE device = ? ORDER BY time DESC, kind DESC LIMIT ?"
     happenings = []
     before = None
-    for when, kind, detail in reversed(sql.rows(query, device, MAX_SHOWN)):
+    for when, kind, detail in reversed(sql.rows(query, device, limit)):
         if kind == "state":
             state = stored_state(detail)
             what = " ".join(_changes(before, state)) if state else "Stopped reporting its state."

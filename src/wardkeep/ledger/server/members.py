@@ -51,6 +51,7 @@ class _Member(NamedTuple):
     """`good`, `forked`, `revoked` or `retired`. Empty for a stranger."""
     last_contact: str = ""
     expected_by: str = ""
+    state: str = ""
 
 
 class Members:
@@ -100,7 +101,14 @@ class Members:
                 raise LedgerRefusedError("revoked", f"this device has been {member.standing}")
             now = time.time()
             _count_request(sql, request, member, terms, now)
-            _note_contact(sql, request.device, member, terms, now)
+            sql.run("UPDATE devices SET last_contact = ? WHERE id = ?", timestamp(now), request.device)
+            if not member.state:
+                _expect_again(sql, request.device, member, terms, now)
+
+    def note_report(self, device: str, terms: Terms) -> None:
+        """Only a report keeps a reporting device online. If its events did, a blocked report would leave it healthy."""
+        with self._database.transaction() as sql:
+            _expect_again(sql, device, _member(sql, device), terms, time.time())
 
     def note_incident(self, device: str, refusal: LedgerRefusedError) -> None:
         detail = str(refusal).encode("unicode_escape").decode()
@@ -204,10 +212,9 @@ def _count_request(sql: Transaction, request: Request, member: _Member, terms: T
         raise LedgerRefusedError("replay", f"the request with nonce {request.nonce} was sent twice")
 
 
-def _note_contact(sql: Transaction, device: str, member: _Member, terms: Terms, now: float) -> None:
+def _expect_again(sql: Transaction, device: str, member: _Member, terms: Terms, now: float) -> None:
     """A device that is up asks again well within its lease, so one that does not is offline."""
-    query = "UPDATE devices SET last_contact = ?, expected_by = ? WHERE id = ?"
-    sql.run(query, timestamp(now), timestamp(now + terms.lease_seconds), device)
-    if member.last_contact and member.expected_by < timestamp(now):
-        silence = now - datetime.fromisoformat(member.last_contact).timestamp()
-        history.note(sql, device, "back", spell_duration(silence))
+    sql.run("UPDATE devices SET expected_by = ? WHERE id = ?", timestamp(now + terms.lease_seconds), device)
+    if member.expected_by and member.expected_by < timestamp(now):
+        last_heard = datetime.fromisoformat(member.expected_by).timestamp() - terms.lease_seconds
+        history.note(sql, device, "back", spell_duration(now - last_heard))

@@ -41,7 +41,7 @@ PROBLEMS = {
     "not-reporting": Problem("It has not said how it is guarded.", "Upgrade Wardkeep on the device.", is_grave=False),
     "gone": Problem(f"No contact for {GONE_AFTER_DAYS} days.", f"{_RETIRE} {_SET_UP_AGAIN}", is_grave=False),
     "offline": Problem(
-        "No contact for a whole lease. It may be asleep or idle.",
+        "No report for a whole lease. It may be asleep or idle.",
         "Nothing, unless it is in use. It reports again with its agent's next call.",
         is_grave=False,
     ),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wardkeep.ledger import merkle
 from wardkeep.ledger.keys import key_of, signed_note
-from wardkeep.ledger.messages import Accepted, Batch, Consistency, Entry, Granted, LedgerRefusedError
+from wardkeep.ledger.messages import Accepted, Batch, Consistency, Entry, Granted, LedgerRefusedError, Remark
 from wardkeep.ledger.server import counts, history, policies
 from wardkeep.ledger.server.database import Database, Transaction
 from wardkeep.ledger.server.tree import Tree
@@ -52,7 +52,7 @@ class TransparencyLog:
             if new:
                 arrived = timestamp(time.time())
                 _store(sql, tree, new, arrived)
-                counts.add(sql, [one.header for one in new], batch.remarks, arrived)
+                counts.add(sql, [one.header for one in new], _on_published_policies(sql, batch.remarks), arrived)
                 index = tree.size - 1
             else:
                 query = "SELECT leaf, time FROM entries WHERE device = ? AND seq = ?"
@@ -140,6 +140,14 @@ def _continuation(sql: Transaction, device: str, events: list[_Checked]) -> list
     if new:
         _check_new(new[0].header, end)
     return new
+
+
+def _on_published_policies(sql: Transaction, remarks: list[Remark]) -> list[Remark]:
+    """A remark on a trial that has not begun would be counted against whatever policy is tried next."""
+    if not any(remark.trial for remark in remarks):
+        return remarks
+    newest_trial = sql.value("SELECT coalesce(max(serial), 0) FROM trials")
+    return [remark for remark in remarks if remark.trial <= newest_trial]
 
 
 def _chain_end(sql: Transaction, device: str) -> _ChainEnd:

@@ -13,6 +13,7 @@ from wardkeep.record.events import timestamp
 
 DEVICES_ON_A_PAGE = 100
 MAX_INCIDENTS = 200
+MAX_HISTORY = 200
 PERIODS = {"1d": "Last day", "7d": "Last week", "30d": "Last 30 days", "all": "All time"}
 
 Query = Mapping[str, str]
@@ -51,7 +52,7 @@ def device(sql: Transaction, query: Query) -> Values | None:
     return {
         "member": member,
         "newest": fleet.newest_events(sql, member.id)[member.id],
-        "history": history.of_device(sql, member.id),
+        "history": history.of_device(sql, member.id, MAX_HISTORY),
         "incidents": _newest_incidents(sql, member.id),
     }
 
