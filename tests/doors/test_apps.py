@@ -1,7 +1,7 @@
 """An app's own questions, its sessions and its policy file, with a real daemon."""
 
 import asyncio
-import importlib
+import pkgutil
 import subprocess
 import sys
 import threading
@@ -356,6 +356,6 @@ def test_slip_is_an_error_at_start_up(slip, message):
         slip()
 
 
-def test_session_is_the_function_though_a_package_has_its_name():
-    assert importlib.import_module("wardkeep.sessions") is not wardkeep.session
-    assert callable(wardkeep.session)
+def test_no_module_has_a_public_name_which_importing_it_would_take():
+    modules = {module.name for module in pkgutil.iter_modules(wardkeep.__path__)}
+    assert modules.isdisjoint(wardkeep.__all__)

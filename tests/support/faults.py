@@ -7,6 +7,7 @@ import contextlib
 import fcntl
 import itertools
 import json
+import os
 import random
 import re
 import resource
@@ -26,6 +27,7 @@ from tests.support.client import Proxy
 from tests.support.clocks import DAY, Clock
 from tests.support.damage import DAMAGE
 from tests.support.world import World, eventually
+from wardkeep.confine import tiers
 from wardkeep.home import Home
 from wardkeep.record.log import Filter, Log
 from wardkeep.record.reader import every_event
@@ -36,6 +38,7 @@ from wardkeep.record.verify import BrokenChainError, verify
 POLICY = """\
 approval: {timeout: 0s}
 limits: [{when: {effect: file.write}, max: 5000, per: 1s}]  # Never reached.
+confine: {servers: [confined]}
 rules: [{when: {path: '*.forbidden'}, then: deny}]
 """
 AGENTS = 3
@@ -61,7 +64,11 @@ class Storm:
         with open(self.installed / "record/index.py", "a") as index:
             index.write("STEP = 20\n")  # So that a short record has a search index to damage.
         world.policy(POLICY)
-        self.proxies = [Proxy(world, name=f"agent{number}") for number in range(AGENTS)]
+        # Snapshots are on by default. The first agent's server is also confined, where the system can do that.
+        self._names = [f"agent{number}" for number in range(AGENTS)]
+        if tiers.probe("full").tier == "full":
+            self._names[0] = "confined"
+        self.proxies = [self._proxy_for(number) for number in range(AGENTS)]
         self.successes = [0] * AGENTS
         self.refusal = ""
         self.over = threading.Event()
@@ -109,7 +116,7 @@ class Storm:
     def kill_server(self):
         # A proxy may be on its way out from the fault before.
         with contextlib.suppress(psutil.NoSuchProcess):
-            for child in psutil.Process(self.random.choice(self.proxies).process.pid).children():
+            for child in psutil.Process(self.random.choice(self.proxies).process.pid).children(recursive=True):
                 if "".join(child.cmdline()).endswith("server.py"):
                     child.kill()
 
@@ -310,14 +317,19 @@ class Storm:
         self.refusal = ""
         eventually(lambda: remedy in self.refusal, 60)
 
+    def _proxy_for(self, number):
+        return Proxy(self.world, name=self._names[number], env={"HEARD": os.devnull})
+
     def _work(self, number):
         for count in itertools.takewhile(lambda _: not self.over.is_set(), itertools.count()):
             path = self.world.path(f"{number}-{count}.{'forbidden' if count % 4 == 0 else 'txt'}")
             try:
                 reply = self.proxies[number].call("write_file", path=str(path), content="")
             except (OSError, ValueError):
-                self.proxies[number] = Proxy(self.world, name=f"agent{number}")  # As a client would.
+                self.proxies[number] = self._proxy_for(number)  # As a client would.
                 continue
+            if "restart the server" in reply.text:  # It was started while the daemon could not say to confine it.
+                self.proxies[number].process.kill()
             self.successes[number] += not reply.refused
             if reply.refused and path.suffix == ".txt":
                 self.refusal = reply.text
@@ -329,6 +341,8 @@ class Storm:
         self.counts["calls that ran"] = len(ran)
         assert not [path for path in ran if path.endswith(".forbidden")]
         assert not self.counts["refused, yet ran"]
+        if self._names[0] == "confined":
+            self.counts["of those, confined"] = sum(Path(path).name.startswith("0-") for path in ran)
         self.world.run("verify")
         recorded = _released(Home(self.world.state)).union(*(self._accounted_for(*pair) for pair in self._records))
         recorded = recorded.union(*map(_released, self._taken))
