@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from wardkeep.approvals.questions import Question
+from wardkeep.documents.versions import refuse_newer
 from wardkeep.errors import DamagedError, InputError, UnavailableError
 from wardkeep.home import Home, write_whole
 
@@ -55,15 +56,13 @@ class Tickets:
             if not os.path.exists(self._path):
                 write_whole(self._path, msgspec.json.encode(_KeyFile(FORMAT_VERSION, os.urandom(32))))
             with open(self._path, "rb") as file:
-                stored = msgspec.json.decode(file.read(), type=_KeyFile)
+                content = file.read()
+            refuse_newer(self._path, content, FORMAT_VERSION)
+            stored = msgspec.json.decode(content, type=_KeyFile)
         except OSError as error:
             raise UnavailableError(f"{self._path}: {error.strerror}; make it readable and writable") from error
         except msgspec.DecodeError:
             stored = _KeyFile(FORMAT_VERSION)
-        if stored.version > FORMAT_VERSION:
-            raise UnavailableError(
-                f"{self._path}: format {stored.version} is newer than this Wardkeep reads; upgrade Wardkeep"
-            )
         if not stored.key:
             raise DamagedError(f"{self._path} is damaged; delete it, and paused calls get new tickets when resumed")
         return stored.key
