@@ -1,6 +1,6 @@
 import pytest
 
-from tests.formats.kept import unpack
+from tests.formats.kept import V2, unpack
 
 
 @pytest.fixture
@@ -14,3 +14,15 @@ def kept(locked):
     locked.request("unlock")
     locked.request("snooze", 0)
     return locked
+
+
+@pytest.fixture
+def second_locked(world):
+    """The second home as it was left: away, and then locked."""
+    return unpack(world, V2)
+
+
+@pytest.fixture
+def second(second_locked):
+    second_locked.request("unlock")
+    return second_locked

@@ -1,6 +1,6 @@
-"""Writes a home folder with every stored format in it, by using Wardkeep: `python -m tests.formats.make FOLDER`.
+"""Writes a home folder with the first formats in it, by using Wardkeep: `python -m tests.formats.make FOLDER`.
 
-It made tests/fixtures/v1. Run it for a new version's folder; never make a released one anew.
+It made tests/fixtures/v1, and `make_second` shares its code. Never make a released folder anew.
 """
 
 import json
@@ -130,29 +130,34 @@ def fill(world):
         world.run("stop")
     served.kill()
     world.run("export", "--out", world.path("~/bundle.json"))
-    world.write("~/made-at.txt", f"{time.time():.0f}\n")
-    launcher = world.state / "launcher/wardkeep"
-    launcher.write_text(re.sub(r"(?m)^(python|code)=.*", r"\1=/\1-then", launcher.read_text()))
 
 
-def keep(home, folder):
+def keep(home, folder, left_out):
     for path in home.rglob("*.db"):
         with closing(sqlite3.connect(path)) as database:
             database.execute("VACUUM")
     for path in filter(Path.is_file, home.rglob("*")):
-        if not any(map(LEFT_OUT.match, parts := path.relative_to(home).parts)):
+        if not any(map(left_out.match, parts := path.relative_to(home).parts)):
             # No tool should take these for the checkout's own settings.
             target = folder.joinpath(*(re.sub(r"^\.", "dot-", part) for part in parts))
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, target)
 
 
-if __name__ == "__main__":
-    (target := Path(sys.argv[1])).mkdir()
+def make(target, fill, left_out):
+    """Has `fill` use Wardkeep in a scratch world, and copies its home but for the names that `left_out` matches."""
+    target.mkdir()
     (root := Path(ROOT_THEN)).mkdir()
     try:
-        with closing(World(root)) as scratch:
-            fill(scratch)
-        keep(scratch.home, target)
+        with closing(World(root)) as world:
+            fill(world)
+        world.write("~/made-at.txt", f"{time.time():.0f}\n")
+        launcher = world.state / "launcher/wardkeep"
+        launcher.write_text(re.sub(r"(?m)^(python|code)=.*", r"\1=/\1-then", launcher.read_text()))
+        keep(world.home, target, left_out)
     finally:
         shutil.rmtree(root)
+
+
+if __name__ == "__main__":
+    make(Path(sys.argv[1]), fill, LEFT_OUT)

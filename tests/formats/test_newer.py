@@ -5,6 +5,13 @@ from contextlib import closing
 
 import pytest
 
+from tests.formats.kept import PATCH_TASK, V2, point
+from tests.formats.make import pending
+from tests.support.ledger import Served
+from tests.support.website import website
+from tests.support.world import eventually
+from wardkeep import WardkeepError, answer
+
 LEDGER = "ledger devices --database ../ledger/ledger.db --key ../ledger/key.json"
 READERS = {
     ".wardkeep/policy.yaml": "check ls",
@@ -27,6 +34,12 @@ READERS = {
     "scan-baseline.json": "scan --baseline ../scan-baseline.json",
     "probe-baseline.json": "probe --baseline ../probe-baseline.json",
 }
+SECOND_READERS = {
+    ".wardkeep/witness.json": ("status",),
+    ".wardkeep/patches/*.json": ("task", "--apply", PATCH_TASK),
+    ".wardkeep/tasks/*.json": ("task", "--continue", "Why?"),
+    "packed/record.db": ("--home", "../packed", "verify"),
+}
 LATER = {
     ".json": '{"version": 2, "novel": []}',
     ".yaml": "novel: []\nversion: 2\n",
@@ -34,16 +47,65 @@ LATER = {
 }
 
 
-@pytest.mark.parametrize("name", READERS)
-def test_newer_format_is_refused_and_kept(locked, name):
-    path = locked.home / name
+def make_newer(path):
+    """Returns its bytes."""
     if path.suffix == ".db":
         with closing(sqlite3.connect(path)) as database, database:
             database.execute("UPDATE ledger SET version = 3" if path.stem == "ledger" else "PRAGMA user_version = 3")
     else:
         path.write_text(LATER[path.suffix])
-    before = path.read_bytes()
-    process = locked.start(*READERS[name].split(), text=True, warm=True)
+    return path.read_bytes()
+
+
+def check_refusal(world, path, command):
+    before = make_newer(path)
+    process = world.start(*command, text=True, warm=True)
     said = "".join(process.communicate(""))
     assert "upgrade Wardkeep" in said and "Traceback" not in said
-    assert (process.returncode != 0 or READERS[name] == "status") and path.read_bytes() == before
+    assert (process.returncode != 0 or command[0] == "status") and path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_newer_format_is_refused_and_kept(locked, name):
+    check_refusal(locked, locked.home / name, READERS[name].split())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pattern", SECOND_READERS)
+def test_newer_form_of_a_second_release_format_is_refused_and_kept(second, pattern):
+    second.run("stop")
+    [path] = second.home.glob(pattern)
+    check_refusal(second, path, SECOND_READERS[pattern])
+
+
+@pytest.mark.slow
+def test_newer_pools_are_refused_and_kept(second_locked):
+    with website(pending) as pool:
+        check_refusal(second_locked, second_locked.state / "pools.json", ("stamp", "create", "--calendar", pool))
+
+
+@pytest.mark.slow
+def test_newer_ticket_key_is_refused_and_kept(second):
+    path = second.write("~/.wardkeep/keys/tickets.json", '{"version": 2, "key": {"novel": []}}')
+    before = path.read_bytes()
+    with pytest.raises(WardkeepError, match="upgrade Wardkeep"):
+        answer((V2 / "ticket.txt").read_text(), "once")
+    assert path.read_bytes() == before
+
+
+@pytest.mark.slow
+def test_daemon_leaves_a_newer_witness_as_it_is(second_locked):
+    before = make_newer(path := second_locked.state / "witness.json")
+    assert second_locked.submit("Read", file_path="greet.py")["decision"] == "deny"
+    second_locked.run("stop")
+    assert path.read_bytes() == before
+
+
+@pytest.mark.slow
+def test_device_with_a_newer_trial_reports_that_it_is_not_taking_part(second_locked):
+    before = make_newer(path := second_locked.state / "trial.yaml")
+    served = Served(second_locked)
+    point(second_locked, "enrolment.json", served.url, V2)
+    second_locked.request("unlock")
+    eventually(lambda: served.members()["laptop"].state.trial == 0, 60)
+    assert path.read_bytes() == before
