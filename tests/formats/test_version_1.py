@@ -10,6 +10,17 @@ from tests.support.conversation import KEY, Conversation
 from tests.support.ledger import Served
 from tests.support.telegram import BotApi
 from tests.support.world import eventually
+from wardkeep.policy.source import Source
+
+UNNAMED = """\
+rules:
+  - {when: {effect: db.write, host: "*.example.com"}, unless: {client: deployer}, then: ask, because: Live data.}
+  - {when: {tool: create_refund, arguments: {currency: [eur]}}, require: {amount: {max: 50}}, then: allow}
+  - {when: {server: crm}, then: redact, redact: {kinds: [personal], in: results}}
+  - {when: {command: npm publish, trait: outside}, then: deny, examples: {allow: [ls]}}
+limits:
+  - {when: {tool: create_refund}, sum: amount, max: 6000, per: day}
+"""
 
 
 def test_policies_tables_and_trust_give_the_same_verdicts(locked):
@@ -147,3 +158,9 @@ def test_baselines_still_accept_what_they_accepted(locked):
 def test_each_call_in_the_record_has_its_state(locked):
     states = {call["tool"]: call["state"] for call in locked.log()}
     assert (states["create_refund"], states["get_customer"], states["frob_open"]) == ("ended", "released", "refused")
+
+
+def test_unnamed_rules_and_limits_keep_the_ids_that_grants_and_counts_hold():
+    file = Source(UNNAMED, "policy.yaml", "personal").file
+    ids = [entry.id for entry in (*file.rules, *file.limits)]
+    assert ids == ["rule-90fcc0", "rule-6312f9", "rule-8c6824", "rule-5b8b5b", "limit-663fff"]

@@ -74,3 +74,12 @@ def test_quantity_that_the_schema_accepts_can_be_read(world):
     world.policy("undo:\n  max_size: |\n    1MiB\nlimits:\n  - when: {}\n    max: 1\n    per: |\n      1h\n")
     world.write("notes.md", "text")
     assert world.submit("Bash", command="rm notes.md")["decision"] == "allow"
+
+
+def test_unnamed_rules_whose_ids_begin_alike_by_chance_get_different_ids():
+    def ids(*numbers):
+        rules = "".join(f"  - {{when: {{tool: t{number}}}, then: deny}}\n" for number in numbers)
+        return [rule.id for rule in Source(f"rules:\n{rules}", "policy.yaml", "personal").file.rules]
+
+    assert ids(760) == ids(5863)
+    assert len(set(ids(760, 5863))) == 2

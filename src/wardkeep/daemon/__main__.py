@@ -19,7 +19,7 @@ _DETACHED = "--detached"
 
 def main() -> None:
     # A client that kills its whole process tree must not take the daemon from its other users.
-    if sys.platform != "win32" and _DETACHED not in sys.argv:
+    if _DETACHED not in sys.argv:
         _detach()
     os.umask(0o077)
     home = Home(sys.argv[1])
@@ -35,7 +35,7 @@ def main() -> None:
 
 
 def _detach() -> None:
-    if os.fork():
+    if sys.platform != "win32" and os.fork():
         os._exit(0)
     if sys.platform == "darwin":
         # macOS ends a forked process that goes on to use its frameworks, as looking up the system's proxies does.

@@ -14,6 +14,8 @@ Role = Literal["profile", "team", "personal", "project"]
 Entry = TypeVar("Entry", Rule, Limit)
 
 _PROJECT_KEYS = ("version", "profile", "approval", "workspace", "confine", "data", "rules", "limits")
+_UNSET_LATER_FIELDS = (", project=()", ", shared=False")
+"""Stored grants and counts hold made-up ids, so a field that is added to rules or limits must not change those."""
 
 
 class Source:
@@ -57,8 +59,21 @@ class Source:
 
 def _with_ids(entries: tuple[Entry, ...], noun: str) -> tuple[Entry, ...]:
     """Named by content, not position: grants and counts must not pass to another rule when one is inserted."""
+    named = []
+    digests: dict[str, str] = {}
+    for entry in entries:
+        if entry.id:
+            named.append(entry)
+            continue
+        digest = _digest_of(entry)
+        # Among thousands of rules, two begin alike by chance. A rule that is there twice keeps its id, and is reported.
+        is_taken = digests.setdefault(digest[:6], digest) != digest
+        named.append(replace(entry, id=f"{noun}-{digest[:16] if is_taken else digest[:6]}"))
+    return tuple(named)
 
-    def made_up_id(entry: Entry) -> str:
-        return f"{noun}-{hashlib.sha256(repr(entry).encode()).hexdigest()[:6]}"
 
-    return tuple(replace(entry, id=entry.id or made_up_id(entry)) for entry in entries)
+def _digest_of(entry: Rule | Limit) -> str:
+    text = repr(entry)
+    for unset in _UNSET_LATER_FIELDS:
+        text = text.replace(unset, "")
+    return hashlib.sha256(text.encode()).hexdigest()
