@@ -132,8 +132,7 @@ class Scanner(WordReader):
             if self._count > MAX_TOKENS:
                 raise TooMuchError(f"more than {MAX_TOKENS:,} words")
             if redirect := _REDIRECT.match(self._text, self._at):
-                self._at = redirect.end()
-                skeleton.add(self._redirect(redirect[2], redirect[1]))
+                self._add_redirect(redirect, skeleton)
             elif pattern := self._arithmetic_command(skeleton):
                 self._add_arithmetic(skeleton, pattern)
             elif operator := self._take(_OPERATOR):
@@ -260,6 +259,15 @@ class Scanner(WordReader):
                 break
         self._at += 1
         return tuple(values)
+
+    def _add_redirect(self, found: re.Match[str], skeleton: _Skeleton) -> None:
+        self._at = found.end()
+        is_in_simple_command = not (skeleton.after_compound or skeleton.at_start)
+        redirect = self._redirect(found[2], found[1])
+        skeleton.add(redirect)
+        if found[0].endswith("!") and is_in_simple_command:
+            # Bash writes to a file named "!", and gives this word to the command. Either shell may run the line.
+            skeleton.add(redirect.target)
 
     def _redirect(self, operator: str, descriptor: str) -> Redirect:
         self._take(_BLANK)
