@@ -262,12 +262,15 @@ class Scanner(WordReader):
 
     def _add_redirect(self, found: re.Match[str], skeleton: _Skeleton) -> None:
         self._at = found.end()
-        is_in_simple_command = not (skeleton.after_compound or skeleton.at_start)
+        follows_compound = skeleton.after_compound
         redirect = self._redirect(found[2], found[1])
         skeleton.add(redirect)
-        if found[0].endswith("!") and is_in_simple_command:
-            # Bash writes to a file named "!", and gives this word to the command. Either shell may run the line.
-            skeleton.add(redirect.target)
+        if not found[0].endswith("!") or follows_compound:
+            return
+        # Either shell may run the line. Bash writes to a file named "!", and takes this word as part of the command.
+        if skeleton.takes_assignments:
+            self._broken = True  # The two would run different programs.
+        skeleton.add(redirect.target)
 
     def _redirect(self, operator: str, descriptor: str) -> Redirect:
         self._take(_BLANK)
