@@ -36,6 +36,7 @@ from wardkeep.policy.source import Source
 from wardkeep.record.jcs import jcs
 from wardkeep.record.log import Filter, Log
 from wardkeep.record.reader import every_event
+from wardkeep.record.tally import Tally
 from wardkeep.record.verify import Anchor, BrokenChainError, verify
 from wardkeep.record.writer import RecordWriter
 from wardkeep.scan.collection import Collection
@@ -181,8 +182,8 @@ def damaged_record(content):
 
 
 def _listed(home):
-    with Log(home) as record:
-        return list(record.calls(Filter(since="2000"))), record.sessions(), list(record.turns())
+    with Log(home) as record, Tally(home) as tally:
+        return list(record.calls(Filter(since="2000"))), tally.sessions(), list(record.turns())
 
 
 def policy(content):

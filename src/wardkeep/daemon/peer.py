@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import os
+import sys
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from types import CoroutineType
 from typing import Any, Generic, NamedTuple, TypeVar, cast
@@ -84,6 +86,12 @@ class Service(NamedTuple):
 
 
 _decode_header = msgspec.json.Decoder(_RequestHeader).decode
+
+
+def _let_the_sender_go_on() -> None:
+    """A proxy reports a result just before passing it on. The system often wakes us on its core, in its place."""
+    if sys.platform != "win32":
+        os.sched_yield()
 
 
 class Peer(asyncio.Protocol):
@@ -180,6 +188,7 @@ class Peer(asyncio.Protocol):
         elif request_id:
             self._tasks[request_id] = self._loop.create_task(self._reply_when_done(request_id, result))
         else:
+            _let_the_sender_go_on()
             self._service.background.start(result)
 
     def _handle(self, header: _RequestHeader, payload: bytearray) -> object:
