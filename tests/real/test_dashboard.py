@@ -112,6 +112,7 @@ def test_session_is_searched_replayed_exported_and_undone(world, page, proxy):
     proxy.call("write_file", path=str(notes), content="theirs")
     page.keyboard.press("2")
     page.locator("aside a", has_text="2 calls").click()
+    expect(button(page, "Replay")).to_be_visible()  # Opening the session clears the search.
     page.keyboard.press("/")
     page.keyboard.type("notes")
     expect(page.locator(".entry")).to_have_count(1)

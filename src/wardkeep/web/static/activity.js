@@ -149,10 +149,14 @@ const showCalls = latest(async () => {
   return { page, wanted, named: isMissing ? (await get("calls", { call: wanted })).calls : [] };
 }, ({ page, wanted, named }) => {
   pagedOn = false;
+  const focused = timeline.querySelector("summary:focus")?.parentElement.dataset.call;
   fill(timeline, named.map((call) => [h("h2.day", "The call in this address"), row(call)]), !page.calls.length && nothing(page), rows(page));
-  const opened = wanted && [...timeline.querySelectorAll(".entry")].find((entry) => entry.dataset.call === wanted);
+  entryOf(focused)?.firstChild.focus();
+  const opened = entryOf(wanted);
   if (opened) Object.assign(opened, { open: true }).firstChild.scrollIntoView({ block: "center" });
 });
+
+const entryOf = (call) => (call ? [...timeline.querySelectorAll(".entry")].find((entry) => entry.dataset.call === call) : undefined);
 
 function nothing({ more }) {
   if (more) return empty("No recent calls match", "Type a third character to search the whole record. A space counts.");
