@@ -115,6 +115,7 @@ def test_session_is_searched_replayed_exported_and_undone(world, page, proxy):
     expect(button(page, "Replay")).to_be_visible()  # Opening the session clears the search.
     page.keyboard.press("/")
     page.keyboard.type("notes")
+    page.wait_for_url(lambda url: url.endswith("text=notes"))  # A part of the word would already find the call.
     expect(page.locator(".entry")).to_have_count(1)
     for key in ("Escape", "j", "Enter"):
         page.keyboard.press(key)
