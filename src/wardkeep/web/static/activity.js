@@ -150,9 +150,11 @@ const showCalls = latest(async () => {
 }, ({ page, wanted, named }) => {
   pagedOn = false;
   const focused = timeline.querySelector("summary:focus")?.parentElement.dataset.call;
+  // The address learns of a call that has just been opened only a moment later.
+  const justOpened = timeline.querySelector(".entry[open]:focus-within")?.dataset.call;
   fill(timeline, named.map((call) => [h("h2.day", "The call in this address"), row(call)]), !page.calls.length && nothing(page), rows(page));
   entryOf(focused)?.firstChild.focus();
-  const opened = entryOf(wanted);
+  const opened = entryOf(wanted || justOpened);
   if (opened) Object.assign(opened, { open: true }).firstChild.scrollIntoView({ block: "center" });
 });
 
