@@ -1,4 +1,4 @@
-"""A seeded harness: agents keep calling while the daemon, proxies, servers, disk and clock are made to fail.
+"""A seeded harness: agents keep calling while the daemon, doors, servers, disk and clock are made to fail.
 
 `python -m tests.support.faults SEED ROUNDS [FAULT…]` is the long run; the test suite has a short one.
 """
@@ -26,8 +26,8 @@ import wardkeep
 from tests.support.client import Proxy
 from tests.support.clocks import DAY, Clock
 from tests.support.damage import DAMAGE
+from tests.support.faults_shell import CONFINED, ShellAgent, file_of
 from tests.support.world import World, eventually
-from wardkeep.confine import tiers
 from wardkeep.home import Home
 from wardkeep.record.log import Filter, Log
 from wardkeep.record.reader import every_event
@@ -41,14 +41,19 @@ limits: [{when: {effect: file.write}, max: 5000, per: 1s}]  # Never reached.
 confine: {servers: [confined]}
 rules: [{when: {path: '*.forbidden'}, then: deny}]
 """
-AGENTS = 3
+SERVERS = ("confined", "agent1", "agent2")
+"""Each has an agent that calls it through a proxy."""
+SHELL = len(SERVERS)
+"""The number of the last agent, which makes shell calls."""
+AGENTS = SHELL + 1
 FAULTS = (
-    "kill_daemon", "kill_proxy", "kill_server", "fill_disk", "lock_record", "upgrade",
+    "kill_daemon", "kill_proxy", "kill_server", "kill_launcher", "fill_disk", "lock_record", "upgrade",
     "clock_forwards", "clock_back", "damage_record", "damage_state", "damage_index",
     "delete_store", "replace_store", "open_stores", "cut_policy",
 )  # fmt: skip
 _REMEDY = re.compile(r"(/\S+) is damaged .*; run `wardkeep stop`, then move the file aside together with any -wal")
-_RELEASED = re.compile(rb'"status":"released".{100,130}?"arguments":"\{\\"path\\":\\"([^\\]+)', re.DOTALL)
+_RELEASED = re.compile(rb'"status":"released".{100,130}?"arguments":"\{\\"(?:path|command)\\":\\"([^\\]+)', re.DOTALL)
+_PAUSE_SECONDS = 0.05  # Agents that never rest would starve a daemon that is starting.
 
 
 class Storm:
@@ -63,15 +68,15 @@ class Storm:
         shutil.copytree(Path(wardkeep.__file__).parent, self.installed)
         with open(self.installed / "record/index.py", "a") as index:
             index.write("STEP = 20\n")  # So that a short record has a search index to damage.
-        world.policy(POLICY)
-        # Snapshots are on by default. The first agent's server is also confined, where the system can do that.
-        self._names = [f"agent{number}" for number in range(AGENTS)]
-        if tiers.probe("full").tier == "full":
-            self._names[0] = "confined"
-        self.proxies = [self._proxy_for(number) for number in range(AGENTS)]
+        self.shell = ShellAgent(world, POLICY)  # This turns confinement on. Snapshots are on by default.
+        self.proxies = [self._proxy_for(number) for number in range(len(SERVERS))]
         self.successes = [0] * AGENTS
         self.refusal = ""
         self.over = threading.Event()
+        self._refused = []
+        """The files of the calls that were refused for a fault."""
+        self._failures = []
+        """What went wrong in the agents' threads."""
         ways = list(itertools.product(DAMAGE, (self._frozen, self._stopped)))
         self._ways = {
             name: itertools.cycle(self.random.sample(ways, len(ways)))
@@ -103,8 +108,10 @@ class Storm:
             raise
         finally:
             self.over.set()
-        for agent in agents:
-            agent.join()
+            for agent in agents:
+                agent.join(60)
+        assert not any(agent.is_alive() for agent in agents)
+        assert not self._failures, self._failures
         self._check()
 
     def kill_daemon(self):
@@ -119,6 +126,10 @@ class Storm:
             for child in psutil.Process(self.random.choice(self.proxies).process.pid).children(recursive=True):
                 if "".join(child.cmdline()).endswith("server.py"):
                     child.kill()
+
+    def kill_launcher(self):
+        eventually(lambda: self.shell.launcher.returncode is None, 60)
+        self.shell.launcher.kill()
 
     def fill_disk(self):
         """For the daemon, no file can take another byte."""
@@ -172,7 +183,8 @@ class Storm:
             pass
         self._damaged.clear()
         found = [call["id"] for call in self.world.log("--text", wanted.text, "--tool", wanted.tool)]
-        self.counts["searches that missed a call"] += not set(expected) <= set(found)
+        if not set(expected) <= set(found):
+            self.counts["searches that missed a call"] += 1
         self._await_service()
         assert self.counts["refused for a fault"] == refusals
 
@@ -228,10 +240,14 @@ class Storm:
                     path.unlink()
             lose(self.world.state / name)
         eventually(lambda: name in [file for nonce, file in self._losses_recorded().items() if nonce not in began], 60)
-        successes = sum(self.successes)
+        released = self._released_so_far()
         self._await_refusal("unlock")
-        assert sum(self.successes) == successes
+        assert self._released_so_far() == released
         self.world.request("unlock")
+
+    def _released_so_far(self):
+        """A command may end long after its hook let it through."""
+        return sum(self.successes[:SHELL]) + self.shell.released
 
     def _losses_recorded(self):
         """Each by its own event's nonce."""
@@ -305,11 +321,13 @@ class Storm:
         before, self.refusal = list(self.successes), ""
 
         def is_back():
+            assert not self._failures, self._failures
             if (remedy := _REMEDY.search(self.refusal)) and Path(remedy[1]) in self._damaged:
                 self.counts["remedies followed"] += 1
                 self._move_aside(Path(remedy[1]))
                 before[:] = self.successes
-            return all(now > then + 2 for now, then in zip(self.successes, before, strict=True))
+            # An agent's first success may be of a call that began before the fault.
+            return all(now >= then + 2 for now, then in zip(self.successes, before, strict=True))
 
         eventually(is_back, 60)
 
@@ -318,35 +336,60 @@ class Storm:
         eventually(lambda: remedy in self.refusal, 60)
 
     def _proxy_for(self, number):
-        return Proxy(self.world, name=self._names[number], env={"HEARD": os.devnull})
+        return Proxy(self.world, name=SERVERS[number], env={"HEARD": os.devnull})
 
     def _work(self, number):
-        for count in itertools.takewhile(lambda _: not self.over.is_set(), itertools.count()):
-            path = self.world.path(f"{number}-{count}.{'forbidden' if count % 4 == 0 else 'txt'}")
-            try:
-                reply = self.proxies[number].call("write_file", path=str(path), content="")
-            except (OSError, ValueError):
-                self.proxies[number] = self._proxy_for(number)  # As a client would.
-                continue
-            if "restart the server" in reply.text:  # It was started while the daemon could not say to confine it.
-                self.proxies[number].process.kill()
-            self.successes[number] += not reply.refused
-            if reply.refused and path.suffix == ".txt":
-                self.refusal = reply.text
-                self.counts["refused for a fault"] += 1
-                self.counts["refused, yet ran"] += path.exists()
+        try:
+            for count in itertools.count():
+                if self.over.wait(_PAUSE_SECONDS):
+                    return
+                self._call(number, self.world.path(f"{number}-{count}.{'forbidden' if count % 4 == 0 else 'txt'}"))
+        except AssertionError as error:
+            self._failures.append(error)
+
+    def _call(self, number, path):
+        try:
+            refusal = self.shell.write(path) if number == SHELL else self._write_by_proxy(number, path)
+        except OSError:
+            return  # Its door was killed, so it may or may not have run.
+        if not refusal:
+            self.successes[number] += 1
+        elif path.suffix == ".txt":
+            self.refusal = refusal
+            self.counts["refused for a fault"] += 1
+            self._refused.append(path)
+
+    def _write_by_proxy(self, number, path):
+        """What Wardkeep refused it with, if it did."""
+        try:
+            reply = self.proxies[number].call("write_file", path=str(path), content="")
+        except (OSError, ValueError) as error:
+            self.proxies[number] = self._proxy_for(number)  # As a client would.
+            raise ChildProcessError from error
+        if "restart the server" in reply.text:  # It was started while the daemon could not say to confine it.
+            self.proxies[number].process.kill()
+        return reply.text if reply.refused else ""
 
     def _check(self):
         ran = {str(path) for path in self.world.project.iterdir()}
         self.counts["calls that ran"] = len(ran)
+        self.counts["of those, through the confined server"] = len(list(self.world.project.glob("0-*")))
         assert not [path for path in ran if path.endswith(".forbidden")]
-        assert not self.counts["refused, yet ran"]
-        if self._names[0] == "confined":
-            self.counts["of those, confined"] = sum(Path(path).name.startswith("0-") for path in ran)
+        assert not [path for path in self._refused if path.exists()]
         self.world.run("verify")
-        recorded = _released(Home(self.world.state)).union(*(self._accounted_for(*pair) for pair in self._records))
-        recorded = recorded.union(*map(_released, self._taken))
+        whole = [Home(self.world.state), *self._taken]
+        recorded = set().union(*map(_released, whole), *(self._accounted_for(*pair) for pair in self._records))
         assert ran <= recorded, f"unrecorded: {sorted(ran - recorded)}"
+        self._check_commands([*whole, *(before for before, _ in self._records)])
+
+    def _check_commands(self, records):
+        """Whatever failed, none ran unconfined. A record may not know how one ran, but it says nothing false."""
+        written = {str(path): path.read_text() for path in self.world.project.glob(f"{SHELL}-*")}
+        assert set(written.values()) == {CONFINED}
+        calls = [call for home in records for call in _calls(home) if _file_of(call.arguments) in written]
+        assert not [call for call in calls if call.why_unconfined]
+        self.counts["of those, shell commands, all confined"] = len(written)
+        self.counts["of those, on record as confined"] = len({call.id for call in calls if call.confined})
 
     def _accounted_for(self, before, after):
         """A damaged record still has every call, or else `verify` names the place.
@@ -361,18 +404,26 @@ class Storm:
             said = self.world.run("verify", "--home", after.path, "--anchor", str(anchor), "--json", status=1)
             assert json.loads(said.stdout)["event"] == error.seq
             self.counts["records whose damage verify named"] += 1
-            return _released(before) | {path.decode(errors="replace") for path in _RELEASED.findall(stored)}
+            return _released(before) | {file_of(text.decode(errors="replace")) for text in _RELEASED.findall(stored)}
         self.counts["records that lost nothing"] += 1
         return {
-            json.loads(json.loads(event.body)["arguments"]).get("path")
+            _file_of(json.loads(json.loads(event.body)["arguments"]))
             for event in every_event(after)
             if json.loads(event.header)["status"] == "released"
         }
 
 
-def _released(home):
+def _calls(home):
     with Log(home) as record:
-        return {call.arguments.get("path") for call in record.calls(Filter()) if call.status == "released"}
+        return list(record.calls(Filter()))
+
+
+def _released(home):
+    return {_file_of(call.arguments) for call in _calls(home) if call.status == "released"}
+
+
+def _file_of(arguments):
+    return arguments.get("path") or file_of(arguments["command"])
 
 
 def _opened(database):
