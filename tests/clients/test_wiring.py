@@ -293,3 +293,25 @@ def test_doctor_says_that_the_person_is_away_only_where_that_holds(world):
     assert "Away: ~/app" in world.run("doctor").stdout
     world.project = world.outside.parent
     assert "Away" not in world.run("doctor").stdout
+
+
+def test_with_no_project_the_present_folders_files_are_not_taken_for_settings(world, monkeypatch):
+    world.write("~/.config/Code/User/mcp.json", "{}")
+    wire(world, "vscode")
+    monkeypatch.chdir(world.write("notes.md", "Not JSON.").parent)
+    [report] = health.report(Home(world.state), str(world.home))
+    assert (report.guarded, report.unguarded) == (["Built-in tools, by hook"], [])
+
+
+@pytest.mark.parametrize("folder", ["/srv/{team}", "/srv/${OPENCLAW_STATE_DIR:-x}"])
+def test_variable_that_moves_a_clients_folder_is_taken_as_it_is(folder):
+    site = Site("/home/dev", variables={"OPENCLAW_STATE_DIR": folder})
+    assert site.path(clients()["openclaw"].servers[0].path) == f"{folder}/openclaw.json"
+
+
+def test_launcher_that_was_cut_short_inside_a_quote_is_called_damaged(world):
+    world.write("~/.claude/settings.json", "{}")
+    wire(world, "claude-code")
+    (world.state / "launcher/wardkeep").write_text("#!/bin/sh\npython=/bin/sh\ncode='/opt/my to")
+    [report] = health.report(Home(world.state), str(world.home))
+    assert "missing or damaged" in report.unguarded[0]

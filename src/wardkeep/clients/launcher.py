@@ -9,6 +9,9 @@ from wardkeep.clients.config import read_bytes
 from wardkeep.doors.booting import BOOT, CODE
 from wardkeep.home import Home, write_whole
 
+BLOCKING_STAGES = ("before", "after", "prompt")
+"""Those whose answer the client acts on. The others only tell of a session's start or a turn's end."""
+
 _WINDOWS = sys.platform == "win32"
 _SETTING = re.compile(r'^(?:set ")?(python|code)=(.*?)"?\r?$', re.MULTILINE)
 _PATH = re.compile(r".*[/\\]launcher[/\\]wardkeep(?:\.cmd)?")
@@ -28,11 +31,13 @@ def is_launcher(word: object) -> bool:
 
 def hook_command(home: Home, client: str, stage: str, deadline: int) -> str:
     """For a client's shell. Its ending turns a crash or a missing launcher into the status that blocks."""
-    path, words = path_in(home), f"hook {client} {stage} {deadline}"
+    path = path_in(home)
+    words = f"hook {client} {stage} {deadline}"
     if _WINDOWS:
         # One line for cmd, Git Bash and PowerShell. That takes a leading quote for text, and turns exit 2 into 1.
         return f'{path[:3]}"{path[3:]}" {words} ; exit $LASTEXITCODE'
-    return f"{shlex.quote(path)} {words} || {'exit 2' if stage in ('before', 'after', 'prompt') else 'true'}"
+    on_failure = "exit 2" if stage in BLOCKING_STAGES else "true"
+    return f"{shlex.quote(path)} {words} || {on_failure}"
 
 
 def is_hook_command(command: object) -> bool:
@@ -77,12 +82,24 @@ def install(home: Home) -> None:
 def problem(home: Home) -> str:
     """Why the launcher cannot run Wardkeep, if it cannot."""
     path = path_in(home)
-    found = dict(_SETTING.findall(os.fsdecode(read_bytes(path) or b"")))
+    found = _settings_in(path)
     if len(found) < 2 or not os.access(path, os.X_OK):
         return f"the launcher {path} is missing or damaged"
-    python, code = (found[name] if _WINDOWS else "".join(shlex.split(found[name])) for name in ("python", "code"))
-    works = os.access(python, os.X_OK) and os.path.isfile(os.path.join(code, "wardkeep", "doors", "hook.py"))
-    return "" if works else f"the launcher points to {code}, where Wardkeep no longer is"
+    hook = os.path.join(found["code"], "wardkeep", "doors", "hook.py")
+    if not (os.access(found["python"], os.X_OK) and os.path.isfile(hook)):
+        return f"the launcher points to {found['code']}, where Wardkeep no longer is"
+    return ""
+
+
+def _settings_in(path: str) -> dict[str, str]:
+    """A launcher's `python` and `code`, as far as they can be read."""
+    found = dict(_SETTING.findall(os.fsdecode(read_bytes(path) or b"")))
+    if _WINDOWS:
+        return found
+    try:
+        return {name: "".join(shlex.split(quoted)) for name, quoted in found.items()}
+    except ValueError:
+        return {}
 
 
 def repair(home: Home) -> None:

@@ -4,11 +4,13 @@ import glob
 import os
 import re
 import sys
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from wardkeep.client_table import Client, ServerFile, clients
 
-_INNERMOST_DEFAULT = re.compile(r"\$\{(\w+):-([^{}]*)\}")
+_VARIABLE = re.compile(r"\$\{(\w+):-(.*)\}")
+"""`${NAME:-default}`. A template has at most one, and the default may hold another."""
 _APPS = {"darwin": "~/Library/Application Support", "win32": "${APPDATA:-~/AppData/Roaming}"}
 
 
@@ -22,24 +24,22 @@ class Site(NamedTuple):
     """Those of the client's process, where that is not this one."""
 
     def path(self, template: str) -> str:
-        """Empty where the template does not apply."""
-        # This process's variables say nothing about someone else's home.
-        own = os.path.realpath(self.user_home) == os.path.realpath(os.path.expanduser("~"))
-        variables = os.environ if own else dict[str, str]()
-        if self.variables is not None:
-            variables = self.variables
-        in_project = template.startswith("./")
-        text = template.replace("$APPS", _APPS.get(sys.platform, "${XDG_CONFIG_HOME:-~/.config}"))
-        while _INNERMOST_DEFAULT.search(text):
-            text = _INNERMOST_DEFAULT.sub(lambda found: variables.get(found[1]) or found[2], text)
-        if not text or (in_project and not self.project):
+        """Empty where the template does not apply, as a project's file does not where there is no project."""
+        if template.startswith("./"):
+            return os.path.abspath(os.path.join(self.project, template)) if self.project else ""
+        apps = _APPS.get(sys.platform, "${XDG_CONFIG_HOME:-~/.config}")
+        text = _expanded(template.replace("$APPS", apps), self._variables())
+        if not text:
             return ""
         first, slash, rest = text.partition("/")
-        start = {"~": self.user_home, "$STATE": self.state, ".": self.project if in_project else "."}.get(first, first)
+        start = {"~": self.user_home, "$STATE": self.state}.get(first, first)
         return os.path.abspath(f"{start}{slash}{rest}")
 
     def existing(self, template: str) -> list[str]:
+        """The files that a template names. It may hold one `*`."""
         path = self.path(template)
+        if not path:
+            return []
         if "*" in template:
             head, _, tail = path.rpartition("*")
             return sorted(glob.glob(f"{glob.escape(head)}*{glob.escape(tail)}"))
@@ -49,7 +49,23 @@ class Site(NamedTuple):
         return {path: file for file in reversed(client.servers) for path in self.existing(file.path)}
 
     def present(self) -> list[str]:
-        def templates(client: Client) -> list[str]:
-            return [*(file.path for file in (*client.servers, client.hooks) if file), *client.signs]
+        """The names of the clients that have a file here."""
+        return [name for name, client in clients().items() if self._has_a_file_of(client)]
 
-        return [name for name, client in clients().items() if any(map(self.existing, templates(client)))]
+    def _has_a_file_of(self, client: Client) -> bool:
+        templates = [file.path for file in client.servers]
+        if client.hooks:
+            templates.append(client.hooks.path)
+        return any(self.existing(template) for template in (*templates, *client.signs))
+
+    def _variables(self) -> Mapping[str, str]:
+        if self.variables is not None:
+            return self.variables
+        # This process's variables say nothing about someone else's home.
+        is_own_home = os.path.realpath(self.user_home) == os.path.realpath(os.path.expanduser("~"))
+        return os.environ if is_own_home else {}
+
+
+def _expanded(template: str, variables: Mapping[str, str]) -> str:
+    """A variable's value is taken as it is, and never read as a template."""
+    return _VARIABLE.sub(lambda found: variables.get(found[1]) or _expanded(found[2], variables), template)
