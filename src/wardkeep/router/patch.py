@@ -114,10 +114,13 @@ def write(root: str, changes: list[Change]) -> None:
         try:
             if after is None:
                 file.unlink()
-            else:
+            elif before is None:
                 file.parent.mkdir(parents=True, exist_ok=True)
-                mode = 0o666 if before is None else file.stat().st_mode & 0o777
+                write_whole(str(file), after.encode(), 0o666)
+            else:
+                mode = file.stat().st_mode & 0o777
                 write_whole(str(file), after.encode(), mode)
+                file.chmod(mode)  # The umask may have taken some of it.
         except OSError as error:
             raise UnavailableError(f"{file}: {error.strerror}; `wardkeep undo --last` takes back the rest") from error
 
@@ -143,7 +146,7 @@ def _edited(path: str, text: str, old: str, new: str) -> str:
     # SEARCH holds whole lines, and the file's last one may lack its ending.
     padding = "" if text.endswith("\n") else ending
     lines = f"\n{text.removeprefix(mark)}{padding}"
-    count = lines.count(f"\n{old}")
+    count = len(re.findall(f"\n(?={re.escape(old)})", lines))  # Unlike `count`, this sees a line that is repeated.
     if count != 1:
         raise PatchError(f"the SEARCH lines occur {count} times in {path}, and must occur once")
     return mark + lines.replace(f"\n{old}", f"\n{new}")[1:].removesuffix(padding)
