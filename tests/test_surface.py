@@ -16,6 +16,7 @@ from tests.support.programs import ROOT
 from wardkeep import model, pytest_plugin, testing
 from wardkeep.home import Home
 from wardkeep.ledger.server.app import create_app
+from wardkeep.ledger.server.members import Terms
 from wardkeep.ledger.server.opening import Ledger, ensure_key
 from wardkeep.ledger.server.problems import PROBLEMS
 from wardkeep.policy.schema import json_schema
@@ -113,7 +114,7 @@ def test_public_surface_is_as_pinned(tmp_path):
     schema = json_schema()
     ensure_key(key := str(tmp_path / "key.json"), "")
     with Ledger(str(tmp_path / "ledger.db"), key) as opened:
-        ledger = create_app(opened, 120, 1200)
+        ledger = create_app(opened, Terms(120, 1200))
     sections = {
         "Python: wardkeep": python_api(),
         "Python: wardkeep.testing": helpers_for_tests(),

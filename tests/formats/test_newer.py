@@ -51,7 +51,7 @@ def make_newer(path):
     """Returns its bytes."""
     if path.suffix == ".db":
         with closing(sqlite3.connect(path)) as database, database:
-            database.execute("UPDATE ledger SET version = 3" if path.stem == "ledger" else "PRAGMA user_version = 3")
+            database.execute("UPDATE ledger SET version = 4" if path.stem == "ledger" else "PRAGMA user_version = 3")
     else:
         path.write_text(LATER[path.suffix])
     return path.read_bytes()
@@ -108,4 +108,16 @@ def test_device_with_a_newer_trial_reports_that_it_is_not_taking_part(second_loc
     point(second_locked, "enrolment.json", served.url, V2)
     second_locked.request("unlock")
     eventually(lambda: served.members()["laptop"].state.trial == 0, 60)
+    assert "upgrade Wardkeep" in " ".join(second_locked.run("status").stdout.split())
     assert path.read_bytes() == before
+
+
+@pytest.mark.slow
+def test_trial_from_a_later_ledger_brings_the_advice_to_upgrade_and_costs_no_lease(world):
+    served = Served(world)
+    with served.opened() as ledger:
+        ledger.policies.start_trial(LATER[".yaml"])
+    world.run("ledger", "enrol", served.url, served.token())
+    said = " ".join(world.run("status").stdout.split())
+    assert "upgrade Wardkeep" in said and "lease good" in said
+    assert served.members()["laptop"].state.trial == 0

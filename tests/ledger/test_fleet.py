@@ -230,3 +230,61 @@ def test_later_changes_push_nothing_out_of_the_history(served, laptop):
 def test_device_cannot_count_against_a_trial_that_has_not_begun(served, laptop):
     laptop.client.send([laptop.stop_call("a")], [Remark(1, "deny", "made-up", trial=99)])
     assert read(served, counts.tallies, "rule", trial=99) == {}
+
+
+def sign_in(http, token):
+    """Returns the cookie's value, which the client then forgets."""
+    cookie = http.post("/sign-in", data={"token": token}).cookies["wardkeep-viewer"]
+    http.cookies.clear()
+    return cookie
+
+
+def is_signed_in(http, cookie):
+    return http.get("/policy", headers={"Cookie": f"wardkeep-viewer={cookie}"}).status_code == 200
+
+
+def test_cookie_is_not_the_token_and_a_copy_of_it_ends_with_signing_out(served, http):
+    token = served.viewer("two-browsers")
+    first, second = sign_in(http, token), sign_in(http, token)
+    assert [is_signed_in(http, cookie) for cookie in (first, second, token)] == [True, True, False]
+    assert http.get("/metrics", headers={"Authorization": f"Bearer {first}"}).status_code == 401
+    assert http.post("/sign-in", data={"token": first}).status_code == 401
+    assert first not in str(served.rows("SELECT * FROM sign_ins"))
+    http.post("/sign-out", headers={"Cookie": f"wardkeep-viewer={first}"})
+    assert [is_signed_in(http, cookie) for cookie in (first, second)] == [False, True]
+
+
+@pytest.mark.parametrize("table", ["viewers", "sign_ins"])
+def test_sign_in_ends_when_it_or_its_token_expires(served, http, table):
+    cookie = sign_in(http, served.viewer(f"ends-with-{table}"))
+    read(served, lambda sql: sql.run(f"UPDATE {table} SET expires = ?", timestamp(time.time() - 1)))
+    assert not is_signed_in(http, cookie)
+
+
+def test_new_token_under_a_revoked_name_does_not_bring_back_its_sign_ins(served, http):
+    cookie = sign_in(http, served.viewer("again"))
+    with served.opened() as ledger:
+        ledger.viewers.revoke("again")
+    served.viewer("again")
+    assert not is_signed_in(http, cookie)
+
+
+def test_viewer_cannot_fill_the_database_with_sign_ins(served, monkeypatch):
+    monkeypatch.setattr("wardkeep.ledger.server.viewers.MAX_SIGN_INS", 3)
+    other, token = served.viewer("bystander"), served.viewer("eager")
+    with served.opened() as ledger:
+        bystander = ledger.viewers.sign_in(other)
+        cookies = [ledger.viewers.sign_in(token) for _ in range(6)]
+        names = [ledger.viewers.signed_in_with(cookie) for cookie in (bystander, *cookies)]
+    assert (names[0], names[-1], names.count("eager")) == ("bystander", "eager", 3)
+
+
+@pytest.mark.slow
+def test_check_fails_while_no_device_is_enrolled(world):
+    served = Served(world)
+    served.run("devices")
+    assert "No device is enrolled" in served.run("devices", "--check", status=1).stderr
+    served.run("retire", Laptop(served).label)
+    for options in ((), ("--all",), ("--json",)):
+        done = served.run("devices", "--check", *options, status=1)
+        assert (done.stdout, "No device is enrolled" in done.stderr) == ("", True)

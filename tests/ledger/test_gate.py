@@ -5,6 +5,7 @@ import pytest
 from wardkeep.gate.trial import Trial
 from wardkeep.home import Home
 from wardkeep.ledger.remarks import remarks_on
+from wardkeep.ledger.team import rule_ids
 from wardkeep.policy.source import Source
 from wardkeep.record.reader import every_event
 
@@ -75,3 +76,13 @@ def test_only_the_teams_rules_are_named_to_the_ledger(world, gate):
     gate.shell("cat prod.env")
     gate.shell("npm publish")
     assert remarks(world, {"no-prod", "ci"}) == [("deny", "no-prod", 0), ("ask", "ci", 0), ("deny", "ci", 0)]
+
+
+def test_teams_boundaries_chains_and_modules_count_as_its_rules():
+    policy = """
+        data:
+          boundaries: [{id: cards-stay, data: [card]}]
+          chains: [{id: no-mail-after-hr, from: {server: hr}, to: {effect: message.send}}]
+        wasm: [{module: rules/office.wasm}]
+    """
+    assert rule_ids(Source(policy, "team.yaml", "team")) == {"cards-stay", "no-mail-after-hr", "wasm-office"}

@@ -28,16 +28,17 @@ def problem_codes(given: list[str]) -> set[str]:
     return codes
 
 
-def devices(ledger: "Ledger", ignored: set[str], *, only_troubled: bool, with_retired: bool, as_json: bool) -> int:
-    """Returns how many it listed."""
+def devices(ledger: "Ledger", ignored: set[str], *, only_troubled: bool, with_retired: bool, as_json: bool) -> bool:
+    """Returns whether all is well: some device is enrolled, and none has a problem that is not `ignored`."""
     from wardkeep.ledger.server import fleet
 
     with ledger.database.transaction() as sql:
         members = fleet.members(sql, with_retired=with_retired)
         newest = fleet.newest_events(sql)
-    listed = [_without(member, ignored) for member in members] if ignored else members
-    if only_troubled:
-        listed = [member for member in listed if member.problems]
+    members = [_without(member, ignored) for member in members]
+    enrolled = [member for member in members if member.standing != "retired"]
+    troubled = [member for member in enrolled if member.problems]
+    listed = troubled if only_troubled else members
     if as_json:
         for member in listed:
             say_json({**asdict(member), "last_event": newest[member.id].arrived, "anchor": newest[member.id].anchor})
@@ -45,11 +46,11 @@ def devices(ledger: "Ledger", ignored: set[str], *, only_troubled: bool, with_re
         heading = ("DEVICE", "LABEL", "STATE", "LAST CONTACT", "REFUSED", "ANCHOR")
         _say_rows([heading, *(_row(member, newest[member.id]) for member in listed)])
         _explain_problems(listed)
-    elif members:
-        say(f"No problem on {counted(len(members), 'device')}.")
-    else:
+    elif enrolled:
+        say(f"No problem on {counted(len(enrolled), 'device')}.")
+    if not enrolled:
         remark("No device is enrolled; `wardkeep ledger invite` makes a token for one.")
-    return len(listed)
+    return bool(enrolled) and not troubled
 
 
 def history(ledger: "Ledger", name: str, *, as_json: bool) -> None:

@@ -79,6 +79,7 @@ def stored_status(home: Home) -> DaemonStatus:
         *confinement_notes,
         *snapshot_notes(status.snapshots, is_on=not policy or policy.settings.undo.snapshots),
         *_notes(status, sinks),
+        *_trial_notes(home, status.ledger),
         *_reviewer_notes(home, policy),
     ]
     return status
@@ -163,6 +164,15 @@ def _ledger_notes(ledger: LedgerStatus) -> Notes:
     yield "ledger", ", ".join(parts)
     if ledger.problem:
         yield "problem", f"ledger: {ledger.problem}"
+
+
+def _trial_notes(home: Home, ledger: LedgerStatus | None) -> Notes:
+    if not ledger:
+        return
+    from wardkeep.ledger.team import trial_problem  # Only an enrolled device needs that module.
+
+    if problem := trial_problem(home):
+        yield "problem", f"this device takes no part in the team's trial: {problem}"
 
 
 def _sink_notes(sink: SinkStatus) -> Notes:

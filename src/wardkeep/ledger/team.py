@@ -76,8 +76,19 @@ def cache(home: Home, policy: TeamPolicy) -> Source:
 
 
 def cache_trial(home: Home, trial: TrialPolicy) -> None:
-    Source(trial.text, f"the ledger's trial {trial.serial}", "team")  # It raises if this release cannot read it.
+    """Even one that this release cannot read is kept: `status` then says why, and an upgrade finds it there."""
     write_whole(home.file(TRIAL_FILE), trial.text.encode())
+
+
+def trial_problem(home: Home) -> str:
+    """Why the policy on trial cannot be read, with the remedy. Empty if it can, or there is none."""
+    path = home.file(TRIAL_FILE)
+    try:
+        if os.path.exists(path):
+            read_source(path, "team")
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def cached_digest(home: Home) -> str:
@@ -92,7 +103,11 @@ def cached_digest(home: Home) -> str:
 def rule_ids(source: Source) -> set[str]:
     """The names under which the record shows what this policy has stopped."""
     file = source.file
-    ids = {rule.id for rule in file.rules} | {limit.id for limit in file.limits}
+    ids = {rule.id for rule in file.rules}
+    ids.update(limit.id for limit in file.limits)
+    ids.update(boundary.id for boundary in file.data.boundaries)
+    ids.update(chain.id for chain in file.data.chains)
+    ids.update(module.rule for module in file.wasm)
     if file.profile == "strict":
         ids.add("strict")
     if file.evidence.require_lease:

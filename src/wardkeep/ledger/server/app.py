@@ -35,7 +35,7 @@ def serve(
     ledger: Ledger, address: tuple[str, int], tls: str | None, terms: Terms, on_ready: Callable[[str], object]
 ) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
-    app = create_app(ledger, *terms)
+    app = create_app(ledger, terms)
     config = uvicorn.Config(app, ssl_certfile=tls, loop="asyncio", ws="none", log_level="warning", server_header=False)
     try:
         config.load()
@@ -48,9 +48,8 @@ def serve(
     uvicorn.Server(config).run([listener])
 
 
-def create_app(ledger: Ledger, lease_seconds: int, requests_a_minute: int) -> Starlette:
-    api = Api(ledger, Terms(lease_seconds, requests_a_minute))
-    endpoints = [*api.endpoints(), *Page(ledger).endpoints()]
+def create_app(ledger: Ledger, terms: Terms) -> Starlette:
+    endpoints = [*Api(ledger, terms).endpoints(), *Page(ledger).endpoints()]
     throttle = _Throttle()
     routes = [Route(path, throttle.around(endpoint), methods=[method]) for method, path, endpoint in endpoints]
     handlers = {LedgerRefusedError: _explain_refusal, UnavailableError: _explain_outage}

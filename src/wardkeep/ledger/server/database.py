@@ -133,7 +133,7 @@ class _Postgres:
 
 
 Database = _Sqlite | _Postgres
-"""`transaction(alone=True)` waits for every other such transaction, on any replica."""
+"""`transaction(alone=True)` waits for every other such transaction, on any replica. In SQLite, all are alone."""
 
 
 def connect(address: str) -> Database:

@@ -67,9 +67,12 @@ def members(sql: Transaction, *, with_retired: bool = False) -> list[Member]:
     for device, label, standing, last_contact, expected_by, text in rows:
         if standing == "retired" and not with_retired:
             continue
-        silence = ""
-        if expected_by < now:
-            silence = "gone" if "" < last_contact < gone_since else "offline"
+        if expected_by >= now:
+            silence = ""
+        elif last_contact and last_contact < gone_since:
+            silence = "gone"
+        else:
+            silence = "offline"
         state = history.stored_state(text)
         tally = tallies.get(device) or Tally()
         member = Member(

@@ -57,7 +57,7 @@ class Page:
             ("GET", "/metrics", _in_thread(self._metrics)),
             ("GET", "/static/{name}", _in_thread(_static)),
             ("POST", "/sign-in", self._sign_in),
-            ("POST", "/sign-out", _sign_out),
+            ("POST", "/sign-out", _in_thread(self._sign_out)),
         ]
 
     def _showing(self, template: str, view: views.View) -> Endpoint:
@@ -87,19 +87,26 @@ class Page:
     async def _sign_in(self, http: Http) -> Response:
         form = parse_qs((await read_body(http, _MAX_FORM_BYTES)).decode(errors="replace"))
         token = "".join(form.get("token", ())).strip()
-        if not await run_in_threadpool(self._ledger.viewers.holder_of, token):
+        cookie = await run_in_threadpool(self._ledger.viewers.sign_in, token)
+        if not cookie:
             return self._sign_in_form(401, "That token is unknown, revoked or expired.")
         response = RedirectResponse("./", 303)
         # Behind a proxy that ends TLS, only the browser's word shows that the page was served over it.
         is_secure = http.url.scheme == "https" or http.headers.get("origin", "").startswith("https:")
-        response.set_cookie(_COOKIE, token, httponly=True, secure=is_secure, samesite="lax")
+        response.set_cookie(_COOKIE, cookie, httponly=True, secure=is_secure, samesite="lax")
+        return response
+
+    def _sign_out(self, http: Http) -> Response:
+        self._ledger.viewers.sign_out(http.cookies.get(_COOKIE, ""))
+        response = RedirectResponse("./", 303)
+        response.delete_cookie(_COOKIE)
         return response
 
     def _viewer(self, http: Http) -> str | None:
         scheme, _, token = http.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            token = http.cookies.get(_COOKIE, "")
-        return self._ledger.viewers.holder_of(token.strip())
+        if scheme.lower() == "bearer":
+            return self._ledger.viewers.holder_of(token.strip())
+        return self._ledger.viewers.signed_in_with(http.cookies.get(_COOKIE, ""))
 
     def _sign_in_form(self, status: int, problem: str = "") -> Response:
         response = self._render("sign-in.html", status, viewer=None, problem=problem)
@@ -115,12 +122,6 @@ def _in_thread(respond: Callable[[Http], Response]) -> Endpoint:
         return await run_in_threadpool(respond, http)
 
     return endpoint
-
-
-async def _sign_out(_: Http) -> Response:
-    response = RedirectResponse("./", 303)
-    response.delete_cookie(_COOKIE)
-    return response
 
 
 def _static(http: Http) -> Response:

@@ -11,7 +11,7 @@ from wardkeep.ledger.server.database import Transaction
 from wardkeep.ledger.statements import TeamPolicy
 from wardkeep.record.events import Header, timestamp
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 NO_LEDGER = "no ledger is there; give the --database that `wardkeep ledger serve` runs on"
 
 _LEDGER = "CREATE TABLE IF NOT EXISTS ledger (version INTEGER NOT NULL, key TEXT NOT NULL, size BIGINT NOT NULL)"
@@ -48,6 +48,9 @@ CREATE TABLE totals (
     PRIMARY KEY (device, trial, decision, rule));
 CREATE TABLE viewers (name TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, issued TEXT NOT NULL, expires TEXT NOT NULL)
 """
+_VERSION_3 = """
+CREATE TABLE sign_ins (hash TEXT PRIMARY KEY, token_hash TEXT NOT NULL, expires TEXT NOT NULL)
+"""
 _LEAVES_AT_ONCE = 10_000
 _DEFAULT_LEASE_SECONDS = 120
 
@@ -65,12 +68,14 @@ def prepare(sql: Transaction, key: str, *, create: bool) -> None:
         raise InputError(f"the database's {too_new(version)}")
     if owner != key:
         raise InputError(f"the database belongs to the ledger {owner}; give that key's file with --key")
-    if version == 1:
+    if version < 2:
         _run_all(sql, _VERSION_2)
         _fill_in_contacts(sql)
         _fill_in_policies(sql)
         _fill_in_counts(sql, size)
-        sql.run("UPDATE ledger SET version = 2")
+    if version < 3:
+        _run_all(sql, _VERSION_3)
+        sql.run("UPDATE ledger SET version = 3")
 
 
 def _run_all(sql: Transaction, statements: str) -> None:
