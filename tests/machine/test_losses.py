@@ -188,3 +188,10 @@ def test_sweep_goes_by_gits_own_conversions(world):
 )
 def test_emptying_by_wildcard_is_a_sweep(dirty, command, decision):
     assert dirty.shell(command).decision == decision
+
+
+def test_file_in_a_repository_with_no_commit_yet_is_plainly_an_only_copy(world):
+    world.git("init", "--quiet")
+    world.write("draft.md", "the only copy")
+    [effect] = world.shell("rm draft.md").effects
+    assert (effect.loss.only_copies, effect.loss.doubt) == ((str(world.path("draft.md")),), "")

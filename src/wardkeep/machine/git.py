@@ -75,7 +75,12 @@ class Repository:
         """As `committed`, for one path and with no index to read. What a filter must convert counts as changed."""
         if (content := _small_file(path)) is None:
             return self.committed([path])
-        listed = self.run("ls-tree", "-z", "HEAD", "--", f":(literal){path}").split()[2:3]
+        try:
+            listed = self.run("ls-tree", "-z", "HEAD", "--", f":(literal){path}").split()[2:3]
+        except GitError:
+            if self.run("rev-parse", "--verify", "--quiet", "HEAD", accept=1):
+                raise
+            return set()  # The repository has no commit yet.
         blobs = [b"blob %d\0%b" % (len(form), form) for form in {content, content.replace(b"\r\n", b"\n")}]
         return {path for blob in blobs for kind in ("sha1", "sha256") if hashlib.new(kind, blob).hexdigest() in listed}
 

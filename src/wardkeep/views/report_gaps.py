@@ -22,7 +22,8 @@ class Gaps:
 
     def everywhere(self) -> Iterator[Item]:
         if self._guarding.guards_nothing:
-            yield Item(says=f"{standing.NONE_GUARDED} now, so no call is judged or recorded.", command=line("init"))
+            says = f"{standing.NONE_GUARDED} now, so clients' calls are not judged or recorded."
+            yield Item(says=says, command=line("init"))
         yield from map(lapse, self._guarding.lapses)
         if self._observing:
             yield Item(says=self._observing, command=line("init", "--profile", "balanced"))

@@ -49,7 +49,7 @@ class Guarding(Struct, kw_only=True):
         broken = [_in_words(lapse) for lapse in self.lapses if lapse.was_wired]
         if not self.guards_nothing:
             return broken
-        return [f"{NONE_GUARDED}, so no call is judged or recorded. Run `wardkeep init`.", *broken]
+        return [f"{NONE_GUARDED}, so clients' calls are not judged or recorded. Run `wardkeep init`.", *broken]
 
 
 def _in_words(lapse: Lapse) -> str:
