@@ -26,6 +26,7 @@ from benchmarks.snapshots import snapshot_costs, snapshot_size, snapshot_without
 from benchmarks.timing import EMPTY_PYTHON, Client, Row, medians, peer, timed_run
 from tests.support.confined import ConfinedClient
 from tests.support.world import WARDKEEP, World
+from wardkeep.daemon.pace import IDLE_AFTER_SECONDS
 from wardkeep.home import Home
 from wardkeep.record import index
 from wardkeep.record.writer import RecordWriter
@@ -127,7 +128,7 @@ def idle(new_world):
     world = new_world()
     world.run("init", "--yes", "--client", "claude-code")
     _hook_of(world, _edits(world))()
-    time.sleep(10)  # What follows the daemon's start is not idling.
+    time.sleep(IDLE_AFTER_SECONDS + 10)
     daemon = psutil.Process(world.daemon_pid())
     before = sum(daemon.cpu_times()[:2])
     time.sleep(60)

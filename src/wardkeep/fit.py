@@ -1,6 +1,6 @@
 """An answer that may be "perhaps": for an unresolved host, a mistyped argument, a folder that may hold a path.
 
-Perhaps is enough for whatever tightens a verdict, and never for what loosens one.
+A rule that asks or denies applies when it perhaps fits. A rule that allows applies only when it surely does.
 """
 
 from enum import IntEnum

@@ -19,7 +19,9 @@ IRREVERSIBLE: frozenset[Kind] = frozenset({
     "money.spend", "message.send", "publish", "system.change", "unknown",
 })  # fmt: skip
 
-# What is true of an effect beyond its kind. Profiles are written in these; docs/policy.md explains each.
+READING: frozenset[Kind] = frozenset({"file.read", "secret.read", "net.fetch", "db.read"})
+
+# What is true of an effect beyond its kind. Profiles are written in these; docs/effects.md explains each.
 Trait = Literal[
     "workspace", "temp", "agent-notes", "outside", "remote", "vital", "startup", "guard", "credential-store",
     "recursive", "wildcard", "moved", "overwrite", "only-copy", "unresolved",
@@ -101,7 +103,7 @@ class Call(Struct, frozen=True, kw_only=True):
     deadline: float = 50.0
     """Seconds within which the door needs its verdict."""
     client_can_ask: bool = False
-    """Whether the client's own prompt can be relied on when no channel reaches the person."""
+    """Whether the client has a prompt of its own, for when no channel reaches the person."""
     turn: str = ""
     """The client's id for the person's prompt that led to it."""
     transcript: str = ""

@@ -4,6 +4,7 @@ Whoever started it reads one line of its stdout: what went wrong, or nothing onc
 """
 
 import contextlib
+import gc
 import os
 import sys
 import time
@@ -25,6 +26,7 @@ def main() -> None:
     home = Home(sys.argv[1])
     try:
         if _become_the_one(home):
+            gc.disable()  # Until it serves. Collecting among the imports would only hold up the first call.
             from wardkeep.daemon.server import serve  # Only the winner of a race pays for the imports.
 
             serve(home, on_ready=_say_ready)

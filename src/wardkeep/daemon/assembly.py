@@ -15,6 +15,7 @@ from wardkeep.daemon.controls import Controls
 from wardkeep.daemon.hooks import HOOK, Hooked, Hooks
 from wardkeep.daemon.launches import LAUNCH, LAUNCH_FAILED, Launches
 from wardkeep.daemon.ledger import LedgerLink
+from wardkeep.daemon.pace import Pace
 from wardkeep.daemon.peer import Incoming, Served, served
 from wardkeep.daemon.restores import Restores
 from wardkeep.daemon.upkeep import Upkeep
@@ -31,11 +32,11 @@ class Assembly(NamedTuple):
     tasks: list[Task]
 
 
-def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> Assembly:
+def assemble(gate: Gate, background: Background, pace: Pace, stop: Callable[[], None]) -> Assembly:
     calls = Calls(gate, background)
     person = Controls(gate)
     restores = Restores(gate)
-    upkeep = Upkeep(gate)
+    upkeep = Upkeep(gate, pace)
     hooks = Hooks(gate, upkeep)
     ledger = LedgerLink(gate)
     launches = Launches(gate)
@@ -82,9 +83,9 @@ def assemble(gate: Gate, background: Background, stop: Callable[[], None]) -> As
     ]
     tasks: list[Task] = [
         partial(channels.ask_on_desktop, gate, person.answer_all),
-        partial(channels.ask_on_telegram, gate, person.answer_all),
+        partial(channels.ask_on_telegram, gate, pace, person.answer_all),
         partial(asyncio.to_thread, launcher.repair, gate.home),
-        sinks.Sinks(gate).run,
+        sinks.Sinks(gate, pace).run,
         ledger.run,
         upkeep.flush_record,
         upkeep.index_record,

@@ -87,6 +87,7 @@ class Calls:
             for_app=msgspec.to_builtins(judgement.for_app),
             was_paused=judgement.was_paused,
             runs_once=judgement.runs_once,
+            has_run_before=judgement.has_run_before,
         )
 
     async def _write_off(self, connection: str) -> None:

@@ -8,6 +8,7 @@ import os
 from wardkeep.approvals.desktop.channel import Desktop
 from wardkeep.approvals.questions import Answerer
 from wardkeep.approvals.telegram.pairing import Pairing, pairing_file, stored_pairing
+from wardkeep.daemon.pace import Pace
 from wardkeep.errors import InputError
 from wardkeep.gate.gate import Gate
 from wardkeep.policy.settings.channels import Channels
@@ -28,17 +29,17 @@ async def ask_on_desktop(gate: Gate, answer: Answerer) -> None:
         await desktop.run()
 
 
-async def ask_on_telegram(gate: Gate, answer: Answerer) -> None:
+async def ask_on_telegram(gate: Gate, pace: Pace, answer: Answerer) -> None:
     """For as long as a bot is paired and the policy leaves the channel on."""
     while True:
         pairing = await _pairing_in_use(gate)
         if not pairing:
-            await asyncio.sleep(_CHECK_SECONDS)
+            await pace.pause(_CHECK_SECONDS)
             continue
         async with asyncio.TaskGroup() as tasks:
             asking = tasks.create_task(_run_bot(gate, pairing, answer))
             while await _pairing_in_use(gate) == pairing:
-                await asyncio.sleep(_CHECK_SECONDS)
+                await pace.pause(_CHECK_SECONDS)
             asking.cancel()
 
 

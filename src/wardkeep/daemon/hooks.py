@@ -23,7 +23,6 @@ from wardkeep.daemon.background_commands import goes_on_in_background
 from wardkeep.daemon.peer import NESTED, Incoming, WithPayload
 from wardkeep.daemon.upkeep import Upkeep
 from wardkeep.documents.lenient import decode_json
-from wardkeep.errors import InputError
 from wardkeep.gate.checks import DeviceState
 from wardkeep.gate.gate import Gate, Judgement
 from wardkeep.gate.verdicts import refusal_text
@@ -31,7 +30,6 @@ from wardkeep.ipc.messages import Operation
 from wardkeep.machine.disk import slashed
 from wardkeep.message_limits import LARGE_BYTES, Buffer
 from wardkeep.model import Call, Origin, Outcome
-from wardkeep.quantities import seconds
 from wardkeep.record.events import canonical
 
 if TYPE_CHECKING:
@@ -125,7 +123,7 @@ class Hooks:
             deadline=hooked.deadline,
             turn=event.turn,
             transcript=event.transcript,
-            client_can_ask=event.can_ask and await self._is_attended(),
+            client_can_ask=event.can_ask,
             fault=fault,
         )
 
@@ -144,14 +142,6 @@ class Hooks:
         # This fixes the workspace, if it is not fixed yet, by a folder that the agent did not choose.
         self._gate.memory.sessions.of(replace(origin, cwd=folder, roots=tuple(map(located, event.roots))))
         return origin
-
-    async def _is_attended(self) -> bool:
-        """A policy that waits for no answer is for runs that nobody watches."""
-        try:
-            policy = await self._gate.contexts.own_policy()
-        except InputError:
-            return False
-        return seconds(policy.settings.approval.timeout) > 0
 
     async def _before(self, dialect: Dialect, event: HookEvent, call: Call, wired_as: str) -> HookReply:
         if event.left_to_other_hook:

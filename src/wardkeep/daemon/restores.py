@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -11,7 +10,7 @@ from wardkeep.gate.gate import Gate
 from wardkeep.home import Home
 from wardkeep.ipc.controls import ListingChanges
 from wardkeep.model import IRREVERSIBLE
-from wardkeep.record.events import RecordedEffect, UndoneBody, timestamp
+from wardkeep.record.events import RecordedEffect, UndoneBody, seconds_of, timestamp
 from wardkeep.record.log import Filter, Log, LoggedCall
 from wardkeep.snapshots.keeper import Keeper
 from wardkeep.snapshots.recovery import Recovery, Restored
@@ -93,7 +92,7 @@ def _as_a_moment(home: Home, scope: Scope) -> Scope:
         call = record.call_named(scope.call)
     if not call:
         return scope
-    return replace(scope, call="", session=call.session, since=datetime.fromisoformat(call.time).timestamp())
+    return replace(scope, call="", session=call.session, since=seconds_of(call.time))
 
 
 def _lasting_effects(home: Home, selection: Selection, is_rewind: bool) -> list[LastingEffect]:

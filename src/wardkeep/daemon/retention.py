@@ -3,11 +3,11 @@
 import asyncio
 import time
 
+from wardkeep.daemon.pace import Pace
 from wardkeep.daemon.peer import Incoming
-from wardkeep.daemon.sinks import stored_cursors
+from wardkeep.daemon.sinks import last_in_every_feed
 from wardkeep.errors import InputError, UnavailableError
 from wardkeep.gate.gate import Gate
-from wardkeep.policy.settings.evidence import Evidence
 from wardkeep.quantities import seconds
 from wardkeep.record import index
 from wardkeep.record.events import timestamp
@@ -20,9 +20,10 @@ _LONGEST_GRACE_SECONDS = 86400
 
 
 class Retention:
-    def __init__(self, gate: Gate, rewriting: asyncio.Lock) -> None:
+    def __init__(self, gate: Gate, pace: Pace, rewriting: asyncio.Lock) -> None:
         """`rewriting` keeps the search index from taking in a body while it is being erased."""
         self._gate = gate
+        self._pace = pace
         self._home = gate.home
         self._record = gate.record
         self._rewriting = rewriting
@@ -35,7 +36,7 @@ class Retention:
         await asyncio.sleep(_FIRST_LOOK_SECONDS)  # The call that started the daemon comes first.
         while True:
             await self._erase_expired()
-            await asyncio.sleep(_LOOK_SECONDS)
+            await self._pace.pause(_LOOK_SECONDS)
 
     async def _erase_expired(self) -> None:
         try:
@@ -47,23 +48,10 @@ class Retention:
         keep = seconds(evidence.keep)
         # Each erasure has the search index made anew, so they are not done for every event that comes of age.
         grace = min(keep / 10, _LONGEST_GRACE_SECONDS)
-        delivered = self._delivered(evidence)
+        delivered = last_in_every_feed(self._gate, evidence)  # A collector that is down must not lose what waits.
         overdue = self._spans(timestamp(max(0, time.time() - keep - grace)), delivered)
         if any(map(self._record.has_bodies, overdue)):
             await self._erase(timestamp(time.time() - keep), delivered)
-
-    def _delivered(self, evidence: Evidence) -> int:
-        """The last event that every feed has. A collector that is down must not lose what waits for it."""
-        cursors = stored_cursors(self._gate.store)
-        feeds = evidence.feeds
-        names = [f"jsonl {feed.to}" for feed in feeds.jsonl]
-        names += [f"syslog {feed.to}" for feed in feeds.syslog]
-        names += [f"otel {feed.to}" for feed in feeds.otel]
-        last = self._record.seq
-        for name in names:
-            cursor = cursors.get(name)
-            last = min(last, cursor.reached.seq if cursor and cursor.reached else 0)
-        return last
 
     async def _erase(self, until: str, last: int) -> int:
         """Returns how many bodies it erased, among the events up to that time and that number."""

@@ -19,6 +19,7 @@ import wardkeep
 from wardkeep.daemon.assembly import assemble
 from wardkeep.daemon.background import Background
 from wardkeep.daemon.own_files import refuse_plain_opens
+from wardkeep.daemon.pace import Pace
 from wardkeep.daemon.peer import Peer, Service
 from wardkeep.daemon.witness import Witness
 from wardkeep.errors import UnavailableError
@@ -65,6 +66,8 @@ class _Server:
         self._witness = Witness(self._gate)
         self._witness.renew()
         self._background = Background()
+        self._pace = Pace()
+        self._gate.record.listeners.append(self._pace.note_use)
         self._peers: set[Peer] = set()
         self._ending = asyncio.Event()
         self._farewell = ""
@@ -78,7 +81,7 @@ class _Server:
 
     async def run(self, on_ready: Callable[[], object]) -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS, "wardkeep"))
-        operations, tasks = assemble(self._gate, self._background, self._stop)
+        operations, tasks = assemble(self._gate, self._background, self._pace, self._stop)
         by_name = {operation.name: operation for operation in operations}
         service = Service(self._greet, self._may_be_confined, by_name, self._background, self._peers, self._home.log)
         write_whole(key_file(self._home.path), self._key.encode())
@@ -109,7 +112,8 @@ class _Server:
         ours = file_version(address)
         while not self._ending.is_set() and not self._is_outdated() and file_version(address) == ours:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._ending.wait(), _CHECK_SECONDS)
+                async with asyncio.timeout(_CHECK_SECONDS):
+                    await self._ending.wait()
         if file_version(address) == ours:
             os.unlink(address)
 
@@ -135,6 +139,7 @@ class _Server:
         hello = msgspec.json.decode(params, type=_Hello)
         if not hmac.compare_digest(hello.token.encode(), self._doors_token.encode()):
             raise UnavailableError("wrong token")
+        self._pace.note_use()
         is_door_newer = hello.wire > frames.VERSION or _number(hello.version) > _number(wardkeep.__version__)
         peer.has_key = hmac.compare_digest(hello.key.encode(), self._key.encode())
         if (is_door_newer and not self._may_be_confined(peer)) or self._is_outdated():
@@ -149,6 +154,7 @@ def _tune_interpreter() -> None:
     # Calls leave few cycles, so the collector need not walk the imports or run during every call.
     gc.freeze()
     gc.set_threshold(10_000)
+    gc.enable()
     # The loop waits this long for a busy thread after each of its system calls, and a call makes about twenty.
     sys.setswitchinterval(0.0003)
 

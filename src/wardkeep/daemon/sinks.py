@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wardkeep.daemon.pace import Pace
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.evidence.feeds.delivery import RetryLaterError
 from wardkeep.gate.gate import Gate
@@ -20,6 +21,8 @@ from wardkeep.threads import run_detached
 if TYPE_CHECKING:
     from wardkeep.evidence.sinks import Sink
 
+ANCHORING = ("anchor", "stamp")
+"""Every other kind of sink is a feed."""
 _PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 8
 _LONGEST_STAMP_PAUSE_SECONDS = 600
@@ -58,9 +61,28 @@ def stored_cursors(store: Store) -> PersistentDict[Cursor]:
     return store.mapping("outlets", Cursor)
 
 
+def last_in_every_feed(gate: Gate, evidence: Evidence) -> int:
+    """The number of the newest event that no feed still waits for."""
+    last = gate.record.seq
+    for name, sink in _sinks_by_name(gate, evidence).items():
+        if sink.kind not in ANCHORING:
+            reached = stored_cursors(gate.store).get(name, Cursor()).reached
+            last = min(last, reached.seq if reached else 0)
+    return last
+
+
+def _sinks_by_name(gate: Gate, evidence: Evidence) -> dict[str, "Sink"]:
+    if evidence == Evidence():
+        return {}
+    from wardkeep.evidence.sinks import sinks_in  # Slow to import, and most policies name none.
+
+    return {f"{sink.kind} {sink.to}": sink for sink in sinks_in(evidence, gate.home, gate.record.device.id)}
+
+
 class Sinks:
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, gate: Gate, pace: Pace) -> None:
         self._gate = gate
+        self._pace = pace
         self._cursors = stored_cursors(gate.store)
         self._running: dict[str, _Running] = {}
 
@@ -69,22 +91,12 @@ class Sinks:
             while True:
                 # With no good policy, or with the state folder gone, things go on as they were.
                 with contextlib.suppress(InputError):
-                    wanted = await self._wanted()
+                    policy = await self._gate.contexts.own_policy()
                     if self._gate.is_in_place:
-                        self._reconcile(wanted)
-                await asyncio.sleep(_PAUSE_SECONDS)
+                        self._reconcile(_sinks_by_name(self._gate, policy.settings.evidence))
+                await self._pace.pause(_PAUSE_SECONDS)
         finally:
             await self._stop()
-
-    async def _wanted(self) -> dict[str, "Sink"]:
-        """From every file in force, so that a personal `evidence` section adds to a team's."""
-        policy = await self._gate.contexts.own_policy()
-        if policy.settings.evidence == Evidence():
-            return {}
-        from wardkeep.evidence.sinks import sinks_in
-
-        sinks = sinks_in(policy.settings.evidence, self._gate.home, self._gate.record.device.id)
-        return {f"{sink.kind} {sink.to}": sink for sink in sinks}
 
     def _reconcile(self, wanted: dict[str, "Sink"]) -> None:
         for name, (sink, task) in list(self._running.items()):
@@ -114,7 +126,10 @@ class Sinks:
                     await run_detached(sink.upkeep)
             cursor = self._cursors[name]
             pause = min(2 * pause, longest_pause) if cursor.problem else _PAUSE_SECONDS
-            await asyncio.sleep(0 if self._is_catching_up(before, cursor) else pause)
+            if cursor.reached == self._gate.record.anchor:
+                await self._pace.pause(pause)
+            else:
+                await asyncio.sleep(0 if self._is_catching_up(before, cursor) else pause)
 
     def _is_catching_up(self, before: Cursor, now: Cursor) -> bool:
         if not now.reached or now.reached == before.reached:

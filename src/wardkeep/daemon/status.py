@@ -13,7 +13,7 @@ from wardkeep.approvals.switches import Switches
 from wardkeep.approvals.telegram.pairing import stored_pairing
 from wardkeep.daemon.channels import channel_problems
 from wardkeep.daemon.confinement_status import confinement_status
-from wardkeep.daemon.sinks import stored_cursors
+from wardkeep.daemon.sinks import ANCHORING, stored_cursors
 from wardkeep.daemon.witness import losses
 from wardkeep.errors import InputError, UnavailableError
 from wardkeep.gate.observer import snapshot_problems
@@ -35,7 +35,6 @@ from wardkeep.store import Store
 
 Notes = Iterator[tuple[str, str]]
 
-_ANCHORING = ("anchor", "stamp")
 _UNTIL_MENDED = "Every call is refused until that is mended."
 
 
@@ -67,8 +66,8 @@ def stored_status(home: Home) -> DaemonStatus:
             notes=[],
             desktop=DesktopStatus(dialogs.installed(), channel_problems(store).get("desktop", "")),
             ledger=_ledger(home, store, events),
-            anchors=[sink for sink in sinks if sink.kind in _ANCHORING],
-            feeds=[sink for sink in sinks if sink.kind not in _ANCHORING],
+            anchors=[sink for sink in sinks if sink.kind in ANCHORING],
+            feeds=[sink for sink in sinks if sink.kind not in ANCHORING],
             paid_resources=PaidResources(store).running(),
             changed_tools=Pins(store).held(),
             telegram=_telegram(home, store),
@@ -176,7 +175,7 @@ def _trial_notes(home: Home, ledger: LedgerStatus | None) -> Notes:
 
 
 def _sink_notes(sink: SinkStatus) -> Notes:
-    label = sink.kind if sink.kind in _ANCHORING else "feed"
+    label = sink.kind if sink.kind in ANCHORING else "feed"
     last = "none yet" if sink.age is None else f"last {spell_duration(sink.age)} ago"
     yield label, f"{sink.to}, {last}, {counted(sink.backlog, 'event')} waiting"
     if sink.problem:

@@ -7,6 +7,7 @@ import os
 import time
 from functools import partial
 
+from wardkeep.daemon.pace import Pace
 from wardkeep.daemon.peer import Incoming
 from wardkeep.daemon.retention import Retention
 from wardkeep.errors import UnavailableError
@@ -25,16 +26,18 @@ from wardkeep.threads import run_detached
 _GAP_SECONDS = 0.05
 # The first append after a flush syncs the log's header, so flushes must not be frequent either.
 _EVENTS_BETWEEN_FLUSHES = 200
+_INDEX_SECONDS = 2
 _TIDY_SECONDS = 600
 
 
 class Upkeep:
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, gate: Gate, pace: Pace) -> None:
         self._gate = gate
+        self._pace = pace
         self._home = gate.home
         self._record = gate.record
         self._rewriting = asyncio.Lock()
-        self.retention = Retention(gate, self._rewriting)
+        self.retention = Retention(gate, pace, self._rewriting)
 
     async def flush_record(self) -> None:
         """Flushes the write-ahead log between calls. Left to SQLite, one call in 150 would wait for the disk."""
@@ -69,7 +72,7 @@ class Upkeep:
             if self._record.seq >= reach + index.STEP:
                 reach = await self._extend_index()
             if reach == before:
-                await asyncio.sleep(2)
+                await self._pace.pause(_INDEX_SECONDS)
 
     async def forget_expired(self) -> None:
         await asyncio.sleep(5)  # The call that started the daemon comes first.

@@ -23,7 +23,7 @@ from wardkeep.record.events import digest
 from wardkeep.record.reader import Reader
 from wardkeep.record.verify import Anchor
 from wardkeep.record.writer import make_durable
-from wardkeep.store import Store
+from wardkeep.store import DiskDict, PersistentDict, Store
 
 _RENEWAL_SECONDS = 600
 _SHOWN_SECONDS = 7 * 86400
@@ -35,7 +35,7 @@ _CONSEQUENCES = {
 log = logging.getLogger(__name__)
 
 
-class _Testimony(Struct):
+class _WitnessFile(Struct):
     version: int
     mark: str
     anchor: Anchor | None
@@ -56,9 +56,9 @@ class Witness:
         try:
             if self._gate.is_in_place:
                 self._record_losses()
-                self._testify()
+                self._renew_mark()
             elif os.path.exists(_path(self._home)):
-                self._testify_to_loss()
+                self._mark_loss()
         except (WardkeepError, OSError) as error:
             log.warning("%s was not renewed: %s", _path(self._home), error)
 
@@ -66,30 +66,30 @@ class Witness:
         gate = self._gate
         for name in _unnoticed_losses(self._home, gate.store):
             gate.record.note("lost", file=name)
-            gate.store.mapping("losses", float)[name] = time.time()
+            _noticed_at(gate.store)[name] = time.time()
         if gate.switches.adopt_lock():
             gate.record.note("locked")
 
-    def _testify(self) -> None:
+    def _renew_mark(self) -> None:
         """The store takes the new mark first and keeps the old one, so that a crash in between is no loss."""
-        earlier, mark = _testimony(self._home), os.urandom(8).hex()
-        self._gate.store.on_disk("witness", list[str])["marks"] = [earlier.mark if earlier else "", mark]
+        earlier, mark = _read_file(self._home), os.urandom(8).hex()
+        _stored_marks(self._gate.store)["marks"] = [earlier.mark if earlier else "", mark]
         self._gate.store.make_durable()
         self._write(mark)
 
-    def _testify_to_loss(self) -> None:
+    def _mark_loss(self) -> None:
         """For the next daemon to find. Nothing can be written to a database that is no longer in its place."""
-        earlier = _testimony(self._home)
+        earlier = _read_file(self._home)
         self._write(earlier.mark if earlier and self._gate.store.in_place else os.urandom(8).hex())
 
     def _write(self, mark: str) -> None:
         make_durable(self._home)
-        write_whole(_path(self._home), msgspec.json.encode(_Testimony(1, mark, self._gate.record.anchor)))
+        write_whole(_path(self._home), msgspec.json.encode(_WitnessFile(1, mark, self._gate.record.anchor)))
 
 
 def losses(home: Home, store: Store) -> list[str]:
     """In words, those of the last week, and any that no daemon has seen yet."""
-    ages = {name: time.time() - when for name, when in store.mapping("losses", float).items()}
+    ages = {name: time.time() - when for name, when in _noticed_at(store).items()}
     whens = {name: f"{spell_duration(max(0, age))} ago" for name, age in ages.items() if age < _SHOWN_SECONDS}
     whens |= dict.fromkeys(_unnoticed_losses(home, store), "just now")
     return [
@@ -99,13 +99,13 @@ def losses(home: Home, store: Store) -> list[str]:
 
 
 def _unnoticed_losses(home: Home, store: Store) -> list[str]:
-    testimony = _testimony(home)
-    if not testimony:
+    witnessed = _read_file(home)
+    if not witnessed:
         return []
     lost = []
-    if testimony.mark not in store.on_disk("witness", list[str]).get("marks", ()):
+    if witnessed.mark not in _stored_marks(store).get("marks", ()):
         lost.append("state.db")
-    if testimony.anchor and not _holds(home, testimony.anchor):
+    if witnessed.anchor and not _holds(home, witnessed.anchor):
         lost.append("record.db")
     return lost
 
@@ -116,13 +116,22 @@ def _holds(home: Home, anchor: Anchor) -> bool:
     return event is not None and digest(event.header or b"") == anchor.head
 
 
-def _testimony(home: Home) -> _Testimony | None:
+def _read_file(home: Home) -> _WitnessFile | None:
     """One that is missing or damaged shows nothing, and is written anew."""
     with contextlib.suppress(OSError, ValueError), open(_path(home), "rb") as file:
         content = file.read(4096)
         refuse_newer(_path(home), content)
-        return msgspec.json.decode(content, type=_Testimony)
+        return msgspec.json.decode(content, type=_WitnessFile)
     return None
+
+
+def _noticed_at(store: Store) -> PersistentDict[float]:
+    """By the name of the database that was lost."""
+    return store.mapping("losses", float)
+
+
+def _stored_marks(store: Store) -> DiskDict[list[str]]:
+    return store.on_disk("witness", list[str])
 
 
 def _path(home: Home) -> str:

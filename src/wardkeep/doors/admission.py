@@ -27,9 +27,8 @@ class Admission:
     def __init__(self, gate: GateClient, proposal: Proposal, on_ask: OnAsk | None, repeat: int = 0) -> None:
         self.was_paused = False
         self.runs_once = False
-        """These two are as the daemon has said in `Judged`."""
         self.has_run_before = False
-        """Whether it is refused because an earlier run of its step has made it."""
+        """These three are as the daemon has said in `Judged`."""
         self._gate = gate
         self._proposal = proposal
         self._on_ask = on_ask
@@ -71,7 +70,7 @@ class Admission:
         if isinstance(reply.body, Judged):
             self.was_paused |= reply.body.was_paused
             self.runs_once = reply.body.runs_once
-            self.has_run_before = reply.body.rule == "already-ran"
+            self.has_run_before = reply.body.has_run_before
         return _question_in(reply)
 
     def _take(self, choice: object, reply: Reply) -> None:

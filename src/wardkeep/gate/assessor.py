@@ -124,8 +124,7 @@ class Assessor:
 
 def with_charges(examination: Examination) -> Examination:
     """With what it would take from the policy's limits. A second crossing was counted at the first."""
-    may_count = any(effect.kind in examination.policy.limited_kinds for effect in examination.effects)
-    if examination.arrival.first_crossing or not may_count:
+    if examination.arrival.first_crossing or examination.kinds.isdisjoint(examination.policy.limited_kinds):
         return examination
     charges = tuple(limits.charges(examination.policy.limits, examination.subjects))
     return replace(examination, charges=charges) if charges else examination

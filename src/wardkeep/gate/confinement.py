@@ -7,7 +7,6 @@
 import asyncio
 import os
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -38,6 +37,7 @@ from wardkeep.machine.processes import agent_process
 from wardkeep.machine.workspace import roots_for
 from wardkeep.message_limits import Buffer
 from wardkeep.model import Call, Origin, OutcomeStatus
+from wardkeep.privacy.fields import texts_in
 from wardkeep.privacy.secrets import mask
 from wardkeep.record.writer import RecordWriter
 from wardkeep.store import Store
@@ -254,17 +254,6 @@ def _refusals(started: Started, result: Buffer) -> list[Refusal]:
     planned = started.planned
     if not (planned.plan and planned.locator):
         return []
-    output = "\n".join(_texts_in(decode_json(result)))
+    output = "\n".join(texts_in(decode_json(result), labelled=False))
     has_mounts = planned.launch.tier == "full"
     return refusals_in(output, planned.plan, planned.locator, started.pending.cwd, has_mounts=has_mounts)
-
-
-def _texts_in(value: object) -> Iterator[str]:
-    """Each client has its own shape for a command's output."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _texts_in(list(value.values()))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts_in(item)

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from wardkeep.gate.context import CallContext
-from wardkeep.model import Call, Effect, Finding, Ruling
+from wardkeep.model import Call, Effect, Finding, Kind, Ruling
 from wardkeep.policy.evaluate import Policy
 from wardkeep.policy.matching import Subject
 from wardkeep.privacy.rule import Category
@@ -86,8 +86,8 @@ class Examination(Struct, frozen=True):
         return self.redaction.arguments or self.call.arguments
 
     @property
-    def only_reads_files(self) -> bool:
-        return {effect.kind for effect in self.effects} == {"file.read"}
+    def kinds(self) -> set[Kind]:
+        return {effect.kind for effect in self.effects}
 
     @property
     def loses(self) -> bool:

@@ -29,6 +29,7 @@ from wardkeep.gate.observer import Observer, surprise_text
 from wardkeep.gate.open_calls import OpenCall, OpenCalls
 from wardkeep.gate.passage import Passage
 from wardkeep.gate.recorder import Recorder
+from wardkeep.gate.steps import ALREADY_RAN
 from wardkeep.gate.trial import Trial
 from wardkeep.gate.verdicts import refusal
 from wardkeep.gate.writing import can_write
@@ -64,6 +65,8 @@ class Judgement(Struct, frozen=True):
     """Whether it paused its framework's step when that was run before."""
     runs_once: bool = False
     """Whether its step has made it, now or before, and will not make it again after a pause."""
+    has_run_before: bool = False
+    """Whether it is refused because an earlier run of its step has made it."""
 
 
 class Completion(Struct, frozen=True):
@@ -286,6 +289,7 @@ class Gate:
             for_app=self.app_questions.question_for_app(passage) if passage.refusal else None,
             was_paused=self._steps.was_paused(passage.arrival),
             runs_once=self._steps.has_run(passage.arrival),
+            has_run_before=passage.refusal is ALREADY_RAN,
         )
 
     def _tried(self, verdict: Verdict, examination: Examination | None) -> Verdict:

@@ -7,7 +7,6 @@ once. Only the same run of the same agent may do that.
 
 import time
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -23,7 +22,7 @@ from wardkeep.gate.sessions import Sessions, is_same_run
 from wardkeep.home import Home
 from wardkeep.model import Call, Origin, OutcomeStatus, Ruling
 from wardkeep.record import life
-from wardkeep.record.events import Digest
+from wardkeep.record.events import Digest, seconds_of
 from wardkeep.record.log import Log, Unfinished
 from wardkeep.record.writer import salted
 from wardkeep.sessions.results import Provider
@@ -210,4 +209,4 @@ class OpenCalls:
         )
         self._calls[call.id] = call
         if call.awaits_proxy or logged.outcome == "paused":
-            self._claimable[call.id] = datetime.fromisoformat(logged.time).timestamp()
+            self._claimable[call.id] = seconds_of(logged.time)

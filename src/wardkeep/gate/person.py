@@ -21,8 +21,9 @@ from wardkeep.quantities import seconds
 
 
 def may_leave_to_client(examination: Examination, assessment: Assessment) -> bool:
-    """`away` and `allow-if-saved` are for runs that nobody watches. There a client refuses, and keeps no question."""
-    is_unattended = assessment.is_away or examination.policy.settings.approval.unanswered == "allow-if-saved"
+    """Not in a run that nobody watches. There a client's prompt would refuse, and keep no question."""
+    approval = examination.policy.settings.approval
+    is_unattended = assessment.is_away or approval.unanswered == "allow-if-saved" or not seconds(approval.timeout)
     return examination.call.client_can_ask and not is_unattended
 
 

@@ -71,7 +71,7 @@ class Recorder:
         first = arrival.first_crossing
         if not first or question or is_saved != first.saved:
             body = _body(arrival, examination, verdict, question, is_saved)
-            is_final = any(effect.kind in IRREVERSIBLE for effect in examination.effects)
+            is_final = not IRREVERSIBLE.isdisjoint(examination.kinds)
             # An overwrite can be taken back once it is saved, and its copy has been synced already.
             self._append("intent", "released", arrival, body, durable=is_final or (examination.loses and not is_saved))
         if not first:

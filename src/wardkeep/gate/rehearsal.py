@@ -7,7 +7,6 @@ import asyncio
 import time
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -26,6 +25,7 @@ from wardkeep.model import Call, ToolDefinition, Verdict
 from wardkeep.policy.evaluate import Policy
 from wardkeep.policy.source import Source
 from wardkeep.policy_files.loading import PolicyFiles
+from wardkeep.record.events import seconds_of
 from wardkeep.record.log import LoggedCall
 from wardkeep.sessions.state import Session
 from wardkeep.store import Store
@@ -96,7 +96,7 @@ class Rehearsal:
         session = Session(id=logged.session, roots=list(logged.workspace))
         context = await self._assessor.contexts.of(call.origin, session.roots)
         examination = with_charges(Examination(Arrival(call, "", session), context, recorded_effects(logged)))
-        then = datetime.fromisoformat(logged.time).timestamp()
+        then = seconds_of(logged.time)
         verdict = self._assessor.assess(examination, NOT_ASKED, self.device, then).verdict
         if verdict.decision == "allow" or (verdict.decision == "ask" and logged.status == "released"):
             self.memory.usage.count(examination.charges, session.id, then)

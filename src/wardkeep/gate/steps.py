@@ -13,19 +13,20 @@ from wardkeep.bounded import BoundedDict, sweep
 from wardkeep.gate.askers import asker_of
 from wardkeep.gate.examination import Arrival, Examination
 from wardkeep.gate.verdicts import refusal
-from wardkeep.model import Verdict
+from wardkeep.model import READING, Verdict
 from wardkeep.store import Store
 
 _KEPT_SECONDS = {True: 14 * 86400, False: 86400}
 """By whether the step has paused. Most never do, and a busy app makes many."""
 _MAX_UNDER_WAY = 10_000
-_READS = frozenset({"file.read", "secret.read", "net.fetch", "db.read"})
-_RAN = refusal(
+ALREADY_RAN = refusal(
     "already-ran",
     "This very call has already been made, before the run was resumed, so it is not made a second time.",
     "Go on, and do not repeat it.",
 )
-_DENIED = refusal("already-denied", "The user has said no to this very call.", "Do not try another way to do it.")
+_ALREADY_DENIED = refusal(
+    "already-denied", "The user has said no to this very call.", "Do not try another way to do it."
+)
 
 
 class _Step(Struct):
@@ -49,8 +50,8 @@ class Steps:
         if not (step and step.has_paused):
             return None
         if _name(arrival) in step.denied:
-            return _DENIED
-        return _RAN if _name(arrival) in step.ran else None
+            return _ALREADY_DENIED
+        return ALREADY_RAN if _name(arrival) in step.ran else None
 
     def was_paused(self, arrival: Arrival) -> bool:
         """Whether this very call has paused its step."""
@@ -123,4 +124,4 @@ def _only_reads(examination: Examination) -> bool:
     declared = examination.call.declared
     if declared and declared.effect == "nothing":
         return True
-    return all(effect.kind in _READS for effect in examination.effects)
+    return examination.kinds <= READING

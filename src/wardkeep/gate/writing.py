@@ -9,14 +9,13 @@ from wardkeep.gate.examination import Examination
 from wardkeep.gate.masking import masked_arguments, without_fragments
 from wardkeep.globs import is_within
 from wardkeep.machine.names import on_disk
-from wardkeep.model import Effect, Kind
+from wardkeep.model import READING, Effect, Kind
 from wardkeep.privacy.secrets import mask
 from wardkeep.snapshots import bounds
 from wardkeep.snapshots.ahead import Wanted
 from wardkeep.snapshots.journal import ObservedCall
 from wardkeep.snapshots.versions import folder_of
 
-_READING: frozenset[Kind] = frozenset({"file.read", "secret.read", "net.fetch", "db.read"})
 _ON_FILES: frozenset[Kind] = frozenset({"file.write", "file.delete", "git.discard", "db.write", "db.destroy"})
 _MAX_NAMES = 200
 _SURELY_SAVED_BYTES = 2**20
@@ -97,12 +96,12 @@ def is_saved_addition(effect: Effect) -> bool:
 
 def _only_reads(effect: Effect) -> bool:
     if not effect.command:
-        return effect.kind in _READING
+        return effect.kind in READING
     program, _, rest = effect.command.partition(" ")
     is_reader = program in bounds.names().readers or (
         program == "git" and rest.partition(" ")[0] in bounds.names().git_readers
     )
-    return is_reader and (effect.kind in _READING or effect.kind == "process.run")
+    return is_reader and (effect.kind in READING or effect.kind == "process.run")
 
 
 def _does_only_what_it_says(effect: Effect) -> bool:

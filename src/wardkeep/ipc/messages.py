@@ -111,6 +111,8 @@ class Judged(NamedTuple):
     """Whether the call paused its framework's step when that was run before."""
     runs_once: bool = False
     """Whether its step has made it, now or before, and will not make it again after a pause."""
+    has_run_before: bool = False
+    """Whether it is refused because an earlier run of its step has made it."""
 
 
 class Finished(NamedTuple):

@@ -42,10 +42,20 @@ def _is_python(process: "psutil.Process") -> bool:
 
 
 def _starter_of(door: "psutil.Process") -> "psutil.Process | None":
-    process = door.parent()
+    process = _parent_of(door)
     while process and _is_go_between(process, door):
-        process = process.parent()
+        process = _parent_of(process)
     return process
+
+
+def _parent_of(process: "psutil.Process") -> "psutil.Process | None":
+    """`parent` takes thrice as long, to rule out a reused id. Only on Windows can a dead process stay a parent."""
+    import psutil
+
+    if sys.platform == "win32":
+        return process.parent()
+    parent_id = process.ppid()
+    return psutil.Process(parent_id) if parent_id else None
 
 
 def _is_go_between(process: "psutil.Process", door: "psutil.Process") -> bool:

@@ -23,7 +23,7 @@ class Lines:
 
 
 @dataclass
-class Standing:
+class SessionState:
     """What lasts as long as one of Wardkeep's sessions."""
 
     has_ended: bool = False
@@ -31,12 +31,12 @@ class Standing:
 
 
 class AsyncRelay:
-    def __init__(self, relay: Relay, daemon: DaemonClient, deadline: float, standing: Standing) -> None:
+    def __init__(self, relay: Relay, daemon: DaemonClient, deadline: float, session_state: SessionState) -> None:
         self._relay = relay
         self._daemon = daemon
         self._deadline = deadline
         self._inboxes: dict[str, asyncio.Queue[list[RelayCommand]]] = {}
-        self.standing = standing
+        self.session_state = session_state
 
     async def from_client(self, line: bytes) -> Lines:
         return await self._settle(self._relay.from_client(line))
@@ -87,7 +87,7 @@ class AsyncRelay:
                 case ToLog(text):
                     self._log(text)
                 case End():
-                    self.standing.has_ended = True
+                    self.session_state.has_ended = True
         return asked
 
     def _ask(self, request: Request, inbox: asyncio.Queue[list[RelayCommand]]) -> None:
@@ -102,6 +102,6 @@ class AsyncRelay:
             waiting.put_nowait(list(rest))
 
     def _log(self, text: str) -> None:
-        if text != self.standing.last_logged:
-            self.standing.last_logged = text
+        if text != self.session_state.last_logged:
+            self.session_state.last_logged = text
             print(visible(shortened(text, 1000)), file=sys.stderr)

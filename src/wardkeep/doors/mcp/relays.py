@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from wardkeep.bounded import BoundedDict
-from wardkeep.doors.mcp.async_relay import AsyncRelay, Standing
+from wardkeep.doors.mcp.async_relay import AsyncRelay, SessionState
 from wardkeep.doors.mcp.calls import MAX_REMEMBERED, Paused
 from wardkeep.doors.mcp.messages import Message, key_of, part, requests_in
 from wardkeep.doors.mcp.relay import Relay
@@ -25,12 +25,12 @@ class Relays:
         self._origin = own_origin("mcp-http", client=client) | {"pid": 0}
         self._named = BoundedDict[str, AsyncRelay](MAX_REMEMBERED)
         self._shared = self._origin | {"connection": new_id()}
-        self._paused, self._standing = Paused(), Standing()
+        self._paused, self._session_state = Paused(), SessionState()
         self._in_flight: dict[str, AsyncRelay] = {}
 
     def new(self, client: str = "") -> AsyncRelay:
         origin = self._origin | {"connection": new_id(), "client": self._origin["client"] or client}
-        return AsyncRelay(Relay(self._server, origin), self._daemon, self._deadline, Standing())
+        return AsyncRelay(Relay(self._server, origin), self._daemon, self._deadline, SessionState())
 
     def named(self, session: str, client: str = "") -> AsyncRelay:
         relay = self._named.get(session) or self.new(client)
@@ -57,4 +57,4 @@ class Relays:
 
     def _sharing(self) -> AsyncRelay:
         relay = Relay(self._server, self._shared.copy(), self._paused)
-        return AsyncRelay(relay, self._daemon, self._deadline, self._standing)
+        return AsyncRelay(relay, self._daemon, self._deadline, self._session_state)

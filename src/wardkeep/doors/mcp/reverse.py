@@ -62,7 +62,7 @@ class _Proxy:
             await exchange.pass_on(response)
 
     async def _relay(self, exchange: Exchange, route: _Route, line: bytes, parsed: Message | list[Message]) -> None:
-        if route.relay.standing.has_ended and exchange.method != "DELETE":
+        if route.relay.session_state.has_ended and exchange.method != "DELETE":
             raise RejectedError(403, ENDED)
         if not line.strip():
             return await self._forward(exchange, route, b"", [], [])

@@ -121,7 +121,7 @@ class _Proxy:
         self._ending = threading.Event()
         self._grace = _GRACE_SECONDS
         self._gave_up = False
-        self._deeds: dict[type[RelayCommand], Callable[..., None]] = {
+        self._handlers: dict[type[RelayCommand], Callable[..., None]] = {
             ToServer: self._server.write,
             ToClient: self._client.write,
             ToDaemon: self._to_daemon,
@@ -223,7 +223,7 @@ class _Proxy:
             self._steps_in_progress += 1
         try:
             for command in commands:
-                self._deeds[type(command)](*command)
+                self._handlers[type(command)](*command)
         finally:
             with self._turn:
                 self._steps_in_progress -= 1
