@@ -160,9 +160,9 @@ def room_for_undo(examination: Examination, _: Circumstances) -> Iterator[Findin
 
 def why_no_undo(examination: Examination) -> str:
     """Why what the call would lose cannot all be saved, if that is known."""
-    losses = [effect.loss for effect in examination.effects if effect.loss]
-    if examination.why_unsaved or not losses:
+    if examination.why_unsaved or not examination.loses:
         return examination.why_unsaved
+    losses = [effect.loss for effect in examination.effects if effect.loss]
     if not all(loss.complete for loss in losses):
         return "there is more than can be counted"
     size, cap = sum(loss.size for loss in losses), examination.policy.settings.undo.max_size

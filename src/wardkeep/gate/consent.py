@@ -23,6 +23,7 @@ from wardkeep.gate.paid_resources import PaidResources
 from wardkeep.gate.verdicts import sum_up
 from wardkeep.gate.writing import is_saved_addition
 from wardkeep.model import ApproverKind, Call, Finding, Flag, Loss, Ruling, Trait, Verdict
+from wardkeep.policy.layers import strictest
 from wardkeep.privacy.secrets import mask
 
 # What these do is more than the loss of content, so a copy does not make up for them.
@@ -81,11 +82,13 @@ def assess(
     enforced = examination.policy.is_enforced
     if not enforced and (binding := [ruling for ruling in rulings if ruling.binding]):
         rulings, enforced = binding, True
-    if denials := [ruling for ruling in rulings if ruling.decision == "deny"]:
+    decision = strictest(rulings).decision
+    if decision == "allow":
+        return Assessment(sum_up(examination, rulings, flags, enforced=enforced))
+    if decision == "deny":
+        denials = [ruling for ruling in rulings if ruling.decision == "deny"]
         return Assessment(sum_up(examination, denials, flags, enforced=enforced), ending=_ending(denials))
     asks = [masked_ruling(ruling, examination.flow.fragments) for ruling in rulings if ruling.decision == "ask"]
-    if not asks:
-        return Assessment(sum_up(examination, rulings, flags, enforced=enforced))
     asker = asker_of(examination.arrival)
     was_denied = remembered.denials.stands_against_call(asker)
     standing = [] if was_denied else remembered.grants.applying_to(asker)
