@@ -43,7 +43,14 @@ class Contents:
         self._held: dict[object, set[str]] = {}
         self.lock = threading.RLock()
         """Whoever drops contents holds it from choosing them on, so that none comes into use meanwhile."""
-        self.size = int(store.value("SELECT ifnull(sum(size), 0) FROM contents"))
+        self.size_in_database = 0
+        self.size_in_files = 0
+        """Both are kept up to date, since adding them up reads the whole table."""
+        self._measure()
+
+    @property
+    def size(self) -> int:
+        return self.size_in_database + self.size_in_files
 
     def sweep(self, *, is_all_known: bool) -> None:
         """Remove what a daemon that was killed left behind. Contents stay if something unread may name them."""
@@ -82,7 +89,7 @@ class Contents:
         last = self._store.value("SELECT ifnull(max(rowid), 0) FROM contents")
         rows = ((digest, len(content), content) for digest, content in contents.items())
         self._store.for_each("INSERT OR IGNORE INTO contents VALUES (?, ?, ?)", rows)
-        self.size += self._store.value(query, last)
+        self.size_in_database += self._store.value(query, last)
 
     def add_large(self, source: IO[bytes], limit: int, held: set[str]) -> tuple[str, int]:
         """Returns the digest and the length. No more than `limit` bytes are read, should the file be growing."""
@@ -103,9 +110,9 @@ class Contents:
         """Take note of a file that is in `contents/`."""
         size = space_taken(os.stat(self.path_of(digest)))
         with self._store.transaction():
-            if not self._store.value("SELECT 1 FROM contents WHERE digest = ?", digest):
+            if not self.has(digest):
                 self._store.rows("INSERT INTO contents VALUES (?, ?, NULL)", digest, size)
-                self.size += size
+                self.size_in_files += size
 
     def has(self, digest: str) -> bool:
         return bool(self._store.value("SELECT 1 FROM contents WHERE digest = ?", digest))
@@ -128,12 +135,14 @@ class Contents:
             dropped = sizes.keys() - set[str]().union(*self._held.values())
             with self._store.transaction():
                 self._store.for_each("DELETE FROM contents WHERE digest = ?", [(digest,) for digest in dropped])
-                self.size = int(self._store.value("SELECT ifnull(sum(size), 0) FROM contents"))
+                self._measure()
             for digest in dropped.intersection(os.listdir(self._folder)):
                 os.unlink(self.path_of(digest))
 
-    def size_in_database(self) -> int:
-        return self.size - int(self._store.value("SELECT ifnull(sum(size), 0) FROM contents WHERE bytes IS NULL"))
-
     def path_of(self, digest: str) -> str:
         return os.path.join(self._folder, digest)
+
+    def _measure(self) -> None:
+        query = "SELECT ifnull(sum(size), 0) FROM contents WHERE typeof(bytes) = ?"
+        self.size_in_database = self._store.value(query, "blob")
+        self.size_in_files = self._store.value(query, "null")

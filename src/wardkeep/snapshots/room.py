@@ -57,7 +57,7 @@ class Room:
 
     def used(self) -> int:
         storage = self._storage
-        lists = storage.store.size() - storage.contents.size_in_database()
+        lists = storage.store.size() - storage.contents.size_in_database
         return storage.contents.size + storage.git_objects.size + max(0, lists - _LISTS_BYTES)
 
     def claim(self, size: int, settings: Undo) -> int:

@@ -65,7 +65,7 @@ def _stored(home: Home) -> SnapshotStatus:
             workspaces = [_of_workspace(storage.present, one) for one in known]
             storage.git_objects.measure()
             contents = storage.contents
-            size = storage.store.size() + contents.size - contents.size_in_database() + storage.git_objects.size
+            size = storage.store.size() + contents.size_in_files + storage.git_objects.size
             return SnapshotStatus(size if workspaces or contents.size else 0, workspaces)
     except UnavailableError as error:
         return SnapshotStatus(problem=str(error))
