@@ -15,15 +15,19 @@ import inotify_simple
 import pytest
 
 from tests.support.workbench import tree
+from tests.support.world import eventually
 from wardkeep.home import Home
 from wardkeep.policy.schema import Undo
-from wardkeep.snapshots import contents, findings
+from wardkeep.snapshots import contents, findings, git_state
+from wardkeep.snapshots.git_folder import GitFolder
 from wardkeep.snapshots.journal import ObservedCall
 from wardkeep.snapshots.keeper import Keeper
+from wardkeep.snapshots.present import Present
 from wardkeep.snapshots.recovery import Recovery
 from wardkeep.snapshots.reports import Restoring, Scope
 from wardkeep.snapshots.status import snapshot_status
 from wardkeep.snapshots.store import SnapshotStore
+from wardkeep.snapshots.versions import UNSURE
 
 
 def test_lost_event_queue_loses_no_change(world, bench):
@@ -228,3 +232,21 @@ def test_full_disk_loses_nothing_that_was_saved(world):
         line, cwd=Path(__file__).parents[2], env=world.env, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_branch_made_while_the_store_failed_is_not_blamed_on_a_later_call(world, bench, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    world.commit({"app.py": ""})
+    with bench.call():
+        pass
+    world.git("branch", "mine")
+    eventually(lambda: git_state.stamp(GitFolder.of(str(world.project))) != UNSURE)
+    with monkeypatch.context() as patch:
+        patch.setattr(Present, "update", fail)
+        with bench.call(chat="chat-2"):
+            pass
+    with bench.call(chat="chat-3") as call:
+        world.git("branch", "theirs")
+    assert list(bench.changes(call=call)) == [".git//refs/heads/theirs"]

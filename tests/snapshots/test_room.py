@@ -1,13 +1,21 @@
 """The cap, and what goes first."""
 
+import contextlib
 import os
 import shutil
 import time
 
+import pytest
+
 from tests.snapshots.conftest import OVERNIGHT
 from tests.support.workbench import tree
+from wardkeep.home import Home
 from wardkeep.policy.schema import Undo
 from wardkeep.snapshots import bounds, room
+from wardkeep.snapshots.journal import ObservedCall
+from wardkeep.snapshots.keeper import Keeper
+from wardkeep.snapshots.recovery import Recovery
+from wardkeep.snapshots.reports import Restoring, Scope
 
 MIB = 2**20
 
@@ -119,3 +127,25 @@ def test_folders_can_be_left_out_and_snapshots_turned_off(world, bench):
         world.write("unseen.md")
     assert bench.words() == {"data/a.csv": "deleted"}
     assert "snapshots off" in bench.status()
+
+
+@pytest.mark.parametrize(("old", "in_use"), [("code", "code/app"), ("code/app/docs", "code/app")])
+def test_forgetting_an_old_workspace_leaves_one_inside_or_around_it_protected(world, monkeypatch, old, in_use):
+    old, in_use = str(world.path(old)), str(world.path(in_use))
+    notes = world.write("code/app/docs/notes.md", "the only copy")
+    world.write("code/other.md", "elsewhere")
+    before, home = tree(in_use), Home(world.state)
+    with contextlib.closing(Keeper(home)) as keeper:
+        keeper.follow([old], Undo())
+    next_year = time.time() + 365 * 86400
+    monkeypatch.setattr(time, "time", lambda: next_year)
+    with contextlib.closing(Keeper(home)) as keeper:
+        keeper.follow([in_use], Undo())
+        keeper.tidy(Undo())
+        assert [known.root for known in keeper.storage.present.workspaces()] == [in_use]
+        assert not keeper.storage.present.at(str(world.path("code/other.md"))).is_there
+        keeper.begin(ObservedCall(id="call", session="chat", summary="", time=next_year, roots=(in_use,)), Undo())
+        notes.unlink()
+        keeper.end("call", was_seen=True)
+        Recovery(keeper).restore(Restoring(scope=Scope(session="chat"), is_rewind=True))
+    assert tree(in_use) == before

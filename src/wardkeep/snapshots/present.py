@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec import Struct
 
+from wardkeep.globs import is_within
 from wardkeep.snapshots.store import SnapshotStore, named, raw, under
 from wardkeep.snapshots.versions import ABSENT, Version, folder_of, name_of
 
@@ -81,10 +82,15 @@ class Present:
         self._store.rows("REPLACE INTO workspaces VALUES (?, ?, ?, ?)", *row)
 
     def forget_workspace(self, root: str) -> None:
+        """One workspace can lie inside another, and they then share paths. Those of the other one stay."""
         with self._store.transaction():
             self._store.rows("DELETE FROM workspaces WHERE root = ?", raw(root))
-            self.update([(root, ABSENT)])
-            self.forget_below(root)
+            others = [known.root for known in self.workspaces()]
+            if any(is_within(root, other) for other in others):
+                return
+            inner = tuple(f"{other}/" for other in others if is_within(other, root))
+            paths = [root, *(path for path, _ in self.below(root))]
+            self.update((path, ABSENT) for path in paths if not f"{path}/".startswith(inner))
 
     def _select(self, folder: str, condition: str) -> Iterator[tuple[str, Version]]:
         rows = self._store.rows(f"SELECT * FROM present WHERE {_BELOW} {condition}", raw(folder), *under(folder))

@@ -47,6 +47,7 @@ class Workspace:
         paths = {*self._watcher.drain(), *also}
         if self._may_have_missed:
             paths = {self.root}
+            self._repositories = Repositories(self._storage)  # What they last found may never have been stored.
         if not self._known.has_baseline:
             self._store_state(has_baseline=False)  # So that `status` says so, should this be cut short.
         self._may_have_missed = True
