@@ -71,7 +71,7 @@ class Usage:
         because = f"The limit is {limit.max:,.15g} {limit.unit} per {limit.per}, and {used:,.15g} are used."
         instead = "Tell the user."
         if uses and limit.per != "session" and charge.amount <= limit.max:
-            instead = f"Try again in {spell_duration(math.ceil(uses[0].until - now))}."
+            instead = f"Try again in {spell_duration(math.ceil(_time_with_room(uses, charge.amount, limit) - now))}."
         because = f"{because} {limit.because}".strip()
         return Ruling(limit.then, limit.id, because, instead, charge.effect, binding=charge.binding)
 
@@ -99,6 +99,15 @@ class Usage:
             uses = [Use(min(use.until, latest), use.amount) for use in uses]
             self._uses[key] = uses
         return uses
+
+
+def _time_with_room(uses: list[Use], amount: float, limit: Limit) -> float:
+    """When enough of the uses will have stopped counting for this amount to fit."""
+    for use in reversed(uses):
+        amount += use.amount
+        if amount > limit.max:
+            return use.until
+    return uses[0].until
 
 
 def _joins_last(use: Use, uses: list[Use], limit: Limit) -> bool:
