@@ -3,12 +3,11 @@
 import time
 from types import SimpleNamespace
 
-import msgspec
 import pytest
 
 from tests.support.client import Proxy
 from tests.support.world import eventually
-from wardkeep.approvals.questions import Question
+from wardkeep.approvals.queue import open_questions
 from wardkeep.cli import prompt
 from wardkeep.home import Home
 from wardkeep.ipc.connection import connect
@@ -248,8 +247,8 @@ def test_key_pressed_twice_at_the_terminal_does_not_answer_the_next_question(cap
     monkeypatch.setattr(prompt, "request", connection.request)
     monkeypatch.setattr(prompt, "time", SimpleNamespace(time=time.time, monotonic=lambda: 100.0))
     conversation = prompt._Conversation()
-    for question in world.json_lines("approvals", "list", "--json"):
-        conversation.take(Shown(msgspec.convert(question, Question)))
+    for question in open_questions(Home(world.state)).values():
+        conversation.take(Shown(question))
     for _ in range(2):
         conversation.ask_next()
         conversation.take(prompt._Typed("a"))

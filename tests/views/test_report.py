@@ -122,3 +122,18 @@ def test_a_call_that_was_tried_again_is_listed_once_while_its_question_waits(wor
     [app] = report_on(Home(world.state), Wanted(says_it_once=True)).projects
     assert subjects(app.waiting) == ["npm publish", "cargo publish"]
     assert (subjects(app.refused), app.refused.summary) == (["wardkeep snooze 1h"], "1, besides 3 still waiting")
+
+
+def test_report_on_one_session_has_nothing_of_another(world, night):
+    other = Work(world, "chat-3", prompt="Another task")
+    other.shell("./other", lambda: world.write("other.py"))
+    other.begin("cargo publish")
+    other.unhooked("./other-unseen")
+    night.unhooked("./unseen")
+    [report] = world.json_lines("report", "--json", "--session", "chat-1")
+    [app] = report["projects"]
+    assert "other" not in str(report) and "cargo" not in str(report)
+    assert [app["calls"], *(app[name]["count"] for name in ("waiting", "changed", "unguarded"))] == [6, 1, 3, 1]
+    changed = world.json_lines(*shlex.split(app["changed"]["command"])[1:], "--json")
+    assert {one["path"] for one in changed} == {item["path"] for item in app["changed"]["items"]}
+    world.run("report", "--session", "chat-1", "--project", world.home / "site", status=2)

@@ -105,3 +105,10 @@ def test_rule_suggested_for_a_command_does_not_cover_a_longer_one(world, ui, rul
     world.policy(ui.post("review", {"text": text})["frequent"][0]["edited"])
     verdicts = [world.submit("Bash", command=command + more)["decision"] for more in ("", " main", " release/1")]
     assert verdicts == ["allow", "deny", "deny"]
+
+
+def test_call_that_cannot_be_judged_again_is_not_counted_as_unchanged(world, ui, proxy):
+    proxy.call("get_x")
+    world.run("prune", "--before", "now", "--yes")
+    proxy.call("get_y")
+    assert ui.post("review", {"text": "version: 1"})["calls"] == 1

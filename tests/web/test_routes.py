@@ -1,11 +1,15 @@
 """What the page is told, and what it can do, against a real daemon."""
 
+import errno
 import json
+import tempfile
 
 from tests.support.asking import left_to_client
 from tests.support.world import eventually, is_alive
+from wardkeep.approvals.away import current_absences
 from wardkeep.home import Home
 from wardkeep.web import activity
+from wardkeep.web.alarms import Alarms
 
 
 def test_only_a_tab_that_is_being_looked_at_keeps_a_question_from_the_clients_own_prompt(world, ui):
@@ -73,3 +77,39 @@ def test_search_too_short_for_the_index_goes_a_stretch_at_a_time_and_misses_noth
         pages.append(activity.calls(Home(world.state), activity.Search(text="zq", before=before)))
     assert len(pages) > 3
     assert [call["id"] for page in pages for call in page["calls"]] == [call["id"] for call in world.log()][::-1]
+
+
+def test_project_with_a_wide_space_in_its_name_can_be_chosen_and_come_back_to(world, ui):
+    world.project = world.write("~/\u65b0\u3000app/notes").parent
+    world.submit("Read", file_path="notes")
+    [(project, _)] = ui.get("sessions")["projects"]
+    assert [call["project"] for call in ui.get("calls", project=project)["calls"]] == [project]
+    assert [one["project"] for one in ui.get("report", project=project)["projects"]] == [project]
+    ui.post("away", {"duration": "1h", "project": project})
+    with ui.live(noticed=False) as stream:
+        [away] = json.loads(next(stream.iter_lines()))["away"]
+    ui.post("away", {"duration": "off", "project": away["project"]})
+    assert not current_absences(Home(world.state))
+
+
+def test_away_can_be_ended_for_a_project_that_is_gone(world, ui):
+    ui.post("away", {"duration": "1h", "project": str(world.project)})
+    world.project.rename(world.home / "moved")
+    ui.post("away", {"duration": "off", "project": str(world.project)})
+    assert not current_absences(Home(world.state))
+
+
+def test_export_of_one_project_withholds_the_calls_of_the_others(world, ui):
+    world.submit("Read", "in-app", file_path="ours.txt")
+    app, world.project = world.project, world.write("~/site/notes").parent
+    world.submit("Read", "in-site", file_path="theirs.txt")
+    bundle = ui.http.get("/api/export", params={"project": str(app)}).text
+    assert "ours.txt" in bundle and "theirs.txt" not in bundle
+
+
+def test_every_view_is_told_of_a_full_disk(world, monkeypatch):
+    def no_room(**_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", no_room)
+    assert "is full" in Alarms(Home(world.state)).state()["alarms"][0]

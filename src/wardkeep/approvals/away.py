@@ -4,6 +4,7 @@ Until one ends, what undo can wholly take back runs, and so does spending within
 and its call is refused at once. `gate/consent.py` applies that; this file only keeps the state.
 """
 
+import contextlib
 import math
 import re
 import time
@@ -16,8 +17,8 @@ from msgspec.structs import replace
 from wardkeep.clock import age
 from wardkeep.errors import InputError
 from wardkeep.globs import is_within
-from wardkeep.home import near_home
-from wardkeep.quantities import spell_duration
+from wardkeep.home import Home, near_home
+from wardkeep.quantities import seconds, spell_duration
 from wardkeep.store import Store
 
 LONGEST_SECONDS = 7 * 86400
@@ -52,7 +53,7 @@ class Spending(NamedTuple):
 
 
 class Leaving(Struct, frozen=True, kw_only=True):
-    """What the person asks for."""
+    """A request to go away."""
 
     seconds: Annotated[float, Meta(gt=0, le=LONGEST_SECONDS)]
     project: str | None = None
@@ -61,6 +62,8 @@ class Leaving(Struct, frozen=True, kw_only=True):
 
 
 class Away(Leaving, frozen=True, kw_only=True):
+    """An absence that has begun."""
+
     since: float
     since_steady: float
     spent: float = 0.0
@@ -94,7 +97,7 @@ class Away(Leaving, frozen=True, kw_only=True):
 
 
 class Absences:
-    """They can be read with the daemon stopped."""
+    """The stored absences: at most one for each project, and one for all projects."""
 
     def __init__(self, store: Store) -> None:
         self._absences = store.mapping("away", Away)
@@ -129,6 +132,21 @@ class Absences:
         for away in covering(self.current(), project):
             if away.cap and spending.amount and spending.currencies <= {away.cap.currency}:
                 self._absences[_key(away)] = replace(away, spent=away.spent + spending.amount)
+
+
+def current_absences(home: Home) -> list[Away]:
+    """Read from the store, so it needs no daemon."""
+    with contextlib.closing(Store(home.state, write=False)) as store:
+        return Absences(store).current()
+
+
+def length_of_absence(duration: str) -> float:
+    """In seconds. Raises InputError if it is no duration, or one that `away` does not take."""
+    length = seconds(duration)
+    if not 0 < length <= LONGEST_SECONDS:
+        longest = spell_duration(LONGEST_SECONDS)
+        raise InputError(f"away lasts from a moment up to {longest}; `wardkeep away off` ends it")
+    return length
 
 
 def covering(absences: Iterable[Away], project: str) -> list[Away]:

@@ -14,13 +14,17 @@ _LONGEST_SECONDS = 1.5
 _MOST_LISTED = 12
 
 
-def bursts(questions: Iterable[Question], most: int = _MOST_LISTED) -> list[Burst]:
+def most_pressing_first(questions: Iterable[Question]) -> list[Question]:
     """Those whose calls are still held come first, and then the oldest."""
+    return sorted(questions, key=lambda question: (not question.is_held, int(question.id)))
+
+
+def bursts(questions: Iterable[Question], most: int = _MOST_LISTED) -> list[Burst]:
+    """Groups like questions, with at most `most` in a group. The most pressing group comes first."""
     groups: dict[object, Burst] = {}
-    for question in sorted(questions, key=lambda question: (not question.is_held, int(question.id))):
-        rules = frozenset(ask.rule for ask in question.asks)
-        likeness = question.session, question.server, question.tool, rules, question.undoable, question.is_held
-        groups.setdefault(likeness, []).append(question)
+    for one in most_pressing_first(questions):
+        likeness = one.session, one.server, one.tool, one.rules, one.undoable, one.is_held
+        groups.setdefault(likeness, []).append(one)
     return [group[start : start + most] for group in groups.values() for start in range(0, len(group), most)]
 
 
@@ -40,6 +44,10 @@ class Backlog:
     def discard(self, questions: Iterable[Question]) -> None:
         for question in questions:
             self.questions.pop(question.id, None)
+
+    def first_burst(self) -> Burst:
+        """Empty if no question is left."""
+        return next(iter(bursts(self.questions.values())), [])
 
     async def gather(self) -> None:
         """Wait for a question, and then for the rest of its burst. Some may be withdrawn meanwhile, or all."""

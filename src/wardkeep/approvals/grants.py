@@ -1,5 +1,6 @@
 """Remembered consent. A grant answers questions, never lifts a deny, and covers no more than was shown."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +15,7 @@ from wardkeep.bounded import sweep
 from wardkeep.clock import age
 from wardkeep.errors import InputError
 from wardkeep.globs import is_within
-from wardkeep.home import near_home
+from wardkeep.home import Home, near_home
 from wardkeep.model import Call, Effect, Loss, Ruling
 from wardkeep.store import Store
 
@@ -78,7 +79,7 @@ class Grant(Struct, frozen=True, kw_only=True):
 
     @property
     def covers(self) -> str:
-        """In words."""
+        """What it allows, in words."""
         if self.width == "tool":
             return f"Every call to {self.server}/{self.tool}."
         if self.width == "server":
@@ -89,12 +90,13 @@ class Grant(Struct, frozen=True, kw_only=True):
 
     @property
     def where(self) -> str:
-        """In words."""
+        """The project in which it holds, in words."""
         if self.project is None:
             return "every project"
         return near_home(self.project) or "no project"
 
     def reads_like(self, other: "Grant") -> bool:
+        """Whether a person could not tell the two apart in the list of grants."""
         if self.scope != "always" and self.session != other.session:
             return False
         return self._as_read == other._as_read
@@ -122,6 +124,7 @@ class Grant(Struct, frozen=True, kw_only=True):
         return (asked.client, asked.gist) == (asker.client, asker.gist)
 
     def uncovered(self, call: Call, asks: Iterable[Ruling]) -> list[Ruling]:
+        """Those of a call's asks that this grant does not answer."""
         shown: dict[object, list[Effect]] = {}
         for ruling in self.shown:
             shown.setdefault(_key(ruling), []).append(_effect(ruling))
@@ -163,7 +166,7 @@ def _consented(ask: Ruling) -> Ruling:
 
 
 def _is_grave(effect: Effect) -> bool:
-    """Nobody who trusts a whole server has this in mind."""
+    """Whether it is too grave for a widened grant to cover: a final loss, a secret or a start-up file."""
     loses = effect.loss and effect.loss.may_be_final
     return bool(loses or effect.kind == "secret.read" or effect.traits & {"only-copy", "startup"})
 
@@ -259,6 +262,12 @@ class Grants:
             self._of_customers[grant.session] = others
         else:
             self._of_customers.pop(grant.session, None)
+
+
+def stored_grants(home: Home) -> list[Grant]:
+    """Read from the store, so it needs no daemon."""
+    with contextlib.closing(Store(home.state, write=False)) as store:
+        return Grants(store).all()
 
 
 def _live(grants: Iterable[Grant]) -> list[Grant]:

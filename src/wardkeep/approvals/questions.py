@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
+from wardkeep.errors import InputError
 from wardkeep.model import Ruling
 
 Choice = Literal["once", "session", "always", "deny"]
@@ -79,7 +80,13 @@ class Question(Struct, kw_only=True):
     """After this the call is refused, and a yes lets one identical retry through."""
 
     @property
+    def rules(self) -> frozenset[str]:
+        """Every rule that asks about the call. `rule` names only one of them."""
+        return frozenset(ask.rule for ask in self.asks)
+
+    @property
     def is_held(self) -> bool:
+        """Whether its call still waits for the answer."""
         return self.waits_until > time.time()
 
     @property
@@ -141,6 +148,13 @@ class Channel(Protocol):
     def withdraw(self, question: Question, closure: Closure) -> None: ...
 
     def tell(self, notice: Notice) -> None: ...
+
+
+def not_open(numbers: str) -> InputError:
+    return InputError(
+        f"no open question {numbers}: it was answered, or its call was cancelled; "
+        "`wardkeep approvals list` shows the open ones"
+    )
 
 
 def confirmation(choice: Choice, answered: Sequence[Question], which: str = "") -> str:

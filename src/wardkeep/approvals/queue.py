@@ -15,9 +15,9 @@ from msgspec.structs import replace
 
 from wardkeep.approvals.denials import Denials
 from wardkeep.approvals.grants import Grant, Grants
-from wardkeep.approvals.questions import Answer, Asker, Channel, Closure, Notice, Question
+from wardkeep.approvals.questions import Answer, Asker, Channel, Closure, Notice, Question, not_open
 from wardkeep.approvals.widths import check_width
-from wardkeep.errors import InputError
+from wardkeep.home import Home
 from wardkeep.store import PersistentDict, Store
 
 MAX_KEPT = 10_000
@@ -40,8 +40,14 @@ class _Waiter(NamedTuple):
 
 
 def stored_questions(store: Store) -> PersistentDict[Question]:
-    """The open questions, by their numbers. They can be read with the daemon stopped."""
+    """The open questions, by their numbers."""
     return store.mapping("questions", Question)
+
+
+def open_questions(home: Home) -> dict[str, Question]:
+    """Read from the store, so it needs no daemon."""
+    with contextlib.closing(Store(home.state, write=False)) as store:
+        return dict(stored_questions(store))
 
 
 class QuestionQueue:
@@ -164,10 +170,7 @@ class QuestionQueue:
         """Raises InputError if the question is not open, or cannot take this answer."""
         question = self._questions.get(question_id)
         if not question:
-            raise InputError(
-                f"no open question {question_id}: it was answered, or its call was cancelled; "
-                "`wardkeep approvals list` shows the open ones"
-            )
+            raise not_open(question_id)
         check_width(question, answer)
         return question
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from wardkeep.approvals.questions import Question
-from wardkeep.errors import InputError
+from wardkeep.approvals.questions import Question, not_open
 
 
 class Selection(Struct, frozen=True, kw_only=True):
@@ -20,20 +19,13 @@ class Selection(Struct, frozen=True, kw_only=True):
         """Oldest first. Raises InputError if a question that it names by number is not open."""
         by_number = {question.id: question for question in questions}
         if missing := sorted(self.numbers - by_number.keys()):
-            raise InputError(
-                f"no open question {', '.join(missing)}: it was answered, or its call was cancelled; "
-                "`wardkeep approvals list` shows the open ones"
-            )
+            raise not_open(", ".join(missing))
         return sorted(filter(self._picks, by_number.values()), key=lambda question: int(question.id))
 
     def _picks(self, question: Question) -> bool:
         if self.numbers and question.id not in self.numbers:
             return False
         # A yes to one rule's questions must not be a yes to whatever else one of those calls does.
-        if self.rules and not rules_of(question) <= self.rules:
+        if self.rules and not question.rules <= self.rules:
             return False
         return self.project in (None, question.project) and self.session in ("", question.session)
-
-
-def rules_of(question: Question) -> frozenset[str]:
-    return frozenset(ask.rule for ask in question.asks)

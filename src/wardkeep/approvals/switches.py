@@ -11,6 +11,7 @@ from wardkeep.clock import age
 from wardkeep.store import Store
 from wardkeep.syncing import sync_to_drive
 
+LONGEST_SNOOZE_SECONDS = 86400
 _LOCK_FILE = "locked"
 
 

@@ -36,7 +36,7 @@ def wording(burst: Burst, room: int) -> Wording:
         numbers += " and on"
     notes = [
         f"{fitted(first.because, 200)} {undo_note(first)}".strip(),
-        f"{_standing(burst)} lets the agent's retry through.",
+        _waiting_note(burst),
         f"Rule {fitted(first.rule, 60)} · in {fitted(place(first), 100)} · {numbers}",
     ]
     return Wording(title, _items(burst, room), notes)
@@ -71,11 +71,11 @@ def undo_note(question: Question) -> str:
     return "Undo can take it back." if question.undoable else "Wardkeep cannot undo it."
 
 
-def _standing(burst: Burst) -> str:
+def _waiting_note(burst: Burst) -> str:
     if not burst[0].is_held:
-        return "Refused for now. A yes"
+        return "Refused for now. A yes lets the agent's retry through."
     until = time.localtime(min(question.waits_until for question in burst))
-    return f"Held until {time.strftime('%H:%M:%S', until)}. After that, a yes"
+    return f"Held until {time.strftime('%H:%M:%S', until)}. After that, a yes lets the agent's retry through."
 
 
 def _items(burst: Burst, room: int) -> list[tuple[str, str]]:
@@ -87,6 +87,7 @@ def _items(burst: Burst, room: int) -> list[tuple[str, str]]:
 
 
 def deed(question: Question) -> str:
+    """What the call would do, without the rule's reason for asking."""
     return question.deed or question.reason
 
 

@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import os
 import pkgutil
 import re
 import sys
@@ -96,14 +95,26 @@ def run() -> None:
     except WardkeepError as error:
         print("wardkeep:", visible(str(error), keep="\n"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
-    except BrokenPipeError:
-        os._exit(0)
 
 
 def _with_home_first(arguments: list[str]) -> list[str]:
     """`--home` belongs to every command, wherever it is written."""
-    for index, word in enumerate(arguments[: [*arguments, "--"].index("--")]):
-        if word.partition("=")[0] == "--home":
-            end = index + (1 if "=" in word else 2)
-            return [*arguments[index:end], *arguments[:index], *arguments[end:]]
+    for index, word in enumerate(arguments):
+        if word == "--":
+            break
+        name, equals, _ = word.partition("=")
+        if name != "--home":
+            continue
+        end = index + (1 if equals else 2)
+        if end > len(arguments):  # Once it is moved, it would take the command's name for its folder.
+            raise InputError(context.NO_HOME_GIVEN)
+        if index > 1 and _has_bare_program(arguments):
+            raise InputError("--home could be Wardkeep's or the program's own; write -- before the program")
+        return [*arguments[index:end], *arguments[:index], *arguments[end:]]
     return arguments
+
+
+def _has_bare_program(arguments: list[str]) -> bool:
+    """Whether they end in another program's command line, with no `--` to show where that begins."""
+    is_remote = any(word.partition("=")[0] == "--url" for word in arguments)
+    return arguments[0] in ("run", "proxy") and "--" not in arguments and not is_remote

@@ -4,16 +4,21 @@ from typing import Annotated, Any
 
 import typer
 
+from wardkeep.errors import InputError
 from wardkeep.home import Home
 from wardkeep.ipc.connection import request_once
 from wardkeep.ipc.messages import Operation, Params, Result
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
+NO_HOME_GIVEN = "--home names no folder; give the state folder, or leave the option out"
+
 _chosen: list[str] = []
 
 
 def choose_home(path: str | None) -> None:
+    if path == "":  # As an unset variable leaves it. It must not stand for the person's real state.
+        raise InputError(NO_HOME_GIVEN)
     _chosen[:] = [path] if path else []
 
 

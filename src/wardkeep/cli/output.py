@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from wardkeep.approvals.call_line import call_line as call_line
 from wardkeep.visible import visible
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 Part = str | tuple[str, str]
 """Text, or text with a Rich style."""
 
-DECISION_STYLES = {"allow": "green", "ask": "yellow", "deny": "bold red"}
+_DECISION_STYLES = {"allow": "green", "ask": "yellow", "deny": "bold red"}
 
 
 @cache
@@ -65,7 +64,12 @@ def say_table(rows: Iterable[Sequence[Part]], indent: str = "") -> None:
 
 
 def decision(word: str) -> Part:
-    return f"{word or '-':5}", DECISION_STYLES.get(word, "")
+    return f"{word or '-':5}", _DECISION_STYLES.get(word, "")
+
+
+def diff_line(line: str) -> Part:
+    """A line of a unified diff, coloured by its sign."""
+    return line, {"+": "green", "-": "red"}.get(line[:1], "dim")
 
 
 def local_time(moment: float | str) -> str:

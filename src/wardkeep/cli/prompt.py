@@ -11,7 +11,7 @@ from typing import NamedTuple
 from wardkeep.approvals import presence
 from wardkeep.approvals.bursts import QUIET_SECONDS, Burst, bursts
 from wardkeep.approvals.questions import Answer, Choice, Notice, Question, confirmation
-from wardkeep.approvals.selection import Selection, rules_of
+from wardkeep.approvals.selection import Selection
 from wardkeep.cli.context import request
 from wardkeep.cli.output import console, remark, say, text
 from wardkeep.errors import WardkeepError
@@ -125,6 +125,8 @@ def _drop_typed_ahead() -> None:
 
 
 class _Conversation:
+    """Knows which questions are open and which are on screen, and takes what the person types."""
+
     def __init__(self) -> None:
         self._open: dict[str, Question] = {}
         self._skipped: set[str] = set()
@@ -133,23 +135,21 @@ class _Conversation:
         self._one_by_one: set[str] = set()
 
     def take(self, event: _Event) -> None:
-        why = "the daemon stopped; see `wardkeep approvals list`"
         match event:
             case Shown(question):
                 self._open[question.id] = question
                 self._skipped.discard(question.id)
             case Withdrawn(number, cause):
                 self._open.pop(number, None)
-                why = f"closed: {cause}"
-            case Notice(text):
+                self._move_on_if_closed(f"closed: {cause}")
+            case Notice(notice):
                 say()
-                say((text, "yellow"))
+                say((notice, "yellow"))
             case _Typed(word):
                 self._on_typed(word)
             case _Ended.DAEMON:
                 self._open.clear()
-        if self._current and not any(question.id in self._open for question in self._current):
-            self._make_way(why)
+                self._move_on_if_closed("the daemon stopped; see `wardkeep approvals list`")
 
     def ask_next(self) -> None:
         waiting = [question for question in self._open.values() if question.id not in self._skipped]
@@ -173,7 +173,7 @@ class _Conversation:
         """Other ways to take the questions, by their keys: each with its words and what it would show."""
         first = self._current[0]
         selections = {
-            "r": ("this [r]ule's", Selection(rules=rules_of(first))),
+            "r": ("this [r]ule's", Selection(rules=first.rules)),
             "p": ("this [p]roject's", Selection(project=first.project)),
             "t": ("[t]his session's", Selection(session=first.session)),
         }
@@ -188,6 +188,10 @@ class _Conversation:
         if word in _FOLDER_KEYS and all(question.folders for question in self._current):
             return Answer("session", "terminal", "folder")
         return Answer(_KEYS[word], "terminal") if word in _KEYS else None
+
+    def _move_on_if_closed(self, why: str) -> None:
+        if self._current and not any(question.id in self._open for question in self._current):
+            self._make_way(why)
 
     def _make_way(self, why: str) -> None:
         say()

@@ -1,11 +1,12 @@
 """What `changes`, `undo` and `rewind` share: naming a scope, and showing a restore."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from wardkeep.cli.options import chosen_project
 from wardkeep.cli.output import Part, say
 from wardkeep.cli.timespec import moment
+from wardkeep.errors import InputError
 from wardkeep.globs import is_within
 from wardkeep.home import near_home
 from wardkeep.machine.disk import DISK, slashed
@@ -22,8 +23,10 @@ def project(name: str | None = None) -> str:
     return chosen_project(name) or project_at(_here())
 
 
-def located(paths: Iterable[str]) -> tuple[str, ...]:
-    """A link stands for itself, and not for what it leads to."""
+def located(paths: Sequence[str]) -> tuple[str, ...]:
+    """Each path as an absolute one. A link stands for itself, and not for what it leads to."""
+    if "" in paths:  # As an unset variable leaves it. It must not stand for this whole folder.
+        raise InputError("a path is empty; name a file or a folder, or leave it out")
     parts = (os.path.split(os.path.abspath(_expanded(path))) for path in paths)
     return tuple(as_text(slashed(os.path.join(os.path.realpath(folder), name))) for folder, name in parts)
 
@@ -38,6 +41,7 @@ def seconds_at(text: str) -> float | None:
 
 
 def near(path: str) -> str:
+    """Relative to the current folder if it lies there, and otherwise with `~` for the home folder."""
     here = _here()
     if path != here and is_within(path, here) and here not in ("/", os.path.expanduser("~")):
         return path.removeprefix(f"{here}/")
@@ -45,7 +49,7 @@ def near(path: str) -> str:
 
 
 def show(report: Restoration) -> None:
-    """As a preview, or as done."""
+    """Print what a restore did or, for a dry run, would do."""
     restored, removed, failed = (
         ("restore ", "remove  ", "cannot  ") if report.dry_run else ("restored", "removed ", "failed  ")
     )

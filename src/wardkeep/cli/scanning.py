@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from wardkeep.cli.context import home
-from wardkeep.cli.output import Part, remark, say, say_table
+from wardkeep.cli.output import Part, diff_line, remark, say, say_table
 from wardkeep.cli.progress import progress
 from wardkeep.cli.wiring import wiring_here
 from wardkeep.policy.schema import Profile
@@ -145,7 +145,7 @@ def propose_policy(
         say(("Proposed for ", "bold"), (home().policy, "bold"))
         for line in list(difflib.unified_diff(change.before.splitlines(), change.after.splitlines(), n=1))[2:]:
             if not line.startswith("@@"):
-                say((line, {"+": "green", "-": "red"}.get(line[0], "dim")))
+                say(diff_line(line))
     if change.kept:
         say(f"Left as you have them: {', '.join(change.kept)}.")
     return change

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from wardkeep.cli.context import home
-from wardkeep.cli.output import remark, say, say_table
+from wardkeep.cli.output import diff_line, remark, say, say_table
 from wardkeep.errors import WardkeepError
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _show_difference(edit: "Edit") -> None:
 
     before, after = (mask(decode_text(text or b"")).expandtabs().splitlines() for text in (edit.before, edit.after))
     for line in list(difflib.unified_diff(before, after, lineterm="", n=0))[2:]:
-        say((f"    {line}", {"+": "green", "-": "red"}.get(line[0], "dim")))
+        say("    ", diff_line(line))
 
 
 def show_health(health: "Health", *, limits: bool, is_enforced: bool = True) -> None:

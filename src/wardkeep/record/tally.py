@@ -124,10 +124,11 @@ _NET_CHANGE = {(True, False): "added", (False, False): "modified", (False, True)
 
 
 class Tally(Reader):
-    """Of the calls that were made between two times. By default, of them all."""
+    """Of the calls that were made between two times, or only one session's among them. By default, of them all."""
 
-    def __init__(self, home: Home, since: str = "", until: str = "") -> None:
+    def __init__(self, home: Home, since: str = "", until: str = "", session: str = "") -> None:
         super().__init__(home)
+        self._session = session
         self._period = [span for span in self.spans(since, until) if span]
         self._sources = ""
         """The start of each query. It names the tables of `marks`, with the rows for this period."""
@@ -213,6 +214,7 @@ class Tally(Reader):
         return dict(found)
 
     def _ask(self, query: str, **parameters: object) -> list[Any]:
+        parameters["only_session"] = self._session
         try:
             self._sources = self._sources or self._gather()
             return list(self._rows(f"{self._sources} {query}", parameters))
@@ -231,6 +233,7 @@ class Tally(Reader):
             fresh += _around(span, run)
         in_a_run = " OR ".join(["0", *(f"(block >= {run.start} AND block < {run.stop})" for run in runs)])
         is_kept = f"({in_a_run}) AND block NOT IN ({', '.join(map(str, outdated))})"
+        is_chosen = "session = :only_session" if self._session else "1"
         sources = []
         with database_errors(self._path):
             self._database.execute("PRAGMA temp_store = MEMORY")
@@ -238,8 +241,8 @@ class Tally(Reader):
                 self._database.execute(f"DROP TABLE IF EXISTS temp.fresh_{table}")
                 self._database.execute(f"CREATE TABLE temp.fresh_{table} ({columns})")
                 self._database.executemany(f"INSERT INTO fresh_{table} {marks.ROWS[table]}", map(marks.bounds, fresh))
-                kept = f"SELECT * FROM search.{table} NOT INDEXED WHERE {is_kept}"
-                sources.append(f"{table} AS ({kept} UNION ALL SELECT * FROM fresh_{table})")
+                kept = f"SELECT * FROM search.{table} NOT INDEXED WHERE {is_kept} AND {is_chosen}"
+                sources.append(f"{table} AS ({kept} UNION ALL SELECT * FROM fresh_{table} WHERE {is_chosen})")
         return f"WITH {', '.join(sources)}"
 
     def _outdated_blocks(self, indexed: int) -> list[int]:

@@ -17,6 +17,8 @@ class Scope(Struct, frozen=True, kw_only=True):
     turn: str = ""
     call: str = ""
     since: float | None = None
+    until: float | None = None
+    """Only for a list of changes."""
     paths: tuple[str, ...] = ()
 
 

@@ -31,6 +31,8 @@ class Selection(NamedTuple):
         scope = self.scope
         if (scope.since is not None and change.time < scope.since) or change.number <= self.start:
             return False
+        if scope.until is not None and change.time > scope.until:
+            return False
         return not scope.paths or is_in_any(change.path, scope.paths)
 
     def own(self, history: History) -> list[Change]:

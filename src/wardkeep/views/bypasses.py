@@ -14,12 +14,12 @@ from wardkeep.views.projects import project_at
 
 
 class Bypasses:
-    def __init__(self, record: Log, since: str, until: str) -> None:
+    def __init__(self, record: Log, since: str, until: str, only: LoggedSession | None = None) -> None:
         self.by_project: dict[str, list[PastCall]] = {}
         """Oldest first."""
         self.problems: list[str] = []
         """Why a transcript could not be read, which must not pass for "nothing got by"."""
-        found = list(self._read(since, until))
+        found = [one for one in self._read(since, until) if not only or _is_of(only, one)]
         if not found:
             return
         # A hook fires after its call is in the transcript, so the record is read past the end of the period.
@@ -48,6 +48,13 @@ class Bypasses:
                     yield transcript
         except InputError as error:
             self.problems.append(str(error))
+
+
+def _is_of(session: LoggedSession, transcript: Transcript) -> bool:
+    """A session that came only through proxies has no conversation to tell its transcript by."""
+    if session.conversation:
+        return any(call.conversation == session.conversation for call in transcript.calls)
+    return _may_be_of(session, transcript)
 
 
 def _may_be_of(session: LoggedSession, transcript: Transcript) -> bool:

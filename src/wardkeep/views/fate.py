@@ -1,15 +1,12 @@
 """What became of a call, in words. Every view takes them from here, so none says more than the record shows."""
 
-import contextlib
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from wardkeep.approvals.call_line import call_line, shell_command
 from wardkeep.approvals.questions import Question
-from wardkeep.approvals.queue import stored_questions
-from wardkeep.home import Home, near_home
+from wardkeep.home import near_home
 from wardkeep.record.log import LoggedCall
-from wardkeep.store import Store
 from wardkeep.visible import shortened
 
 Tone = Literal["quiet", "allow", "ask", "deny"]
@@ -33,11 +30,6 @@ class Fate(NamedTuple):
     """For a badge. Empty if nobody objected."""
     decided: str = ""
     """Who or what let it through or stopped it, where that was more than a rule."""
-
-
-def open_questions(home: Home) -> dict[str, Question]:
-    with contextlib.closing(Store(home.state, write=False)) as store:
-        return dict(stored_questions(store))
 
 
 def question_of(call: LoggedCall, questions: OpenQuestions) -> Question | None:

@@ -32,7 +32,7 @@ def here_and_now(home: Home, project: str, status: DaemonStatus) -> Here:
         note = standing.observing_note(policy)
         takes_snapshots = policy.settings.undo.snapshots
     except InputError as error:
-        note = f"{error}. Every call is refused until that is mended."
+        note = standing.bad_policy_note(error)
     guarding = standing.guarding_in(home, project)
     why_not = _why_unprotected(project, status, guarding, takes_snapshots)
     return Here(

@@ -43,6 +43,12 @@ def project_at(folder: str) -> str:
     return roots[0] if roots else ""
 
 
+def sessions_in(home: Home, project: str) -> frozenset[str]:
+    """The ids of a project's sessions."""
+    with Tally(home) as tally:
+        return frozenset(session.id for session in tally.sessions(project=project))
+
+
 def is_in_project(folder: str, project: str) -> bool:
     """With no project, every folder is."""
     return not project or is_within(DISK.real_path(folder or "/"), project)

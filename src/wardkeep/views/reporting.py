@@ -12,19 +12,21 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from wardkeep.approvals.away import LONGEST_SECONDS
+from wardkeep.approvals.queue import open_questions
+from wardkeep.errors import InputError
 from wardkeep.home import Home
 from wardkeep.ipc.status import PaidResource
 from wardkeep.quantities import counted
 from wardkeep.record.events import seconds_of, timestamp
 from wardkeep.record.log import Filter, Log, LoggedCall
 from wardkeep.record.marks import Mark
-from wardkeep.record.tally import ChangedPaths, LoggedProject, Tally
+from wardkeep.record.tally import ChangedPaths, LoggedProject, LoggedSession, Tally
 from wardkeep.store import Store
 from wardkeep.views import report_items as items
 from wardkeep.views.bypasses import Bypasses
 from wardkeep.views.changed_files import name_of, without_git_state
 from wardkeep.views.controls import controls_about
-from wardkeep.views.fate import OpenQuestions, open_questions
+from wardkeep.views.fate import OpenQuestions
 from wardkeep.views.projects import project_at, project_name
 from wardkeep.views.report import Item, ProjectReport, Report, Section
 from wardkeep.views.report_gaps import Gaps
@@ -46,13 +48,28 @@ class Wanted(NamedTuple):
     """How many items a section lists."""
     says_it_once: bool = False
     """Whether a refused call whose question still waits is listed only as waiting. That suits a person."""
+    session: str = ""
+    """By any name that `--session` takes."""
 
 
 def report_on(home: Home, wanted: Wanted) -> Report:
+    session = _session_in(home, wanted)
+    if session:
+        wanted = wanted._replace(since=wanted.since or session.started, project=session.project, session=session.id)
     with Log(home) as record:
         wanted = wanted._replace(since=wanted.since or _usual_start(record, wanted.until))
-        with Tally(home, wanted.since, wanted.until) as tally:
-            return _Reporter(record, tally, wanted).report()
+        with Tally(home, wanted.since, wanted.until, wanted.session) as tally:
+            return _Reporter(record, tally, wanted, session).report()
+
+
+def _session_in(home: Home, wanted: Wanted) -> LoggedSession | None:
+    if not wanted.session:
+        return None
+    with Tally(home) as tally:
+        [session] = tally.sessions(session=tally.session_named(wanted.session, wanted.project or None))
+    if wanted.project not in ("", session.project):
+        raise InputError(f'session "{wanted.session}" did not work in that project; leave --project out')
+    return session
 
 
 def _usual_start(record: Log, until: str) -> str:
@@ -67,19 +84,22 @@ def _usual_start(record: Log, until: str) -> str:
 
 
 class _Reporter:
-    def __init__(self, record: Log, tally: Tally, wanted: Wanted) -> None:
+    def __init__(self, record: Log, tally: Tally, wanted: Wanted, session: LoggedSession | None) -> None:
         self._record = record
         self._tally = tally
         self._wanted = wanted
         self._since = ("--since", wanted.since.replace(":00.000Z", "Z"))
-        self._period = (*self._since, "--until", wanted.until) if wanted.until else self._since
+        self._session = ["--session", wanted.session] if wanted.session else []
+        until = ["--until", wanted.until] if wanted.until else []
+        self._options = [*self._since, *until, *self._session]
+        """They make another command choose the same calls as this report."""
         self._questions = open_questions(record.home)
         self._gaps = Gaps(record.home)
         # Each of these is by project.
         self._logged = {one.project: one for one in tally.projects() if wanted.project in ("", one.project)}
         self._marked = tally.marked_calls()
         self._changes = tally.changes_by_project(record.undone)
-        self._bypasses = Bypasses(record, wanted.since, wanted.until)
+        self._bypasses = Bypasses(record, wanted.since, wanted.until, session)
         self._sessions = self._latest_sessions()
         oldest_first = sorted(self._questions.values(), key=lambda question: int(question.id))
         self._waiting = self._by_project((items.waiting(one), one.project or one.cwd) for one in oldest_first)
@@ -100,7 +120,8 @@ class _Reporter:
 
     def _project(self, folder: str) -> ProjectReport:
         logged = self._logged.get(folder) or LoggedProject(project=folder)
-        sessions = line("sessions", *self._period, project=folder)
+        sessions = line("sessions", *self._options, project=folder)
+        answering = line("approvals", "list", *self._session, project=folder)
         return ProjectReport(
             **asdict(logged),
             name=project_name(folder),
@@ -108,7 +129,7 @@ class _Reporter:
             unguarded=self._unguarded(folder),
             harms=self._calls(folder, Mark.SURPRISING, items.harm),
             paid=self._listed(self._paid.get(folder, []), line("status")),
-            waiting=self._listed(self._waiting.get(folder, []), line("approvals", "list", project=folder)),
+            waiting=self._listed(self._waiting.get(folder, []), answering),
             refused=self._refused(folder),
             far_reaching=self._calls(folder, Mark.FAR_REACHING, items.far_reaching),
             background=self._calls(folder, Mark.BACKGROUND, items.call_item),
@@ -131,7 +152,7 @@ class _Reporter:
 
     def _calls(self, folder: str, mark: Mark, describe: Describe) -> Section:
         numbers = self._numbers(folder, mark)
-        everything = line("report", *self._period, "-n", str(max(1, len(numbers))), project=folder)
+        everything = line("report", *self._options, "-n", str(max(1, len(numbers))), project=folder)
         return Section(len(numbers), self._described(numbers, describe), everything)
 
     def _refused(self, folder: str) -> Section:
@@ -144,7 +165,7 @@ class _Reporter:
             if waiting:
                 numbers = [seq for seq in numbers if seq not in waiting]
                 summary = f"{len(numbers):,}, besides {len(waiting):,} still waiting"
-        everything = line("log", *self._period, "--verdict", "deny", project=folder)
+        everything = line("log", *self._options, "--verdict", "deny", project=folder)
         return Section(len(numbers), self._described(numbers, items.refusal), everything, summary)
 
     def _unguarded(self, folder: str) -> Section:
@@ -174,7 +195,7 @@ class _Reporter:
             if one.change == "deleted":
                 command = line("undo", one.path)
             else:
-                command = line("changes", one.path, "--diff", *self._since, project=folder)
+                command = line("changes", one.path, "--diff", *self._options, project=folder)
             session, call = self._record.caller_at(one.seq)
             name = name_of(one.path, [folder])
             found.append(
@@ -183,13 +204,14 @@ class _Reporter:
         parts = [f"{len(alike):,} {word}" for word, alike in by_change.items() if alike]
         if changed.unnamed:
             parts.append(f"{changed.unnamed:,} more that the record does not name")
-        everything = line("changes", *self._since, project=folder)
+        everything = line("changes", *self._options, project=folder)
         return Section(len(in_order) + changed.unnamed, found, everything, ", ".join(parts))
 
     def _controls(self) -> Section:
         wanted = self._wanted
-        events = list(controls_about(self._record, Filter(wanted.since, wanted.until, project=wanted.project)))
-        command = line("log", "--all", *self._period, project=wanted.project)
+        chosen = Filter(wanted.since, wanted.until, wanted.session, project=wanted.project)
+        events = list(controls_about(self._record, chosen))
+        command = line("log", "--all", *self._options, project=wanted.project)
         return Section(len(events), [items.control(one, command) for one in reversed(events[-wanted.most :])], command)
 
     def _latest_sessions(self) -> dict[str, list[Item]]:
@@ -210,6 +232,8 @@ class _Reporter:
         """Each item comes with a folder, which stands in if the record no longer has its call."""
         grouped = defaultdict[str, list[Item]](list)
         for item, folder in found:
+            if self._wanted.session not in ("", item.session):
+                continue
             call = self._call_named(item.call)
             grouped[call.project if call and call.tool else project_at(folder or "/")].append(item)
         return grouped

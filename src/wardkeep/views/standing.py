@@ -5,7 +5,7 @@ import os
 
 from msgspec import Struct
 
-from wardkeep.approvals.away import Absences
+from wardkeep.approvals.away import current_absences
 from wardkeep.approvals.switches import Switches
 from wardkeep.clients import health
 from wardkeep.clients.wiring import Wiring
@@ -45,7 +45,7 @@ class Guarding(Struct, kw_only=True):
 
     @property
     def alarms(self) -> list[str]:
-        """What no view may keep quiet about."""
+        """The warnings that every view must show."""
         broken = [_in_words(lapse) for lapse in self.lapses if lapse.was_wired]
         if not self.guards_nothing:
             return broken
@@ -86,10 +86,8 @@ def policy_in(home: Home, project: str) -> Policy:
 
 
 def absences_in(home: Home, project: str) -> list[str]:
-    """In words. With no project, all of them."""
-    with contextlib.closing(Store(home.state, write=False)) as store:
-        current = Absences(store).current()
-    return [str(away) for away in current if not project or away.covers(project)]
+    """Each `wardkeep away` that holds in a project, in words. With no project, all of them."""
+    return [str(away) for away in current_absences(home) if not project or away.covers(project)]
 
 
 def switch_note(home: Home) -> str:
@@ -101,6 +99,10 @@ def switch_note(home: Home) -> str:
     if switches.snooze_left:
         return f"Snoozed: whatever would be asked about is allowed for another {spell_duration(switches.snooze_left)}."
     return ""
+
+
+def bad_policy_note(error: InputError) -> str:
+    return f"{error}. Every call is refused until that is mended."
 
 
 def observing_note(policy: Policy) -> str:

@@ -35,10 +35,13 @@ class Access:
         self._tokens: set[bytes] = set()
 
     def new_link(self) -> str:
-        self._codes[_hashed(code := secrets.token_urlsafe(24))] = time.time() + LINK_SECONDS
+        code = secrets.token_urlsafe(24)
+        self._codes[_hashed(code)] = time.time() + LINK_SECONDS
         return f"{self.address}/#code={code}"
 
     def around(self, app: ASGIApp) -> ASGIApp:
+        """`app`, with every request checked first, and the security headers on every response."""
+
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
             async def send_with_headers(message: Message) -> None:
                 if message["type"] == "http.response.start":
@@ -50,23 +53,31 @@ class Access:
         return guarded
 
     def _own_response(self, scope: Scope) -> Response | None:
+        """A refusal, or the reply to a sign-in. None if the request may go on to the app."""
         headers = Headers(scope=scope)
-        own_origin, credential = f"http://{headers.get('host')}", headers.get("authorization", "")
-        if headers.get("host") not in self._hosts:
+        host, origin = headers.get("host"), headers.get("origin")
+        if host not in self._hosts:
             return _refusal(403, f"the dashboard answers only as {self._hosts[0]}")
         # A browser leaves the origin out of a page's own GET, and of nothing else.
-        if headers.get("origin", own_origin if scope["method"] == "GET" else None) != own_origin:
+        is_own_get = origin is None and scope["method"] == "GET"
+        if not (is_own_get or origin == f"http://{host}"):
             return _refusal(403, "the request comes from another page than the dashboard")
-        presented = _hashed(credential.removeprefix("Bearer "))
+        presented = _hashed(headers.get("authorization", "").removeprefix("Bearer "))
         if (scope["method"], scope["path"]) == ("POST", "/api/sign-in"):
-            if not 0 <= self._codes.pop(presented, 0) - time.time() <= LINK_SECONDS:
-                return _refusal(401, "that link was already used, or is older than ten minutes")
-            self._tokens.add(_hashed(token := secrets.token_urlsafe(32)))
-            return JSONResponse({"token": token})
+            return self._sign_in(presented)
         # The page's own files hold no data, and must load before anyone can sign in.
         if presented in self._tokens or scope["path"] == "/" or scope["path"].startswith("/static/"):
             return None
         return _refusal(401, "this tab is not signed in")
+
+    def _sign_in(self, hashed_code: bytes) -> Response:
+        seconds_left = self._codes.pop(hashed_code, 0) - time.time()
+        # More than a link's whole life is left only if the clock was set back.
+        if not 0 <= seconds_left <= LINK_SECONDS:
+            return _refusal(401, "that link was already used, or is older than ten minutes")
+        token = secrets.token_urlsafe(32)
+        self._tokens.add(_hashed(token))
+        return JSONResponse({"token": token})
 
 
 def _hashed(secret: str) -> bytes:

@@ -1,10 +1,11 @@
-"""What every view must say: that no client is guarded, or that one no longer is."""
+"""The warnings above every view: a client is not guarded, the policy stops nothing or all, or the disk is full."""
 
 import time
 from typing import Any
 
 from wardkeep.errors import InputError
 from wardkeep.home import Home
+from wardkeep.record.room import lack_of_room
 from wardkeep.views import standing
 
 _FRESH_SECONDS = 5
@@ -21,8 +22,9 @@ class Alarms:
     def state(self) -> dict[str, Any]:
         if not self._state or time.monotonic() - self._read_at > _FRESH_SECONDS:
             guarding = standing.guarding_in(self._home, "")
-            alarms = list(filter(None, (*guarding.alarms, self._about_the_policy())))
-            self._state = {"alarms": alarms, "guards_nothing": guarding.guards_nothing}
+            full = lack_of_room(self._home)
+            alarms = list(filter(None, (full, *guarding.alarms, self._about_the_policy())))
+            self._state = {"alarms": alarms, "guards_nothing": guarding.guards_nothing, "is_disk_full": bool(full)}
             self._read_at = time.monotonic()
         return self._state
 
@@ -30,4 +32,4 @@ class Alarms:
         try:
             return standing.observing_note(standing.policy_in(self._home, ""))
         except InputError as error:
-            return f"{error}. Every call is refused until that is mended."
+            return standing.bad_policy_note(error)

@@ -87,16 +87,16 @@ def review(home: Home, draft: Draft) -> dict[str, Any]:
         return {"valid": False, "findings": [_finding(home, error)]}
     after = asyncio.run(_verdicts(rehearsal, recent))
     before = asyncio.run(_verdicts(Rehearsal(home, remembers=False), recent))
-    changes = [
-        {"line": in_brief(call), "before": was, "after": new.decision, "rule": new.rule}
-        for call, old, new in zip(recent, before, after, strict=True)
-        if new and new.decision != (was := old.decision if old else call.first_decision)
-    ]
+    changes = []
+    for call, old, new in zip(recent, before, after, strict=True):
+        was = old.decision if old else call.first_decision
+        if new and new.decision != was:
+            changes.append({"line": in_brief(call), "before": was, "after": new.decision, "rule": new.rule})
     return {
         "valid": True,
         "findings": [_finding(home, finding) for finding in findings],
         "profile": policy.profile,
-        "calls": len(recent),
+        "calls": len(recent) - after.count(None),
         "changed": len(changes),
         "changes": changes[::-1][:_MOST_CHANGES],
         "frequent": list(_frequent(home, draft.text, list(zip(recent, after, strict=True)))),
@@ -131,6 +131,8 @@ def _finding(home: Home, error: InputError) -> dict[str, Any]:
 
 
 async def _verdicts(rehearsal: Rehearsal, calls: list[LoggedCall]) -> list[Verdict | None]:
+    """None for a call that cannot be judged again, as when its details are erased."""
+
     async def verdict(call: LoggedCall) -> Verdict | None:
         try:
             return await rehearsal.rejudge(call)
@@ -141,12 +143,15 @@ async def _verdicts(rehearsal: Rehearsal, calls: list[LoggedCall]) -> list[Verdi
 
 
 def _frequent(home: Home, text: str, judged: list[tuple[LoggedCall, Verdict | None]]) -> Iterator[dict[str, Any]]:
+    """The questions that came more than once, each with an edit that would end it."""
     asked: dict[str, list[tuple[LoggedCall, Verdict]]] = {}
     for call, verdict in judged:
         # Only what reached a person counts: a grant or a snooze has already ended the others.
         if call.question and verdict and verdict.decision == "ask":
             rules = [ask.effect and narrow_rule(call, ask.effect) for ask in verdict.asks]
-            asked.setdefault(repr(rules) if all(rules) else in_brief(call), []).append((call, verdict))
+            # Calls are alike if the same rules would end their questions.
+            likeness = repr(rules) if all(rules) else in_brief(call)
+            asked.setdefault(likeness, []).append((call, verdict))
     repeated = (like for like in asked.values() if len(like) > 1)
     for like in sorted(repeated, key=len, reverse=True)[:_MOST_FREQUENT]:
         call, verdict = like[-1]
@@ -158,7 +163,8 @@ def _frequent(home: Home, text: str, judged: list[tuple[LoggedCall, Verdict | No
 def _remedy(home: Home, text: str, call: LoggedCall, verdict: Verdict) -> dict[str, Verbatim]:
     """Empty unless the edit is shown to end the question: a team's rule or a limit may go on asking."""
     asking = {ask.rule for ask in verdict.asks}
-    rules = {written(rule): rule for ask in verdict.asks if ask.effect and (rule := narrow_rule(call, ask.effect))}
+    proposed = [narrow_rule(call, ask.effect) for ask in verdict.asks if ask.effect]
+    rules = {written(rule): rule for rule in proposed if rule}
     with contextlib.suppress(InputError):
         own = [place for place, rule in enumerate(Source(text, _NAME, "personal").file.rules) if rule.id in asking]
         for rule in rules.values():

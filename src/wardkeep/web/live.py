@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Callable
-from itertools import takewhile
 from threading import Thread
 from typing import Any
 
@@ -26,8 +25,11 @@ from wardkeep.web.shown import shown
 _TICK_SECONDS = 1.0
 
 
-async def snapshots(home: Home, noticed: bool, closing: Callable[[], bool]) -> AsyncIterator[bytes]:
-    """A line of JSON each second, and at once when a question comes or goes."""
+async def states(home: Home, noticed: bool, closing: Callable[[], bool]) -> AsyncIterator[bytes]:
+    """A line of JSON each second, and at once when a question comes or goes.
+
+    `noticed` says whether the person would notice a question in this tab.
+    """
     news, loop = asyncio.Event(), asyncio.get_running_loop()
     watch = _Watch(home, noticed, lambda: loop.call_soon_threadsafe(news.set))
     alarms = Alarms(home)
@@ -35,7 +37,7 @@ async def snapshots(home: Home, noticed: bool, closing: Callable[[], bool]) -> A
         while not closing():
             news.clear()
             await asyncio.to_thread(watch.renew)
-            yield await asyncio.to_thread(_snapshot, home, alarms, watch.new_notices())
+            yield await asyncio.to_thread(_state, home, alarms, watch.new_notices())
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(news.wait(), _TICK_SECONDS)
     finally:
@@ -43,7 +45,7 @@ async def snapshots(home: Home, noticed: bool, closing: Callable[[], bool]) -> A
 
 
 class _Watch:
-    """A tab's place among the daemon's channels. It ends with the tab."""
+    """A tab's connection to the daemon, which then counts the tab as a way to reach the person."""
 
     def __init__(self, home: Home, noticed: bool, wake: Callable[[], object]) -> None:
         self._home = home
@@ -54,6 +56,7 @@ class _Watch:
         self._notices: list[str] = []
 
     def renew(self) -> None:
+        """Connect if there is a daemon by now. If not, leave word for the next one that a tab is waiting."""
         with contextlib.suppress(WardkeepError):
             # Not `connect`: an open tab must not undo a `wardkeep stop`.
             if not self._connection and (connection := connect_if_running(self._home)):
@@ -75,14 +78,16 @@ class _Watch:
 
     def _listen(self, connection: Connection) -> None:
         with contextlib.suppress(OSError), connection:
-            for event in takewhile(lambda _: not self._ended, controls.watch(connection, noticed=self._noticed)):
+            for event in controls.watch(connection, noticed=self._noticed):
+                if self._ended:
+                    break
                 if isinstance(event, Notice):
                     self._notices.append(event.notice)
                 self._wake()
         self._connection = None
 
 
-def _snapshot(home: Home, alarms: Alarms, notices: list[str]) -> bytes:
+def _state(home: Home, alarms: Alarms, notices: list[str]) -> bytes:
     try:
         with contextlib.closing(Store(home.state, write=False)) as store, Reader(home) as record:
             switches = Switches(store)

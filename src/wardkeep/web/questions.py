@@ -1,26 +1,22 @@
 """The open questions as the page shows them, and what a person does about them there."""
 
 import re
-from collections.abc import Collection
 from typing import Any
 
 from msgspec import Struct
 
-from wardkeep.approvals.away import LONGEST_SECONDS, Absences, Cap, Leaving
-from wardkeep.approvals.bursts import Burst, bursts
+from wardkeep.approvals.away import Absences, Cap, Leaving, length_of_absence
+from wardkeep.approvals.bursts import Burst, bursts, most_pressing_first
 from wardkeep.approvals.questions import Answer, Choice, Question, Width
 from wardkeep.approvals.queue import stored_questions
-from wardkeep.approvals.selection import rules_of
 from wardkeep.approvals.wording import deed, whole_call
-from wardkeep.errors import InputError
 from wardkeep.home import Home, near_home
 from wardkeep.ipc import controls
 from wardkeep.ipc.connection import request_once
-from wardkeep.quantities import seconds, spell_duration
 from wardkeep.store import Store
 from wardkeep.views.projects import project_named
 from wardkeep.visible import shortened
-from wardkeep.web.shown import fields
+from wardkeep.web.shown import Verbatim, fields
 
 _MOST_ON_PAGE = 500
 _MOST_LOSSES = 50
@@ -48,13 +44,12 @@ def answer(home: Home, answering: Answering) -> None:
 
 
 def go_away(home: Home, going: GoingAway) -> None:
-    project = project_named(home, going.project) if going.project else None
     if going.duration == "off":
-        request_once(home, controls.COME_BACK, project)
+        # The page sends the folder as it was stored. It may be gone by now, and so is not looked up.
+        request_once(home, controls.COME_BACK, going.project or None)
         return
-    length = seconds(going.duration)
-    if not 0 < length <= LONGEST_SECONDS:
-        raise InputError(f"away lasts from a moment up to {spell_duration(LONGEST_SECONDS)}")
+    project = project_named(home, going.project) if going.project else None
+    length = length_of_absence(going.duration)
     cap = Cap.read(going.cap) if going.cap else None
     request_once(home, controls.GO_AWAY, Leaving(seconds=length, project=project, cap=cap))
 
@@ -62,16 +57,13 @@ def go_away(home: Home, going: GoingAway) -> None:
 def state(store: Store) -> dict[str, Any]:
     """The counts are of all the questions, even where the page is given only the first."""
     questions = stored_questions(store).values()
+    on_page = most_pressing_first(questions)[:_MOST_ON_PAGE]
     return {
-        "bursts": [_burst(burst) for burst in bursts(_first(questions), _MOST_ON_PAGE)],
+        "bursts": [_burst(burst) for burst in bursts(on_page, _MOST_ON_PAGE)],
         "waiting": len(questions),
         "held": sum(question.is_held for question in questions),
-        "away": [{"project": away.project or "", "words": str(away)} for away in Absences(store).current()],
+        "away": [{"project": Verbatim(away.project or ""), "words": str(away)} for away in Absences(store).current()],
     }
-
-
-def _first(questions: Collection[Question]) -> list[Question]:
-    return sorted(questions, key=lambda question: (not question.is_held, int(question.id)))[:_MOST_ON_PAGE]
 
 
 def _burst(burst: Burst) -> dict[str, Any]:
@@ -79,7 +71,7 @@ def _burst(burst: Burst) -> dict[str, Any]:
     losses = (ask.effect.loss for question in burst for ask in question.asks if ask.effect and ask.effect.loss)
     lost = list(dict.fromkeys(name for loss in losses for name in (*loss.only_copies, *loss.refs)))
     return {name: getattr(first, name) for name in ("client", "session", "server", "tool", "undoable", "is_held")} | {
-        "rule": ", ".join(sorted(rules_of(first))),
+        "rule": ", ".join(sorted(first.rules)),
         "project": near_home(first.project),
         "because": first.because,
         "asked_at": soonest.asked_at,

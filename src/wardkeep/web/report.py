@@ -13,19 +13,20 @@ from wardkeep.record.tally import Tally
 from wardkeep.views.report import TITLES, ProjectReport, Section, sections_of
 from wardkeep.views.reporting import Wanted, report_on
 from wardkeep.web.activity import project_choices
+from wardkeep.web.shown import Verbatim
 
 _MOST_ITEMS = 10
 
 
-class Choice(Struct):
+class Extent(Struct):
     project: str = ""
     within: Duration = "0"
 
 
-def report(home: Home, choice: Choice) -> dict[str, Any]:
-    length = seconds(choice.within)
+def report(home: Home, extent: Extent) -> dict[str, Any]:
+    length = seconds(extent.within)
     since = timestamp(max(0, time.time() - length) // 60 * 60) if length else ""
-    found = report_on(home, Wanted(since, project=choice.project, most=_MOST_ITEMS, says_it_once=True))
+    found = report_on(home, Wanted(since, project=extent.project, most=_MOST_ITEMS, says_it_once=True))
     with Tally(home) as tally:
         known = project_choices(tally)
     return {
@@ -41,7 +42,7 @@ def report(home: Home, choice: Choice) -> dict[str, Any]:
 def _project(project: ProjectReport) -> dict[str, Any]:
     return {
         "name": project.name,
-        "project": project.project,
+        "project": Verbatim(project.project),
         "folder": near_home(project.project),
         "summary": project.summary,
         "sections": [_section(name, section) for name, section in sections_of(project)],

@@ -14,12 +14,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from wardkeep.daemon.status import read_status
+from wardkeep.approvals.switches import LONGEST_SNOOZE_SECONDS
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.evidence import anchors, bundle
 from wardkeep.home import Home
 from wardkeep.ipc import controls
 from wardkeep.ipc.connection import request_once
+from wardkeep.views.projects import sessions_in
 from wardkeep.web import activity, changes, drafts, health, live, questions, report
 from wardkeep.web.shown import shown
 
@@ -32,15 +33,13 @@ _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".
 
 class _Exporting(Struct):
     session: str = ""
+    project: str = ""
 
 
 def application(home: Home, closing: Callable[[], bool]) -> Starlette:
-    def overview(home: Home, _: None) -> object:
-        return msgspec.to_builtins(read_status(home)) | {"channels": health.channels(home)}
-
     def stream(request: Request) -> Response:
         noticed = request.query_params.get("noticed") == "true"
-        return StreamingResponse(live.snapshots(home, noticed, closing), media_type="application/x-ndjson")
+        return StreamingResponse(live.states(home, noticed, closing), media_type="application/x-ndjson")
 
     reads: dict[str, Handler] = {
         "sessions": activity.sessions,
@@ -53,7 +52,7 @@ def application(home: Home, closing: Callable[[], bool]) -> Starlette:
         "policy": drafts.saved,
         "grants": health.grants,
         "clients": health.clients,
-        "status": overview,
+        "status": health.status,
     }
     acts: dict[str, Handler] = {
         "answer": questions.answer,
@@ -96,10 +95,11 @@ def _route(home: Home, method: str, name: str, handler: Handler) -> Route:
     async def endpoint(request: Request) -> Response:
         try:
             given = dict(request.query_params) if method == "GET" else msgspec.json.decode(await request.body())
-            return await asyncio.to_thread(respond, shape and msgspec.convert(given, shape, strict=False))
+            params = None if shape is None else msgspec.convert(given, shape, strict=False)
+            return await asyncio.to_thread(respond, params)
         except (msgspec.MsgspecError, WardkeepError) as error:
-            ours = isinstance(error, InputError | msgspec.MsgspecError)
-            return JSONResponse({"error": shown(str(error))}, 400 if ours else 503)
+            is_bad_request = isinstance(error, InputError | msgspec.MsgspecError)
+            return JSONResponse({"error": shown(str(error))}, 400 if is_bad_request else 503)
 
     return Route(f"/api/{name}", endpoint, methods=[method])
 
@@ -112,7 +112,7 @@ def _lock(home: Home, locked: bool) -> None:
     request_once(home, controls.LOCK if locked else controls.UNLOCK, None)
 
 
-def _snooze(home: Home, seconds: Annotated[float, Meta(ge=0, le=86400)]) -> None:
+def _snooze(home: Home, seconds: Annotated[float, Meta(ge=0, le=LONGEST_SNOOZE_SECONDS)]) -> None:
     request_once(home, controls.SNOOZE, seconds)
 
 
@@ -126,6 +126,7 @@ def _verifier(_: Home, __: None) -> Response:
 
 
 def _export(home: Home, exporting: _Exporting) -> Response:
-    pieces = bundle.stream(home, bundle.Selection(session=exporting.session))
+    among = sessions_in(home, exporting.project) if exporting.project else None
+    pieces = bundle.stream(home, bundle.Selection(session=exporting.session, among=among))
     # The first piece is made now, while a failure can still be told.
     return StreamingResponse(itertools.chain([next(pieces)], pieces), media_type="application/json")

@@ -23,7 +23,8 @@ class Dashboard:
             raise InputError(f"port {port}: {os.strerror(error.errno or 0)}; choose another, or none") from error
         # Accepted connections inherit it. Without it, each reply's body waits 40 ms behind its headers.
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.access = Access(port := self._listener.getsockname()[1])
+        port = self._listener.getsockname()[1]
+        self.access = Access(port)
         self._forwarder = home.file("keys", f"dashboard-{port}.html")
         app = self.access.around(application(home, lambda: self._server.should_exit))
         config = uvicorn.Config(

@@ -12,7 +12,7 @@ _BLANK_LINES = re.compile(r"\n(?: *\n){2,}")
 
 
 class Verbatim(str):
-    """The person's own file, which must come back as it went."""
+    """Text that the page sends back, and so must get unchanged: the person's policy, or a project's folder."""
 
 
 class Lines(str):
@@ -20,6 +20,7 @@ class Lines(str):
 
 
 def shown(value: Any) -> Any:
+    """`value` as plain JSON data, with the hidden characters of every string spelled out."""
     match value:
         case Verbatim():
             return str(value)
@@ -38,7 +39,8 @@ def shown(value: Any) -> Any:
 
 def fields(arguments: Any) -> list[tuple[str, Lines]]:
     """A call's arguments as names and text."""
-    return [
-        (name, Lines(value if isinstance(value, str) else msgspec.json.format(msgspec.json.encode(value)).decode()))
-        for name, value in (arguments or {}).items()
-    ]
+    return [(name, Lines(_as_text(value))) for name, value in (arguments or {}).items()]
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else msgspec.json.format(msgspec.json.encode(value)).decode()

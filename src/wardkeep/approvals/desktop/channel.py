@@ -8,7 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable
 
-from wardkeep.approvals.bursts import Backlog, Burst, bursts
+from wardkeep.approvals.bursts import Backlog, Burst
 from wardkeep.approvals.desktop import dialogs
 from wardkeep.approvals.desktop.screens import Screen, is_there, screen_of
 from wardkeep.approvals.questions import Answer, Answerer, Choice, Closure, Notice, Question
@@ -51,11 +51,7 @@ class Desktop:
         if question.id in self._showing:
             self._showing[question.id] = question
             return
-        # A caller with no screen, such as a scheduled job, is asked about where the person was last.
-        screen = screen_of(question.pid)
-        if screen is None:
-            screen = self._last_screen
-        self._last_screen = screen
+        screen = self._last_screen = self._screen_for(question.pid)
         if screen is not None and is_there(screen):
             self._screens[question.session] = screen
             self._backlog.add(question)
@@ -67,9 +63,7 @@ class Desktop:
         self._news.set()
 
     def tell(self, notice: Notice) -> None:
-        screen = screen_of(notice.pid)
-        if screen is None:
-            screen = self._last_screen
+        screen = self._screen_for(notice.pid)
         if self._is_on() and screen is not None and dialogs.installed() and not self._notices.full():
             self._notices.put_nowait((fitted(notice.notice, _ROOM), screen))
 
@@ -77,6 +71,11 @@ class Desktop:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._ask_each())
             tasks.create_task(self._tell_each())
+
+    def _screen_for(self, pid: int) -> Screen | None:
+        """A caller with no screen, such as a scheduled job, gets the one on which the person was last asked."""
+        screen = screen_of(pid)
+        return self._last_screen if screen is None else screen
 
     async def _tell_each(self) -> None:
         while True:
@@ -94,7 +93,7 @@ class Desktop:
         while True:
             await self._backlog.gather()
             self._backlog.discard([one for one in self._backlog.questions.values() if not one.is_held])
-            for burst in bursts(self._backlog.questions.values())[:1]:
+            if burst := self._backlog.first_burst():
                 self._backlog.discard(burst)
                 await self._ask(burst, self._screens[burst[0].session])
             if not self._backlog.questions:

@@ -16,6 +16,8 @@ from wardkeep.approvals.questions import Choice
 BUTTONS: dict[str, Choice] = {"Deny": "deny", "Allow Once": "once", "Allow Session": "session", "Always": "always"}
 TITLE = "Wardkeep"
 _COLUMNS = 92
+# In a locale that is not UTF-8, zenity rejects any other text than ASCII.
+_UTF8 = {"LC_ALL": "C.UTF-8"}
 
 # `display dialog` takes three buttons at most.
 _APPLESCRIPT = f"""on run arguments
@@ -66,20 +68,15 @@ class Invocation(NamedTuple):
 def _zenity(text: str) -> Invocation:
     # Deny is the OK button. As Cancel, it could not be told from a failure to open the screen.
     extra = [f"--extra-button={label}" for label in BUTTONS if label != "Deny"]
-    plain = ["--no-markup", "--no-wrap", f"--text={_wrapped(text)}"]
-    # In a locale that is not UTF-8, zenity rejects any other text than ASCII.
-    return Invocation(
-        ["--warning", f"--title={TITLE}", "--ok-label=Deny", *extra, *plain], {"LC_ALL": "C.UTF-8"}, "Deny"
-    )
+    return Invocation(["--warning", f"--title={TITLE}", "--ok-label=Deny", *extra, *_for_zenity(text)], _UTF8, "Deny")
 
 
 def _kdialog(text: str) -> Invocation:
-    # Qt guesses whether text is HTML, and kdialog expands backslashes, so it gets HTML with neither left to chance.
-    escaped = html.escape(_wrapped(text)).replace("\\", "&#92;").replace("\n", "<br>")
+    escaped = _for_kdialog(_wrapped(text)).replace("\n", "<br>")
     page = f'<qt><p align="left"><nobr>{escaped}</nobr></p></qt>'
     # A letter selects the item that begins with it, and the dialog may open while someone is typing.
     items = [word for label in BUTTONS for word in (label, f"▸ {label}")]
-    return Invocation(["--title", TITLE, "--default", "▸ Deny", "--menu", page, *items], {"LC_ALL": "C.UTF-8"})
+    return Invocation(["--title", TITLE, "--default", "▸ Deny", "--menu", page, *items], _UTF8)
 
 
 def _osascript(text: str) -> Invocation:
@@ -87,26 +84,32 @@ def _osascript(text: str) -> Invocation:
 
 
 def _powershell(text: str) -> Invocation:
-    script = base64.b64encode(_POWERSHELL.encode("utf-16-le")).decode()
-    arguments = ["-NoProfile", "-NonInteractive", "-STA", "-EncodedCommand", script]
-    return Invocation(arguments, {"WARDKEEP_QUESTION": _wrapped(text)}, closed=0)
+    return Invocation(_running(_POWERSHELL), {"WARDKEEP_QUESTION": _wrapped(text)}, closed=0)
 
 
 def notice(program: str, text: str) -> Invocation:
     """A message that takes no answer."""
-    utf8 = {"LC_ALL": "C.UTF-8"}
-    script = base64.b64encode(_POWERSHELL_NOTICE.encode("utf-16-le")).decode()
-    escaped = html.escape(text).replace("\\", "&#92;")
     return {
-        "zenity": Invocation(
-            ["--info", f"--title={TITLE}", "--no-markup", "--no-wrap", f"--text={_wrapped(text)}"], utf8
-        ),
-        "kdialog": Invocation(["--title", TITLE, "--msgbox", f"<qt>{escaped}</qt>"], utf8),
+        "zenity": Invocation(["--info", f"--title={TITLE}", *_for_zenity(text)], _UTF8),
+        "kdialog": Invocation(["--title", TITLE, "--msgbox", f"<qt>{_for_kdialog(text)}</qt>"], _UTF8),
         "osascript": Invocation(["-e", _APPLESCRIPT_NOTICE, "--", text]),
-        "powershell": Invocation(
-            ["-NoProfile", "-NonInteractive", "-EncodedCommand", script], {"WARDKEEP_NOTICE": text}
-        ),
+        "powershell": Invocation(_running(_POWERSHELL_NOTICE), {"WARDKEEP_NOTICE": text}),
     }[program]
+
+
+def _for_zenity(text: str) -> list[str]:
+    return ["--no-markup", "--no-wrap", f"--text={_wrapped(text)}"]
+
+
+def _for_kdialog(text: str) -> str:
+    """Qt guesses whether text is HTML, and kdialog expands backslashes, so it gets HTML that has none."""
+    return html.escape(text).replace("\\", "&#92;")
+
+
+def _running(script: str) -> list[str]:
+    """The arguments with which PowerShell runs a script."""
+    encoded = base64.b64encode(script.encode("utf-16-le")).decode()
+    return ["-NoProfile", "-NonInteractive", "-STA", "-EncodedCommand", encoded]
 
 
 def _wrapped(text: str) -> str:

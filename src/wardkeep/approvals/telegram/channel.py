@@ -8,7 +8,7 @@ from collections.abc import Callable, MutableMapping
 
 from msgspec import Struct
 
-from wardkeep.approvals.bursts import Backlog, Burst, bursts
+from wardkeep.approvals.bursts import Backlog, Burst
 from wardkeep.approvals.questions import Answer, Answerer, Choice, Closure, Notice, Question, confirmation
 from wardkeep.approvals.telegram.bot import CONFLICT, POLL_SECONDS, Bot, BotError, Message, Press
 from wardkeep.approvals.wording import fitted, wording
@@ -53,7 +53,7 @@ class Telegram:
         return not any(self._problems.values())
 
     def catch_up(self, questions: list[Question]) -> None:
-        """With what was asked and answered while this channel was not there."""
+        """Take in what was asked and answered while this channel was not running."""
         still_open = {question.id for question in questions}
         for ticket, sent in list(self._sent.items()):
             sent.questions = [one for one in sent.questions if one in still_open]
@@ -127,7 +127,7 @@ class Telegram:
         pause = _PACE_SECONDS
         while True:
             await self._backlog.gather()
-            for burst in bursts(self._backlog.questions.values())[:1]:
+            if burst := self._backlog.first_burst():
                 delivered = await self._deliver(burst)
                 pause = _PACE_SECONDS if delivered else min(2 * pause, _LONGEST_PAUSE)
                 await asyncio.sleep(pause)
@@ -172,7 +172,8 @@ class Telegram:
 
     async def _take_back(self) -> None:
         """Replace a message's buttons with what became of its questions."""
-        while await self._ended.wait():
+        while True:
+            await self._ended.wait()
             self._ended.clear()
             for ticket, sent in list(self._sent.items()):
                 if sent.message and not sent.questions:

@@ -1,1 +1,1 @@
-"""Each module here is the command of its name. It has a Typer `app` and the `PANEL` that `--help` lists it under."""
+"""Each module here is the command of its name. It has a Typer `app`, and `cli/groups.py` places it in the help."""

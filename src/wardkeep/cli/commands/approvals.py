@@ -1,14 +1,13 @@
 """`wardkeep approvals`."""
 
-import contextlib
 from collections import Counter
 from typing import Annotated
 
 from typer import Argument, Context, Option
 
 from wardkeep.approvals.questions import Answer, Choice, Question, Width
-from wardkeep.approvals.queue import stored_questions
-from wardkeep.approvals.selection import Selection, rules_of
+from wardkeep.approvals.queue import open_questions
+from wardkeep.approvals.selection import Selection
 from wardkeep.approvals.widths import check_width
 from wardkeep.cli import consent, prompt
 from wardkeep.cli.context import AsJson, examples, home, new_app, request
@@ -17,11 +16,14 @@ from wardkeep.cli.output import remark, say, say_json, say_table
 from wardkeep.errors import InputError
 from wardkeep.ipc import controls
 from wardkeep.quantities import counted
-from wardkeep.store import Store
 from wardkeep.views.shell_words import quoted
 
 app = new_app(epilog=examples("wardkeep approvals allow 3 --session", "wardkeep approvals allow --rule publish"))
 
+_JSON_KEYS = (
+    "id", "call", "session", "client", "project", "server", "tool", "arguments", "cwd",
+    "rule", "reason", "because", "undoable", "asked_at", "waits_until",
+)  # fmt: skip
 _SESSION_HELP = "Those of this session, by Wardkeep's id or the client's."
 Numbers = Annotated[list[str] | None, Argument(metavar="ID", help="The numbers of questions.", show_default=False)]
 Rules = Annotated[
@@ -45,12 +47,16 @@ def list_questions(
     as_json: AsJson = False, rules: Rules = None, project: Project = None, session: Session = None
 ) -> None:
     """Show the open questions. They include those whose calls were refused for want of an answer."""
-    questions = _selection(None, rules, project, session).among(_open())
+    questions = _selection(None, rules, project, session).among(open_questions(home()).values())
+    if as_json:
+        for question in questions:
+            say_json({key: getattr(question, key) for key in _JSON_KEYS})
+        return
     for question in questions:
-        (say_json if as_json else prompt.show)(question)
-    if not questions and not as_json:
+        prompt.show(question)
+    if not questions:
         remark("No open questions.")
-    if len(questions) > 1 and not as_json:
+    if len(questions) > 1:
         _sum_up(questions)
 
 
@@ -99,11 +105,6 @@ def deny(
     _answer(selection, Answer("deny", "terminal"), everything, dry_run=dry_run, yes=True)
 
 
-def _open() -> list[Question]:
-    with contextlib.closing(Store(home().state, write=False)) as store:
-        return list(stored_questions(store).values())
-
-
 def _selection(given: list[str] | None, rules: list[str] | None, project: str | None, session: str | None) -> Selection:
     numbers = frozenset(number.lstrip("#") for number in given or ())
     for word in numbers:
@@ -130,7 +131,7 @@ def _answer(selection: Selection, answer: Answer, everything: bool, *, dry_run: 
     """The answer goes to the questions that were shown, and to none that has come since."""
     if everything == (selection != Selection()):
         raise InputError("name the questions by number, --rule, --project or --in-session, or else give --all")
-    questions = selection.among(_open())
+    questions = selection.among(open_questions(home()).values())
     if not questions:
         raise InputError("no open question fits; `wardkeep approvals list` shows the open ones")
     for question in questions:
@@ -159,7 +160,7 @@ def _preview(questions: list[Question], answer: Answer) -> None:
 
 def _sum_up(questions: list[Question]) -> None:
     """Like questions, each with the options that pick them out."""
-    groups = Counter((rules_of(question), question.project) for question in questions)
+    groups = Counter((question.rules, question.project) for question in questions)
     say()
     say((f"{len(questions):,} questions. To answer like ones together, give `allow` or `deny` these options:", "bold"))
     rows = []

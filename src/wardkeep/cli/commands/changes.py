@@ -6,10 +6,12 @@ from typer import Argument, Option
 
 from wardkeep.cli import restoring
 from wardkeep.cli.context import AsJson, examples, new_app, request
-from wardkeep.cli.options import Project, Since
+from wardkeep.cli.options import Project, Since, Until
 from wardkeep.cli.output import local_time, remark, say, say_json, say_table
+from wardkeep.cli.timespec import period
 from wardkeep.errors import InputError
 from wardkeep.ipc import controls
+from wardkeep.record.events import seconds_of, timestamp
 from wardkeep.snapshots.reports import LAST, ChangeList, PathChange, Scope
 from wardkeep.snapshots.versions import GIT_STATE
 
@@ -30,19 +32,27 @@ def changes(
     turn: Annotated[str, Option(metavar="N", help='In one turn of that session, by its number or "last".')] = "",
     call: Annotated[str, Option(metavar="ID", help="During one call.")] = "",
     since: Since = "",
+    until: Until = "",
     project: Project = None,
     diff: Annotated[bool, Option("--diff", help="Show the lines too, with secrets masked.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """List the files that were added, modified and deleted, and the calls during which that happened."""
-    if call and (session or turn or since):
-        raise InputError("--call goes with none of --session, --turn and --since")
+    if call and (session or turn or since or until):
+        raise InputError("--call goes with none of --session, --turn, --since and --until")
+    start, end = period(since, until)
+    if not (session or turn or call or start):
+        if end:
+            start = timestamp(0)
+        else:
+            session = LAST
     scope = Scope(
         folder=restoring.project(project),
-        session=session or ("" if call or since else LAST),
+        session=session,
         turn=turn,
         call=call,
-        since=restoring.seconds_at(since),
+        since=seconds_of(start) if start else None,
+        until=seconds_of(end) if end else None,
         paths=restoring.located(paths or ()),
     )
     found = request(controls.CHANGES, controls.ListingChanges(scope, diff))

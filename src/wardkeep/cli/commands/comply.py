@@ -1,5 +1,6 @@
 """`wardkeep comply`."""
 
+import contextlib
 import os
 import time
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +9,8 @@ from typer import Exit, Option
 
 from wardkeep.cli.consent import Yes, confirm
 from wardkeep.cli.context import AsJson, examples, home, new_app
-from wardkeep.cli.output import remark, say, say_json, say_table
+from wardkeep.cli.options import Project, chosen_project
+from wardkeep.cli.output import diff_line, remark, say, say_json, say_table
 from wardkeep.cli.progress import progress
 from wardkeep.cli.timespec import moment
 from wardkeep.errors import InputError
@@ -42,6 +44,7 @@ def comply(
     ] = None,
     since: Annotated[str, Option(metavar="TIME", help="Also require a record with no lapse from this time on.")] = "",
     until: Annotated[str, Option(metavar="TIME", help="The end of that period. By default, now.")] = "",
+    project: Project = None,
     as_json: AsJson = False,
 ) -> None:
     """Gather evidence for a framework's controls. This is no certification.
@@ -59,9 +62,14 @@ def comply(
     if report is not None and not os.path.realpath(os.path.expanduser(report)).lower().endswith((".html", ".htm")):
         raise InputError(f"{report}: the report is a web page; give a file name that ends in .html")
 
-    @progress("Gathering evidence")
+    state, folder = home(), chosen_project(project) or os.curdir
+    if not os.path.isdir(folder):
+        raise InputError(f"{folder}: that project is gone, so its settings cannot be checked; name another")
+
     def gather() -> "Review":
-        return review(home(), name, expected, period)
+        # The review probes the policy and the clients' settings that apply in the current folder.
+        with progress("Gathering evidence"), contextlib.chdir(folder):
+            return review(state, name, expected, period)
 
     found = gather()
     if fix and _fix(found, yes):
@@ -105,9 +113,9 @@ def _fix(found: "Review", yes: bool) -> bool:
     if fix.after == fix.before and not found.record.is_empty:
         remark("No change of policy would close a gap." if found.count("gap") else "There is nothing to fix.")
         return False
-    lines = (text.expandtabs().splitlines() for text in (fix.before, fix.after))
-    for line in difflib.unified_diff(next(lines), next(lines), home().policy, home().policy, lineterm=""):
-        remark((line, {"+": "green", "-": "red"}.get(line[0], "dim")))
+    before, after = fix.before.expandtabs().splitlines(), fix.after.expandtabs().splitlines()
+    for line in difflib.unified_diff(before, after, home().policy, home().policy, lineterm=""):
+        remark(diff_line(line))
     for advice in fix.to_adjust:
         remark(("Yours to adjust: ", "yellow"), advice)
     if found.record.is_empty:

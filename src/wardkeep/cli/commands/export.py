@@ -17,7 +17,6 @@ from wardkeep.cli.timespec import moment
 from wardkeep.errors import InputError
 from wardkeep.quantities import spell_size
 from wardkeep.record.log import Log
-from wardkeep.record.tally import Tally
 
 app = new_app()
 
@@ -44,6 +43,7 @@ def export(
 ) -> None:
     """Write the record as one JSON bundle that anyone can verify."""
     from wardkeep.evidence.bundle import Selection, stream, verifier_page
+    from wardkeep.views.projects import sessions_in
 
     if "" in (session, since, until):  # As an unset variable leaves it.
         raise InputError("--session, --since or --until is empty; give it a value, or leave it out to show every body")
@@ -58,7 +58,7 @@ def export(
         start, end = moment(since or ""), moment(until or "", end_of_day=True)
         if (since or until) and not any(record.spans(start, end)):
             raise InputError("nothing was recorded in that time; `wardkeep log` shows when calls were made")
-    among = _sessions_of(folder) if folder else None
+    among = sessions_in(home(), folder) if folder else None
     pieces = stream(home(), Selection(session, start, end, tuple(disclose or ()), transcripts, allow_secrets, among))
     if out is None or out == "-":
         sys.stdout.buffer.writelines(pieces)
@@ -66,11 +66,6 @@ def export(
     with progress("Exporting"):
         size = _save(out, pieces)
     remark(f"Wrote {out} ({spell_size(size)}). Whoever checks it needs an anchor that was kept elsewhere.")
-
-
-def _sessions_of(project: str) -> frozenset[str]:
-    with Tally(home()) as tally:
-        return frozenset(session.id for session in tally.sessions(project=project))
 
 
 def _save(path: str, pieces: Iterable[bytes]) -> int:

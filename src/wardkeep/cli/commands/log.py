@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from wardkeep.approvals.call_line import call_line
+from wardkeep.approvals.queue import open_questions
 from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.options import Project, Session, Since, Until, chosen_project
 from wardkeep.cli.output import decision, local_time, remark, say, say_json
@@ -16,7 +17,7 @@ from wardkeep.cli.timespec import period
 from wardkeep.model import split_tool_name
 from wardkeep.record.log import Control, Filter, Log, LoggedCall
 from wardkeep.views.controls import controls_about, in_words
-from wardkeep.views.fate import OpenQuestions, open_questions, story_of
+from wardkeep.views.fate import OpenQuestions, story_of
 from wardkeep.views.projects import project_name
 
 app = new_app()
@@ -50,7 +51,7 @@ def log(
     folder = chosen_project(project)
     server, name = split_tool_name(tool)
     with Log(home()) as record:
-        session_id = session and record.session_named(session, folder or None)
+        session_id = record.session_named(session, folder or None) if session else ""
         wanted = Filter(*period(since, until), session_id, project=folder)
         wanted = wanted._replace(tool=name, server=server, verdict=verdict or "", text=text)
         seen = record.length()

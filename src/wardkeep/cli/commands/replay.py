@@ -7,6 +7,7 @@ import msgspec
 from typer import Argument, Option
 
 from wardkeep.approvals.call_line import call_line
+from wardkeep.approvals.queue import open_questions
 from wardkeep.cli.context import AsJson, examples, home, new_app
 from wardkeep.cli.options import Project, Session, Since, Until, chosen_project
 from wardkeep.cli.output import decision, local_time, remark, say, say_json, say_table
@@ -17,7 +18,7 @@ from wardkeep.home import near_home
 from wardkeep.model import Verdict
 from wardkeep.quantities import counted
 from wardkeep.record.log import Filter, Log, LoggedCall
-from wardkeep.views.fate import OpenQuestions, open_questions, story_of
+from wardkeep.views.fate import OpenQuestions, story_of
 
 app = new_app()
 
@@ -49,7 +50,8 @@ def replay(
         other.policies.in_force("/")  # A bad policy is an error even with nothing on record.
     with Log(home()) as record:
         wanted = Filter(*period(since, until), call=_whole_id(record, call), project=chosen_project(project))
-        wanted = wanted._replace(session=session and record.session_named(session, wanted.project or None))
+        if session:
+            wanted = wanted._replace(session=record.session_named(session, wanted.project or None))
         steps, judged, changed = _play(record, wanted, other, as_json)
     if as_json:
         return

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from wardkeep.cli.context import AsJson, examples, home, new_app
-from wardkeep.cli.options import Project, Since, Until, chosen_project
+from wardkeep.cli.options import Project, Session, Since, Until, chosen_project
 from wardkeep.cli.output import local_time, say, say_json
 from wardkeep.cli.timespec import moment, period
 from wardkeep.errors import InputError
@@ -32,6 +32,7 @@ def report(
     since: Since = "",
     until: Until = "",
     project: Project = None,
+    session: Session = "",
     output: Annotated[Format, Option("--format", help="Markdown suits a pull request.")] = "text",
     as_markdown: Annotated[bool, Option("--markdown", help="The same as --format markdown.")] = False,
     as_json: AsJson = False,
@@ -41,7 +42,8 @@ def report(
 ) -> None:
     """Say what the agents did in each project, and what needs you.
 
-    It covers the last 24 hours, or more if you were away by then. Each item has the line that acts on it.
+    It covers the last 24 hours, or more if you were away by then, or all of one --session.
+    Each item has the line that acts on it.
     """
     from wardkeep.views.report_markdown import markdown
     from wardkeep.views.reporting import Wanted, report_on
@@ -50,7 +52,9 @@ def report(
     start, end = period(since, until)
     if start > moment("now"):
         raise InputError(f"--since {since} is still to come; give a time in the past")
-    wanted = Wanted(start, end, chosen_project(project), most or _MOST[output], says_it_once=output != "json")
+    wanted = Wanted(
+        start, end, chosen_project(project), most or _MOST[output], says_it_once=output != "json", session=session
+    )
     found = report_on(home(), wanted)
     if output == "json":
         say_json(found)

@@ -36,7 +36,7 @@ def rewind(
     as_json: AsJson = False,
 ) -> None:
     """Put the workspace back as it was. The present is saved first, so a rewind can be undone."""
-    if bool(session or turn) + bool(before) + bool(to) != 1:
+    if sum(map(bool, (session or turn, before, to))) != 1:
         raise InputError("say how far to go back, with one of --session, --turn, --before and --to")
     if as_json and not (yes or dry_run):
         raise InputError("--json shows no preview to agree to; add --dry-run or --yes")

@@ -51,7 +51,8 @@ def route(
     if hook:
         raise Exit(_answer_hook(lambda cwd: Router(home(), cwd, scorer, policy), guarded))
     router = Router(home(), "", scorer, policy)
-    could_classify = router.settings.scorer == "auto" and download.has_extra() and not guarded
+    settings = router.settings  # Read now, so that a bad policy is an error even with no input.
+    could_classify = settings.scorer == "auto" and download.has_extra() and not guarded
     if could_classify and not download.is_ready(home()):
         remark(("Scoring by rules alone. Run once with `--scorer classifier` to fetch the classifier's model.", "dim"))
     if jsonl:
@@ -74,7 +75,6 @@ def _route_lines(router: "Router", guarded: bool) -> None:
     from wardkeep.policy.settings.router import Thresholds
     from wardkeep.router.scores import Finding, decide
 
-    router.settings  # noqa: B018 (a bad policy is an error even with no input)
     for number, line in enumerate(bounded_lines(sys.stdin.buffer), start=1):
         try:
             given = decode_json(line or b"")

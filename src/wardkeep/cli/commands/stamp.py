@@ -16,6 +16,8 @@ app = new_app(
     no_args_is_help=True,
 )
 
+_STYLES = {"confirmed": "green", "invalid": "bold red"}
+
 Calendars = Annotated[list[str] | None, Option("--calendar", metavar="URL", help="In place of the public ones.")]
 Proof = Annotated[str, Argument(metavar="PROOF", help="An .ots file, or the file beside it that it dates.")]
 
@@ -68,7 +70,7 @@ def verify(
         found = {"block": block.hash, "time": block.time} if block else {}
         say_json({"state": state, "detail": detail, "height": height} | found)
     else:
-        say((state.capitalize(), "green" if block else "bold red" if state == "invalid" else "yellow"), f": {detail}.")
+        say((state.capitalize(), _STYLES.get(state, "yellow")), f": {detail}.")
         if block:
             say(f"That rests on your source's word that block {height} is {block.hash}.")
     raise Exit(0 if block else 1)

@@ -39,7 +39,7 @@ def undo(
     as_json: AsJson = False,
 ) -> None:
     """Take back what one call did to files. What it replaces is saved, so an undo can be undone."""
-    if bool(what) + last + bool(session) > 1:
+    if sum(map(bool, (what, last, session))) > 1:
         raise InputError("give one of an ID, --last and --session")
     if not (what or last or session):
         _list(chosen_project(project), restoring.seconds_at(since) or 0, as_json)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from wardkeep.cli.context import AsJson, examples, home, new_app
-from wardkeep.cli.output import say, say_json
+from wardkeep.cli.output import Part, say, say_json
 from wardkeep.cli.progress import progress
 from wardkeep.errors import DamagedError, InputError
 from wardkeep.message_limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_MIB
@@ -61,7 +61,8 @@ def verify(
         else:
             say((f"{subject} is broken", "bold red"), f" at {error}.")
         raise Exit(1) from error
-    anchored, matched = max(expected).seq if expected else 0, min(audit.matched.values(), default=0)
+    anchored = max(expected).seq if expected else 0
+    matched = min(audit.matched.values(), default=0)
     ok = bool(matched or not original)
     if as_json:
         counts = {"events": verified.events, "without_body": verified.without_body, "anchored": anchored}
@@ -74,11 +75,7 @@ def verify(
         for line in (*_about_the_chain(verified, anchored), *_about_the_extras(audit, pinned=ledger is not None)):
             say(line)
         if original:
-            say(
-                f"{original} is the original of event {matched}."
-                if ok
-                else (f"{original} matches no disclosed call.", "bold red")
-            )
+            say(_about_the_original(original, matched))
     if not ok:
         raise Exit(1)
 
@@ -99,6 +96,12 @@ def _about_the_chain(verified: chain.Verified, anchored: int) -> Iterator[str]:
         yield "It ends at the anchor."
     if verified.without_body:
         yield f"Not shown: the bodies of {counted(verified.without_body, 'event')}, which were withheld or erased."
+
+
+def _about_the_original(path: str, matched: int) -> Part:
+    if matched:
+        return f"{path} is the original of event {matched}."
+    return f"{path} matches no disclosed call.", "bold red"
 
 
 def _about_the_extras(audit: "Audit", *, pinned: bool) -> Iterator[str]:
