@@ -6,7 +6,9 @@ PARALLEL := -n 4 --dist worksteal
 
 .PHONY: demo test test-real lint docs commands bench faults fuzz constraints
 
-demo: $(READY)
+# It installs only what the demo needs, so that it starts quickly and on any Python that Wardkeep supports.
+demo: $(BIN)/uv
+	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt -e . mcp
 	@$(BIN)/python examples/demo.py
 
 test: lint
@@ -50,8 +52,11 @@ constraints:
 	$(BIN)/uv pip compile -q pyproject.toml --all-extras --group dev --group docs --universal --python-version 3.11 \
 		--no-header --no-annotate -o constraints.txt
 
-$(READY): pyproject.toml constraints.txt
-	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/pip install -q uv; }
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --disable-pip-version-check uv
+
+$(READY): pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install -q --python $(BIN)/python --compile-bytecode -c constraints.txt \
 		-r pyproject.toml --all-extras --group dev -e .
 	touch $@
