@@ -203,6 +203,11 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     push: Push | None = None
     loss: Loss | None = None
 
+    @property
+    def program(self) -> str:
+        """The first word of its command."""
+        return self.command.partition(" ")[0]
+
 
 Author = Literal["nobody", "profile", "strict", "rule", "check", "lock", "door"]
 """Who says so. Behaviour hangs on this, and never on a rule's id, which is the user's to choose.

@@ -53,10 +53,10 @@ def needs_in(order: Order) -> Needs:
 
 
 def why_unconfined(effects: Sequence[Effect], needs: Needs) -> str:
-    """What the verdict allowed and no plan can, if anything."""
+    """Why the command cannot work under any plan, although the verdict allowed it. Empty if it can."""
     if any("privileged" in effect.traits for effect in effects):
         return "it needs an administrator's rights"
-    changers = {effect.command.partition(" ")[0] for effect in effects if _changes_system(effect)}
+    changers = {effect.program for effect in effects if _changes_system(effect)}
     if not (changers or any(one.need.unconfined for one in needs.wanted)):
         return ""
     return "it changes the system" if changers.issuperset(needs.running_other_code) else ""
@@ -108,11 +108,13 @@ def _open_everyday_places(plan: Plan, order: Order, needs: Needs) -> None:
 
 
 def _make_caches(order: Order, needs: Needs) -> None:
-    """Only for programs that this line may come to run, so that a home folder gains nothing that it would not."""
+    """Make the absent caches of the programs that this line may run. Making them all would litter the home folder."""
     named = {run.name for run in order.runs}
     # Any unknown program, and any installer's script, may run the project's own tools.
     if set(needs.running_other_code) - {"git"} or not order.runs:
-        named.update(".", *map(DISK.names_in, (order.cwd, *order.places.workspace[:1])))
+        named.add(".")
+        for folder in (order.cwd, *order.places.workspace[:1]):
+            named.update(DISK.names_in(folder))
     for template, signs in table().caches.items():
         if not named.isdisjoint(signs.split()):
             _make(order.locator.named([template]))
@@ -160,13 +162,13 @@ def _writes_note(effect: Effect) -> bool:
 
 
 def _makes_clients_folder(order: Order, effect: Effect) -> bool:
-    """As `mkdir -p ~/.claude/skills/new` does. Nobody was asked, so the folder must not become writable."""
+    """Whether it is like `mkdir -p ~/.claude/skills/new`. Nobody was asked, so that must not become writable."""
     return _writes_note(effect) and "agent-notes" not in order.places.labels(effect.path)
 
 
 def _is_written_in_place(path: str, order: Order) -> bool:
     """Whether only the shell or `tee` writes it. Other programs may write a new file, and rename that."""
-    writers = [effect.command.partition(" ")[0] for effect in order.effects if effect.path == path]
+    writers = [effect.program for effect in order.effects if effect.path == path]
     return bool(writers) and set(writers) <= {"echo", "printf", "cat", "tee", "touch", "chmod", "truncate"}
 
 
@@ -223,7 +225,7 @@ def _git_files(common: str, order: Order) -> list[str]:
 
 
 def _reopen(plan: Plan, protected: str, targets: list[str]) -> None:
-    """What the verdict or the person has opened, in a folder that has just been protected."""
+    """In a path that has just been protected, open again what the verdict or the person allowed."""
     for target in targets:
         if target == protected:
             plan.rules.pop(protected, None)
@@ -232,7 +234,7 @@ def _reopen(plan: Plan, protected: str, targets: list[str]) -> None:
 
 
 def _protect_guard(plan: Plan, order: Order) -> None:
-    """Nothing opens these: no policy, no grant and no verdict."""
+    """Protect Wardkeep's own files and clients' wiring. No policy, grant or verdict opens Wardkeep's own."""
     protected = order.places.protected
     for path in filter(os.path.exists, protected.own):
         _lift_rules_under(plan, path)
@@ -272,7 +274,7 @@ def _open(plan: Plan, order: Order, paths: Iterable[str]) -> None:
 
 
 def _protect(plan: Plan, paths: Iterable[str]) -> None:
-    """It only ever takes away, so a link that leads to a secret cannot show it."""
+    """Make writable paths read-only. Hidden ones stay hidden, so a link that leads to a secret cannot show it."""
     for path in paths:
         if plan.access(path) == "write" and os.path.exists(path):
             plan.rules[path] = "read"
@@ -296,7 +298,7 @@ def _make(folders: Iterable[str]) -> None:
 
 @cache
 def _client_notes() -> tuple[str, ...]:
-    """Not each project's memory, which would be a mount apiece. A verdict opens those."""
+    """Clients' folders for plans and notes. Each project's memory would be one more mount, so a verdict opens those."""
     folders = (glob.removesuffix("/**") for client in clients().values() for glob in client.globs.notes)
     return tuple(folder for glob in folders for folder in choices(glob) if "*" not in folder)
 

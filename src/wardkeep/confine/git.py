@@ -26,7 +26,7 @@ def settings_text(home: str, roots: Sequence[str]) -> str:
 
 
 def changes_config(runs: Sequence[Run]) -> bool:
-    """Git replaces its config by a rename, and often carries on in silence where it cannot."""
+    """Whether the line may change git's config. Git does that by a rename, and often says nothing if it fails."""
     return any(run.name in ("gh", "glab") or _subcommand(run) in _CHANGES_CONFIG for run in runs)
 
 
@@ -44,14 +44,14 @@ def keys_named(runs: Sequence[Run]) -> set[str]:
 
 
 def git_folders(common: str) -> list[str]:
-    """A repository's own, and its submodules'."""
+    """The git folders of a repository and of its submodules."""
     heads = (*matches(f"{common}/modules/*/HEAD"), *matches(f"{common}/modules/*/*/HEAD"))
     folders = (os.path.dirname(head) for head in heads)
     return [common, *(folder for folder in folders if os.path.isdir(f"{folder}/objects"))]
 
 
 def worktrees_named(runs: Sequence[Run]) -> Iterator[str]:
-    """Those that the line adds, moves or removes."""
+    """The worktrees that the line adds, moves or removes."""
     for run in runs:
         if _subcommand(run) != "worktree":
             continue
@@ -86,7 +86,7 @@ def _changes_tree(run: Run) -> bool:
 
 
 def _subcommand(run: Run) -> str:
-    return "".join(run.subcommands_first[:1]) if run.name == "git" else ""
+    return run.subcommands_first[0] if run.name == "git" and run.subcommands_first else ""
 
 
 def _is_vacant(path: str) -> bool:

@@ -32,7 +32,7 @@ _USUAL_DEVICES = "/dev/{null,zero,full,random,urandom,tty,ptmx,pts}"
 
 
 def scopes_for(plan: Plan, abi: int) -> Ruleset | None:
-    """What bubblewrap's mounts leave open."""
+    """A ruleset for signals and abstract sockets, which bubblewrap's mounts cannot restrict."""
     if abi < SCOPES_ABI:
         return None
     return Ruleset(scopes=_ABSTRACT_SOCKETS if plan.may_signal else _ABSTRACT_SOCKETS | _SIGNALS)

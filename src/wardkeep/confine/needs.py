@@ -23,14 +23,16 @@ class Needs(NamedTuple):
     strangers: list[str]
     """Programs that could do anything. What one program of a line can see, they can see too."""
     running_other_code: list[str]
-    """Those, and the known programs that run hooks or scripts."""
+    """The strangers, and the known programs that run hooks or scripts."""
 
     @property
     def met(self) -> list[Wanted]:
+        """The needs that are granted. A line with a stranger in it gets no credentials."""
         return [one for one in self.wanted if not (self.strangers and one.need.takes_trust)]
 
     @property
     def withheld(self) -> list[str]:
+        """The programs whose needs are not met."""
         met = self.met
         return list(dict.fromkeys(one.run.name for one in self.wanted if one not in met))
 

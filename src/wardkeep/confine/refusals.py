@@ -42,7 +42,7 @@ class Refusal(NamedTuple):
 
 
 def refusals_in(output: str, plan: Plan, locator: Locator, cwd: str, *, has_mounts: bool) -> list[Refusal]:
-    """Where there are no mounts, a refused write reads like any other denied permission."""
+    """What the output shows was refused. With no mounts, a refused write reads like any other denied permission."""
     if len(output) > MAX_CHARACTERS:
         output = f"{output[: MAX_CHARACTERS // 2]}\n{output[-MAX_CHARACTERS // 2 :]}"
     complaints = [line[:_LONGEST_LINE] for line in output.splitlines() if _COMPLAINT.search(line)]
@@ -74,6 +74,7 @@ def note_for_agent(refusals: list[Refusal], plan: Plan, question: str) -> str:
 
 
 def needs_splitting(refusals: list[Refusal], plan: Plan) -> bool:
+    """Whether a program lacked its credentials only because it shared its line with an unknown one."""
     return bool(plan.withheld) and all(refusal.deed == "read" for refusal in refusals)
 
 

@@ -12,7 +12,7 @@ _CREDENTIAL = re.compile(r"(?i)auth|token|password|passphrase|secret|://[^/\s]+@
 
 
 def stores_of(locator: Locator) -> list[str]:
-    """Those that this user could read."""
+    """The real paths of the stores that this user could read."""
     left = locator.existing(table().not_stores)
     left += [path for path in locator.existing(table().often_plain) if not _holds_credential(path)]
     return [path for path in locator.existing(_templates()) if path not in left and os.access(path, os.R_OK)]

@@ -41,7 +41,7 @@ class Need(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Table(Struct, frozen=True, forbid_unknown_fields=True):
     caches: dict[str, str]
-    """Each with the programs, and the project's files, for whose sake it is made if it is absent."""
+    """Each with names of programs and of projects' files. An absent cache is made only if one of those is seen."""
     not_caches: tuple[str, ...]
     sockets: tuple[str, ...]
     """Whoever reaches one of these can have something done outside."""
@@ -75,12 +75,12 @@ class Locator:
         self._given = tuple((name, value) for name, value in variables.items() if name in _variables_used())
 
     def named(self, templates: Iterable[str], prefix: str = "") -> Iterator[str]:
-        """Whether or not they exist."""
+        """The paths that the templates stand for, whether or not they exist."""
         for template in templates:
             yield from _spelled(template, self.home, self._given, prefix)
 
     def existing(self, templates: Iterable[str], prefix: str = "") -> list[str]:
-        """As real paths."""
+        """The real paths of those that exist."""
         return [DISK.real_path(path) for name in self.named(templates, prefix) for path in matches(name)]
 
 
@@ -94,6 +94,7 @@ def _devices(_version: object) -> tuple[str, ...]:
 
 
 def matches(name: str) -> list[str]:
+    """The existing paths that fit a name, in which only `*` is a wildcard."""
     if "*" in name and os.access(os.path.dirname(name.partition("*")[0]), os.F_OK):
         return glob.glob(glob.escape(name).replace("[*]", "*"), include_hidden=True)
     return [name] if os.access(name, os.F_OK) else []

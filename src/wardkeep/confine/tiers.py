@@ -32,7 +32,7 @@ _HELD = "writes outside the workspace, temp and caches; credential stores; Wardk
 
 
 class Offer(Struct, frozen=True, kw_only=True):
-    """The best that can be had here."""
+    """The best tier that this machine can give."""
 
     tier: Tier
     abi: int = 0
@@ -50,7 +50,7 @@ class Offer(Struct, frozen=True, kw_only=True):
 
     @property
     def not_held(self) -> list[str]:
-        """Beyond what no tier holds."""
+        """What this tier leaves unprotected, apart from what every tier does."""
         alone, on_linux = self.tier == "landlock", self.tier in ("full", "landlock")
         gaps = {
             "git's hooks and clients' settings inside the workspace": alone,
@@ -66,7 +66,7 @@ class Offer(Struct, frozen=True, kw_only=True):
 
 
 def probe(wish: Wish = "best") -> Offer:
-    """It starts bubblewrap once, since only that shows whether the system allows it."""
+    """Find the best tier. This starts bubblewrap once, since only that shows whether the system allows it."""
     if sys.platform == "darwin" and os.access(seatbelt.PROGRAM, os.X_OK):
         return Offer(tier="macos", program=seatbelt.PROGRAM)
     if sys.platform == "linux":

@@ -42,7 +42,7 @@ class Original(NamedTuple):
 
 
 class Watch:
-    """Made just before the command starts."""
+    """Notes how the files are just before a command starts, so that `findings` can compare afterwards."""
 
     def __init__(self, plan: Plan, order: Order) -> None:
         places = order.places
@@ -65,7 +65,7 @@ class Watch:
         self._links = {path: os.readlink(path) for path in beside if os.path.islink(path) and path not in plan.opened}
 
     def findings(self) -> list[Finding]:
-        """Each is given once."""
+        """Look, and undo what must not stay. A second look does not report the same thing again."""
         found = [self._moved_aside(path) for path in list(self._planted())]
         found += [self._relinked(path) for path, target in self._links.items() if _link_at(path) != target]
         for path, before in self._configs.items():
@@ -107,6 +107,7 @@ class Watch:
         return disarms(before, text, text)
 
     def _leads_astray(self, path: str) -> bool:
+        """Whether a new file would have a program that runs unconfined later take its orders from elsewhere."""
         labels = self._places.labels(path)
         name = os.path.basename(path)
         if name == "config.worktree":
@@ -136,7 +137,7 @@ class Watch:
 
 def _only_git_writes(path: str, order: Order) -> bool:
     writes = (effect for effect in order.effects if effect.path == path and effect.kind != "file.read")
-    return all(effect.command.partition(" ")[0] == "git" for effect in writes)
+    return all(effect.program == "git" for effect in writes)
 
 
 def _original(path: str) -> Original | None:
@@ -158,7 +159,7 @@ def _write_with_mode(path: str, content: bytes, mode: int) -> None:
 
 
 def _comment_out(config: str, line: str) -> bool:
-    """Whether that could be done."""
+    """Put a `#` before a setting in git's config. Returns whether that could be done."""
     original = _original(config)
     if not original:
         return False

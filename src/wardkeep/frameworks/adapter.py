@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from wardkeep.doors.questions import Question
 
 Options = dict[str, Any]
-"""For `guard`."""
+"""Keyword arguments for `guard`."""
 
 
 class Described(NamedTuple):
@@ -18,7 +18,7 @@ class Described(NamedTuple):
 
 
 class Adapter(Protocol):
-    """A module."""
+    """The functions that each framework's module has."""
 
     def as_tool(self, tool: Any) -> Any:
         """The framework's tool for a plain function. Raises TypeError for what it cannot guard."""
@@ -29,7 +29,7 @@ class Adapter(Protocol):
         """A guarded copy."""
 
     def questions_in(self, result: Any) -> list[Question]:
-        """Those for which a run has paused."""
+        """The questions for which a run has paused."""
 
 
 def cannot_guard(tool: object, framework: str) -> TypeError:

@@ -25,7 +25,7 @@ def as_tool(tool: Any) -> BaseTool:
 
 
 def described(tool: BaseTool) -> Described:
-    function = getattr(tool, next(iter(_entry_points(tool))))
+    function = getattr(tool, _entry_points(tool)[0])
     return Described(tool.name, list(tool.args), function)
 
 

@@ -95,7 +95,7 @@ def questions_in(result: Any) -> list[Question]:
 
 
 def _telling_of_failure(tool: Any) -> Callable[[Any, str], Awaitable[Any]]:
-    """The SDK returns a tool's exception as text. Only the hook by which it traces that tells it from a result."""
+    """The tool's invoker, made to mark a failure. The SDK returns an exception as text, and only tells its tracing."""
     invoker = copy.copy(tool).on_invoke_tool  # A copy gets an invoker of its own.
     if trace_failure := getattr(invoker, "_on_handled_error", None):
 
@@ -117,7 +117,7 @@ def _telling_of_failure(tool: Any) -> Callable[[Any, str], Awaitable[Any]]:
 
 
 def _questions_of_run(context: Any) -> dict[str, Question]:
-    """An agent that is another's tool has a context of its own. Its count of usage is that of the whole run."""
+    """A run is known by its `usage`. Unlike the context, that is shared with agents that serve as tools."""
     run = id(context.usage)
     if run not in _questions:
         _questions[run] = {}

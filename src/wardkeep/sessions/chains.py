@@ -9,7 +9,7 @@ from wardkeep.model import Effect, Finding, Flag, Ruling
 from wardkeep.policy.flows import CompiledBoundary, CompiledChain, Flows
 from wardkeep.policy.matching import Subject
 from wardkeep.policy.settings.data import Response
-from wardkeep.sessions.leaks import leaves
+from wardkeep.sessions.leaks import is_install, leaves
 from wardkeep.sessions.reading import read_labels
 from wardkeep.sessions.taint import Taint
 
@@ -38,6 +38,7 @@ def taint_from(flows: Flows, subjects: Sequence[Subject], call_name: str) -> Tai
 
 
 def crossings(flows: Flows, subjects: Sequence[Subject], taint: Taint, arguments: Any) -> Iterator[Finding]:
+    """An objection for each chain or boundary that the call would break."""
     # One shell call can both read and send. A tool's single effect cannot be its own source.
     if len(subjects) > 1:
         taint = taint.plus(taint_from(flows, subjects, "this call"))
@@ -78,9 +79,8 @@ def _against_boundary(
 
 
 def _fetches_untrusted(effect: Effect) -> bool:
-    """An install fetches too, but names no host, and shows the model nothing of what it fetched."""
-    is_install = bool(effect.command) and not effect.host
-    return effect.kind == "net.fetch" and "loopback" not in effect.traits and not is_install
+    """An install fetches too, but shows the model nothing of what it fetched."""
+    return effect.kind == "net.fetch" and "loopback" not in effect.traits and not is_install(effect)
 
 
 def _key(chain: CompiledChain) -> str:

@@ -25,7 +25,7 @@ from wardkeep.sessions.trail import Chunk, Piece, Reach, Step
 from wardkeep.visible import shortened
 
 _IN_A_FILE = SecretHash("", 0, "")
-"""Of a secret that the session has moved about without seeing."""
+"""Stands in for the hash of a secret that the session has moved about without seeing."""
 _MAX_CHUNKS = 50
 
 
@@ -130,7 +130,7 @@ class Tracer:
         only_fetches = bool(outbound) and not any(map(_sends, outbound))
         for effect in self._effects:
             path = _path_read(effect)
-            if not path or effect.command.partition(" ")[0] in ("source", "."):
+            if not path or effect.program in ("source", "."):
                 continue
             if is_named_secret(self._places, path):
                 # Within one call, the effects already say whether such a file is sent.

@@ -75,7 +75,7 @@ def _equal_parts(window: Window) -> Suspicion:
 
 
 def _privilege(window: Window) -> Suspicion:
-    """The longest run of calls, each reaching further than the last, that ends in a new height."""
+    """Scores the longest run of calls that each reach further than the last, if this one goes furthest so far."""
     step = window.step
     was_reached = any(other.released and other.reach >= step.reach for other in window.earlier)
     if step.reach < Reach.CHANGES_OUTSIDE or was_reached:

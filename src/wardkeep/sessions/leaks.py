@@ -28,8 +28,8 @@ _AS_CREDENTIAL = re.compile(
     ) ["']?[^\s"'&]+"""
 )
 _SPACE = re.compile(r"[ \t]+")
-_WALL = " qz "
-"""A secret's hash sees through spaces, but not through letters."""
+_WORD_BREAK = " qz "
+"""Spaces are ignored in the search for a secret. These letters take their place where words must stay apart."""
 _INSTEAD = "Send it without the secret. If it belongs there, the user can say so in `data.credentials`."
 
 
@@ -41,10 +41,15 @@ def leaves(call: Call, effect: Effect) -> bool:
     return effect.kind in _REMOTE or "remote" in effect.traits or is_handed_to_server
 
 
+def is_install(effect: Effect) -> bool:
+    """Whether it is a package manager's download, which is known by being a command's fetch that names no host."""
+    return effect.kind == "net.fetch" and bool(effect.command) and not effect.host
+
+
 def destination(call: Call, effect: Effect) -> str:
     if effect.host not in ("", UNRESOLVED_HOST):
         return effect.host
-    return call.server or effect.command.partition(" ")[0] or call.tool
+    return call.server or effect.program or call.tool
 
 
 class CallContent:
@@ -69,12 +74,12 @@ class CallContent:
         wordy = [secret for secret in found if secret.wordy]
         if not wordy:
             return found
-        unbroken = self.secrets_in(_SPACE.sub(_WALL, self.text), wordy)
+        unbroken = self.secrets_in(_SPACE.sub(_WORD_BREAK, self.text), wordy)
         return [secret for secret in found if not secret.wordy or secret in unbroken]
 
     @cached_property
     def as_content(self) -> list[Secret]:
-        """The secrets that do more than sign in."""
+        """The secrets that are a part of what is sent, and are not only used to sign in."""
         if not self.secrets:
             return []
         return self.secrets_in(_AS_CREDENTIAL.sub(" ", self.text), self.secrets)
@@ -126,8 +131,7 @@ def _service_names(secret: Secret) -> set[str]:
 
 def _takes_only_its_own_words(effect: Effect) -> bool:
     """An install or a push beside `echo KEY=… >> .env` takes nothing from the rest of the line."""
-    is_install = bool(effect.command) and effect.kind == "net.fetch" and not effect.host
-    return is_install or effect.command.startswith("git ")
+    return is_install(effect) or effect.command.startswith("git ")
 
 
 def _decision(secret: Secret, call: Call, effect: Effect, as_content: bool, declared: Sequence[Credential]) -> Decision:

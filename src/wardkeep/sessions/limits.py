@@ -44,7 +44,8 @@ def charges(limits: Iterable[Scoped[Limit]], subjects: Sequence[Subject]) -> Ite
 def _amount(limit: Limit, call: Call, effects: list[Effect]) -> float | None:
     if not limit.sum:
         # One shell call can start many machines or send many mails.
-        return max(1, sum(effect.kind in ("money.spend", "message.send") for effect in effects))
+        counted_apart = [effect for effect in effects if effect.kind in ("money.spend", "message.send")]
+        return max(1, len(counted_apart))
     try:
         value = argument_at(arguments_of(call), limit.sum)
     except LookupError:

@@ -29,7 +29,7 @@ class ToolChange(Struct, frozen=True):
     concerns: list[str]
     """Empty for an ordinary upgrade."""
     instructs: bool
-    """The model reads the description whichever of the server's tools it calls."""
+    """Whether it has a hidden instruction. That bears on all the server's tools, since the model reads them all."""
 
 
 def compare(server: str, accepted: ToolDefinition | None, new: ToolDefinition) -> ToolChange:

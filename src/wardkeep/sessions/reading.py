@@ -52,7 +52,7 @@ class Contents(NamedTuple):
 
 
 def read_result(value: Any, *, is_secret_file: bool = False) -> Contents:
-    """In a secret file, a random value counts even if its name does not say so."""
+    """What is in a result. In a secret file, a random value counts as a secret whatever its name."""
     labels: set[str] = set()
     secrets: dict[str, list[FoundSecret]] = {}
     commonplace: set[str] = set()
@@ -89,7 +89,7 @@ def page_in(value: Any) -> str:
     """The host that a browser tool says it is on. A page can print such a line too, so two that differ mean neither."""
     urls = [url for text in texts_in(value, labelled=False) for url in _PAGE.findall(text)]
     hosts = {host_of(url) if "://" in url else UNRESOLVED_HOST for url in urls}
-    return UNRESOLVED_HOST if len(hosts) > 1 else "".join(hosts)
+    return UNRESOLVED_HOST if len(hosts) > 1 else next(iter(hosts), "")
 
 
 def _random_values(text: str) -> Iterator[Span]:

@@ -42,14 +42,14 @@ class Provider(NamedTuple):
 
     @property
     def hosts(self) -> tuple[str, ...]:
-        """Those that the result surely came from. A service that hands out a token may have it back."""
+        """The hosts that the result surely came from. A service that hands out a token may have it back."""
         if len(self.effects) > 1 and self.touches_files:
             return ()
         return tuple({effect.host for effect in self.effects} - {"", UNRESOLVED_HOST})
 
     @property
     def vouches_for_links(self) -> bool:
-        """A command that was given a secret could print it in a link to anywhere."""
+        """Whether signed links in the result are genuine. A command with a secret could put it in any link."""
         reads_secret = any(effect.kind == "secret.read" for effect in self.effects)
         return not (self.carried or reads_secret)
 

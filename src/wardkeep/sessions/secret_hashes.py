@@ -37,14 +37,14 @@ class SecretHash(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, value: bytes, salt: str) -> "SecretHash":
-        """`value` is `plain`."""
+        """`value` must have been through `plain`."""
         text = value.decode()
         outline = "".join("0" if char in _HALVES["0"] else "1" for char in text[:-2][-_OUTLINED:])
         return cls(_digest(value, salt), len(value), text[-2:], outline)
 
 
 def occurring_in(text: bytes, hashes: frozenset[SecretHash], salt: str) -> set[str]:
-    """The digests of those that occur in the text. It is searched once for all of them."""
+    """The digests of the secrets that occur in the text. It is searched once for all of them."""
     if not hashes:
         return set()
     endings, by_anchor = _search_for(hashes)

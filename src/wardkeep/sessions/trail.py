@@ -143,7 +143,7 @@ def pieces_in(text: bytes, known: Pieces) -> frozenset[Piece]:
 
 
 def is_workspace_io(effect: Effect) -> bool:
-    """Work in the workspace, which never scores."""
+    """Whether it is work on the workspace's files, which the detectors ignore."""
     return effect.kind.startswith("file.") and not effect.traits & {"outside", "remote", "startup", "guard"}
 
 

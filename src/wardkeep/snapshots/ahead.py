@@ -34,9 +34,9 @@ _NO_ROOM = "there is no room for {} without dropping a recent copy or filling th
 
 class Wanted(NamedTuple):
     needed: Sequence[str] = ()
-    """Only copies. If one cannot be saved, the call is asked about."""
+    """Paths that exist nowhere else. If one cannot be saved, the call is asked about."""
     spare: Sequence[str] = ()
-    """Saved as far as is cheap."""
+    """Paths that could be had again. They are saved as far as is cheap."""
     written: Sequence[str] = ()
     """Files that it adds or adds to. Saved likewise, where no workspace has them."""
     refs: Mapping[str, Mapping[str, str]] = {}
@@ -76,7 +76,7 @@ class Ahead:
                 self._save_refs(call, root, refs)
 
     def save_all(self, call: str, paths: Sequence[str], budget: Budget) -> dict[str, Gap]:
-        """Returns those that could not be saved."""
+        """Copy these paths. Returns why each that could not be saved was not."""
         gaps: dict[str, Gap] = {}
         if not paths:
             return gaps
@@ -151,6 +151,7 @@ def ref_path(root: str, name: str, commit: str) -> str:
 
 
 def look_unless_same(copier: Copier, path: str, known: Version, budget: Budget) -> Version:
+    """What is at a path now. It is not read again if it shows no sign of having changed from `known`."""
     with contextlib.suppress(OSError):
         status = status_of(path)
         if status and known.stamp != UNSURE and known.stamp == stamp_with_logs(path, status):

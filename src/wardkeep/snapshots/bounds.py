@@ -6,16 +6,16 @@ from typing import NamedTuple
 from wardkeep.documents import bundled
 
 MAX_FILES = 200_000
-"""In one workspace."""
+"""The most that are followed in one workspace."""
 MAX_READ_BYTES = 4 * 2**30
-"""Of large files, in one look."""
+"""The most that one look reads of large files."""
 MAX_OUTPUT_FILE_BYTES = 16 * 2**20
 MAX_OUTPUT_BYTES = 64 * 2**20
-"""In one look, of what may well be a build's output."""
+"""The most that one look copies of what may well be a build's output."""
 SHARE_OF_CAP = 4
 """One look copies at most this fraction of `undo.max_size`, so that one workspace does not crowd out the others."""
 _PROGRAMS_START = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
-"""On Linux and on macOS."""
+"""How a compiled program begins, on Linux and on macOS."""
 
 
 class Names(NamedTuple):
@@ -45,10 +45,12 @@ def is_output(path: str, root: str) -> bool:
 
 
 def has_products_ending(name: str) -> bool:
-    return "." + name.rpartition(".")[2] in names().products and "." in name
+    _, dot, ending = name.rpartition(".")
+    return bool(dot) and f".{ending}" in names().products
 
 
 def is_product(path: str) -> bool:
+    """Whether a tool surely made the file, as with a compiled program, a library or a log."""
     if has_products_ending(path):
         return True
     try:

@@ -80,7 +80,7 @@ class Collector:
         self._findings.store()
 
     def _topmost(self, paths: Iterable[str]) -> set[str]:
-        """Without those that lie below another. A name that says what its folder is stands for that folder."""
+        """The paths that lie below no other. A `.git` or a cache's mark stands for the folder that it is in."""
         telling = bounds.names().marks | {".git"}
         wanted = {folder_of(path) if name_of(path) in telling and path != self._root else path for path in paths}
 

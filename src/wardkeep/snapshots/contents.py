@@ -63,7 +63,7 @@ class Contents:
 
     @contextlib.contextmanager
     def holding(self, digests: Iterable[str] = ()) -> Iterator[set[str]]:
-        """What is in the set is not dropped to make room. It is for contents that nothing stored names yet."""
+        """Keep the contents in the set from being dropped. It is for those that no stored version refers to yet."""
         key = object()
         with self.lock:
             self._held[key] = set(digests)
@@ -84,7 +84,7 @@ class Contents:
             shutil.rmtree(folder, ignore_errors=True)
 
     def add_small(self, contents: dict[str, bytes]) -> None:
-        """Call it in the transaction that names them."""
+        """Call it in the same transaction that stores the versions with these contents."""
         query = "SELECT ifnull(sum(size), 0) FROM contents WHERE rowid > ?"
         last = self._store.value("SELECT ifnull(max(rowid), 0) FROM contents")
         rows = ((digest, len(content), content) for digest, content in contents.items())
@@ -129,10 +129,10 @@ class Contents:
             ORDER BY rowid"""
         return dict(self._store.rows(query))
 
-    def drop(self, sizes: dict[str, int]) -> None:
-        """Those that are held stay."""
+    def drop(self, digests: Iterable[str]) -> None:
+        """Remove these contents, except those that someone is `holding`."""
         with self.lock:
-            dropped = sizes.keys() - set[str]().union(*self._held.values())
+            dropped = set(digests).difference(*self._held.values())
             with self._store.transaction():
                 self._store.for_each("DELETE FROM contents WHERE digest = ?", [(digest,) for digest in dropped])
                 self._measure()

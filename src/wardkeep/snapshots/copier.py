@@ -23,7 +23,7 @@ Budget = Callable[[int], Gap]
 
 
 def stamp_with_logs(path: str, status: os.stat_result) -> int:
-    """A database changes when its log does."""
+    """One stamp for a database and its logs, since it changes when they do."""
     stamps = [stamp_of(part) for part in (status, *map(os.lstat, databases.logs_of(path)))]
     if UNSURE in stamps:
         return UNSURE
@@ -31,7 +31,7 @@ def stamp_with_logs(path: str, status: os.stat_result) -> int:
 
 
 def without_copy(status: os.stat_result, gap: Gap) -> Version:
-    """Its size and time stand in for its content, so that a change to it is still seen."""
+    """The version of an uncopied file. Its size and time stand in for its content, so a change is still seen."""
     content = f"{status.st_size} bytes at {status.st_mtime_ns}"
     return Version("file", content, stat.S_IMODE(status.st_mode), status.st_size, stamp_of(status), gap=gap)
 
@@ -116,7 +116,7 @@ class Copier:
         return hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
 
     def _unless_kept(self, digest: str, status: os.stat_result, stamp: int, gap: Gap) -> Version:
-        """A content that is here already needs no room."""
+        """The version of a file that there is no room for. If the store has its content already, it needs none."""
         self._held.add(digest)
         if self._contents.has(digest):
             return Version("file", digest, stat.S_IMODE(status.st_mode), status.st_size, stamp)

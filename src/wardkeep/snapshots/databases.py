@@ -54,7 +54,7 @@ def has_sidecar(path: str) -> bool:
 
 
 def copy_whole(path: str, target: str) -> None:
-    """With all that its log holds. Raises OSError.
+    """Copy a database, with all that its log holds. Raises OSError.
 
     Opening the project's own file could fold its log into it, so the bytes are copied and the copy is opened.
     """
@@ -73,7 +73,7 @@ def copy_whole(path: str, target: str) -> None:
 
 
 def put_back(copy: str, path: str) -> None:
-    """Into the file that is there, so that a program which has it open sees the rows. Raises OSError."""
+    """Restore a copy into the existing file, so that a program which has it open sees the rows. Raises OSError."""
     with open(copy, "rb") as file:
         header = file.read(HEADER_BYTES)
     _back_up(copy, path)

@@ -54,7 +54,7 @@ def _text(storage: Storage, version: Version) -> str:
     if version.gap:
         raise _NoTextError(GAPS[version.gap])
     if not version.has_bytes:
-        return version.content and f"{version.content}\n"
+        return f"{version.content}\n" if version.content else ""
     if version.size > MAX_BYTES:
         raise _NoTextError("too large to compare")
     content = storage.bytes_of(version)
@@ -114,4 +114,6 @@ def _marked(sign: str, lines: list[str]) -> Iterator[str]:
 
 
 def _span(start: int, end: int) -> str:
-    return f"{start + (end > start)},{end - start}"
+    """Lines count from 1, but an empty span goes by the line before it."""
+    first = start + 1 if end > start else start
+    return f"{first},{end - start}"

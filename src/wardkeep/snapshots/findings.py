@@ -31,7 +31,7 @@ class Findings:
         """The restore that has just run, and the paths that it changed."""
 
     def note(self, path: str, before: Version, after: Version, *, is_news: bool, when: float = 0) -> None:
-        """It is no news if the path is only now seen for the first time."""
+        """Update the present, and the journal too if it `is_news`. A path that is first seen now is no news."""
         if after == before:
             return
         self._versions.append((path, after))
@@ -56,7 +56,7 @@ class Findings:
         self._versions, self._changes, self._bytes = [], [], 0
 
     def _with_digests(self, changes: list[Change]) -> list[Change]:
-        """A committed file has not been read so far, and the journal compares by digests."""
+        """Fill in the digests of committed files, which have not been read so far. The journal compares by them."""
         versions = (version for change in changes for version in (change.before, change.after))
         unread = {version for version in versions if version and version.kind == "file" and not version.content}
         read = {version: replace(version, gap="unreadable") for version in unread}
@@ -77,4 +77,4 @@ class Findings:
 
 def _is_cache_or_absent(version: Version) -> bool:
     """A cache that comes or goes is no change to the work."""
-    return (version.gap or version.kind) in ("cache", "absent")
+    return version.gap == "cache" or not version.is_there

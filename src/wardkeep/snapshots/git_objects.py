@@ -43,7 +43,7 @@ class GitObjects:
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._in_use_until: dict[str, float] = {}
         self.size = 0
-        """Of the objects that only we still have, as `measure` last found it."""
+        """The bytes of the objects that only we still have, as `measure` last found it."""
 
     def keep(self, repository: GitFolder, object_id: str, room: int) -> str:
         """Returns our name for the repository. On another disk up to `room` bytes are copied. Raises OSError."""
@@ -67,7 +67,7 @@ class GitObjects:
         return GitFolder(os.path.join(self._folder, name))
 
     def sizes(self, name: str, object_ids: Iterable[str]) -> dict[str, int]:
-        """Of those that are kept."""
+        """The size of each of these objects that is kept."""
         asked = "".join(f"{object_id}\n" for object_id in object_ids).encode()
         found = self.repository(name).run(
             "cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)", stdin=asked

@@ -10,7 +10,6 @@ Worktrees share their refs, and someone may be at work on any of them. So a ref 
 One that was added loses nothing, and *stays*.
 """
 
-import contextlib
 from functools import cache
 
 from msgspec.structs import replace
@@ -57,8 +56,13 @@ def why_not_moved(step: Step) -> str:
 
 
 def _checked_out_elsewhere(root: str) -> set[str]:
-    with contextlib.suppress(GitError):
-        git = GitFolder.of(root)
-        lines = git.text("for-each-ref", "--format=%(HEAD)%(refname) %(worktreepath)", "refs/heads").split("\n")
-        return {line[1:].partition(" ")[0] for line in lines if line.startswith(" ") and line[1:].partition(" ")[2]}
-    return set()
+    try:
+        listed = GitFolder.of(root).text("for-each-ref", "--format=%(HEAD)%(refname) %(worktreepath)", "refs/heads")
+    except GitError:
+        return set()
+    branches = set()
+    for line in listed.split("\n"):
+        name, _, worktree = line[1:].partition(" ")
+        if worktree and not line.startswith("*"):
+            branches.add(name)
+    return branches

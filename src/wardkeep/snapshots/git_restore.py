@@ -48,9 +48,8 @@ class GitRestore:
             self._try(self._steps[HEAD], self._move)
         if INDEX in self._steps or self._git.commit_of(HEAD) != commit_before:
             index = self._storage.present.at(self._root + GIT_STATE + INDEX)
-            self._try(
-                self._steps.get(INDEX, Step(self._root + GIT_STATE + INDEX, index, index, [])), self._put_index_back
-            )
+            as_it_is = Step(self._root + GIT_STATE + INDEX, index, index, [])
+            self._try(self._steps.get(INDEX, as_it_is), self._put_index_back)
 
     def _try(self, step: Step, action: Callable[[Step], None]) -> None:
         try:
@@ -109,7 +108,7 @@ class GitRestore:
         self._git.run("update-ref", *_REASON, name, commit, settings=_WHO)
 
     def _move(self, step: Step) -> None:
-        """HEAD, or the branch that it leads to."""
+        """Move HEAD, or the branch that is checked out."""
         name, target = _name(step), step.target.content
         is_symbolic = target.startswith(SYMBOLIC)
         now = self._git.commit_of(name)
@@ -168,7 +167,7 @@ class GitRestore:
 
     def _kept_objects(self, version: Version) -> str:
         name = version.in_git.partition(":")[0]
-        return name and f"{self._storage.git_objects.repository(name).own}/objects"
+        return f"{self._storage.git_objects.repository(name).own}/objects" if name else ""
 
 
 def _name(step: Step) -> str:
@@ -192,7 +191,7 @@ def _entries(committed: bytes, staged: bytes) -> dict[bytes, set[bytes]]:
 
 
 def _updates(path: bytes, now: set[bytes], wanted: set[bytes]) -> bytes:
-    """Only what differs, so that every other entry keeps its flags."""
+    """A path's input for `update-index`. Only what differs is sent, so that every other entry keeps its flags."""
     if now == wanted:
         return b""
     removal = [b"0 " + min(now).split(b" ")[1] + b" 0"] if now else []

@@ -59,7 +59,7 @@ def stashes(repository: GitFolder) -> list[str]:
 
 
 def staged_ids(staged: bytes) -> set[str]:
-    """Those of files, and not of removals or submodules."""
+    """The object ids of the staged files and links. Removals and submodules have none to keep."""
     return {entry.split(b" ")[1].decode() for entry in staged.split(b"\0") if entry.startswith((b"100", b"120"))}
 
 

@@ -25,7 +25,7 @@ class History:
                     self._during[change.number].append(call)
 
     def during(self, change: Change) -> list[ObservedCall]:
-        """None for a change that was made between calls."""
+        """The calls that ran while a change was made. Empty for one that was made between calls."""
         if change.call:
             return [self.calls[change.call]] if change.call in self.calls else []
         return self._during.get(change.number, [])
@@ -46,7 +46,7 @@ class History:
         return any(call.is_restore for call in self.during(change))
 
     def is_undone(self, change: Change) -> bool:
-        """By a restore that has not itself been undone."""
+        """Whether a restore took it back, and that restore has not itself been undone."""
         if not change.undone_by:
             return False
         undoing = (later for later in self.by_path[change.path] if later.call == change.undone_by)
@@ -61,7 +61,7 @@ class History:
 
 
 def _names(call: ObservedCall, change: Change) -> bool:
-    """A folder that had to be made for a path counts as named."""
+    """Whether the call named the changed path. A folder that had to be made for a named path counts too."""
     is_above = not change.before.is_there and any(is_within(name, as_text(change.path)) for name in call.names)
     return is_above or is_in_any(change.path, call.names)
 

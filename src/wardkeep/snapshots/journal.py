@@ -42,6 +42,7 @@ class ObservedCall(Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_file_tool: bool = False
     """Whether it is the client's own tool for writing those files, which surely changes no others."""
     loses: bool = False
+    """Whether it was predicted to destroy something."""
     is_restore: bool = False
     prompt: str = ""
     """The client's id for the turn, if it has one."""
@@ -49,7 +50,7 @@ class ObservedCall(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ends_turn: bool = False
     began: int = 0
     ended: int | None = None
-    """The journal's last number at those moments."""
+    """The journal's last number when the call began, and when it ended."""
     was_seen_to_end: bool = False
     """If not, it is taken to have ended when the next call came, or its turn ended."""
     gets_outcomes: bool = False
@@ -84,8 +85,8 @@ class Journal:
     def mark_undone(self, numbers: Iterable[int], restore: str) -> None:
         self._store.for_each("UPDATE changes SET undone_by = ? WHERE number = ?", [(restore, one) for one in numbers])
 
-    def changes(self, after: int = 0, up_to: int = 2**62) -> list[Change]:
-        return self._changes("number > ? AND number <= ?", after, up_to)
+    def changes(self, after: int = 0) -> list[Change]:
+        return self._changes("number > ?", after)
 
     def changes_for(self, call: str) -> list[Change]:
         return self._changes("call = ? AND call != ''", call)
@@ -122,7 +123,7 @@ class Journal:
             self._store.for_each("DELETE FROM calls WHERE id = ?", [(call,) for call in calls])
 
     def last_number_before(self, moment: float) -> int:
-        """All changes up to it are older than that."""
+        """The highest number up to which all changes are older than that moment."""
         newer = self._store.value("SELECT min(number) FROM changes WHERE time >= ?", moment)
         return self.last_number if newer is None else int(newer - 1)
 

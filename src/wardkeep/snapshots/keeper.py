@@ -67,9 +67,9 @@ class Keeper:
                 workspace.catch_up()
 
     def begin(self, call: ObservedCall, settings: Undo, *, goes_on: bool = False) -> list[Observation]:
-        """Returns what is known of the calls that this one is taken to end.
+        """Note that a call begins. Returns what changed during the earlier calls that are now taken to have ended.
 
-        It `goes_on` if it has been released before, at another door. Otherwise any earlier beginning came to nothing.
+        It `goes_on` if it has been released before, at another door. Otherwise any earlier beginning is forgotten.
         """
         self.settings = settings
         earlier = self._journal.call(call.id)
@@ -111,7 +111,7 @@ class Keeper:
         return self._with_surprise(observation)
 
     def end_turn(self, session: str) -> list[Observation]:
-        """Events do not show a write through a mapping or through a hard link elsewhere, so this walks."""
+        """End a session's open calls. This walks, since events miss writes through a mapping or a hard link."""
         last = self._journal.last_call_of(session)
         if not last or last.ends_turn:
             return []
@@ -127,7 +127,7 @@ class Keeper:
         self.room.tidy(settings)
 
     def close_calls(self, calls: Iterable[ObservedCall]) -> list[Observation]:
-        """Hold their workspaces, and catch up first."""
+        """End these calls. The caller holds their workspaces, and has brought them up to date."""
         return [self._close(call) for call in calls if call.ended is None]
 
     @contextlib.contextmanager
@@ -156,7 +156,7 @@ class Keeper:
         return workspace
 
     def _placed(self, call: ObservedCall) -> ObservedCall:
-        """With its place in the journal and in its session."""
+        """The call, with its place in the journal and its turn filled in."""
         call = replace(call, began=self._journal.last_number)
         last = self._journal.last_call_of(call.session)
         if not last:
@@ -201,7 +201,7 @@ def _is_below(path: str, root: str) -> bool:
 
 
 def _is_ended_by(other: ObservedCall, call: ObservedCall) -> bool:
-    """If its outcome comes after all, it is taken to have lasted until then."""
+    """Whether an open call is taken to end as this one begins. If its outcome comes after all, that counts instead."""
     if other.session == call.session:
         return True
     return not other.gets_outcomes and not set(other.roots).isdisjoint(call.roots)

@@ -29,7 +29,7 @@ class NetChange(NamedTuple):
 
 
 def net_changes(changes: Iterable[Change]) -> list[NetChange]:
-    """By path, of those that were seen. A folder that came or went is left out where a path in it says so."""
+    """Each path's first version and its last, where they differ. A folder is left out if a path in it is listed."""
     found = []
     for path, trail in sorted(by_path(change for change in changes if change.after).items()):
         before, after = trail[0].before, trail[-1].after
@@ -82,7 +82,7 @@ def why_unsaved(storage: Storage, version: Version) -> str:
 
 
 def saved_calls(history: History) -> Iterator[SavedCall]:
-    """Those that changed something, and those that are about to lose something."""
+    """The calls that changed something, and those that are about to lose something."""
     made = history.by_call()
     for number, call in enumerate(history.calls.values(), 1):
         changes = made.get(call.id, [])

@@ -51,7 +51,7 @@ class Present:
         return int(self._store.value(f"SELECT count(*) FROM present WHERE {_BELOW}", raw(folder), *under(folder)))
 
     def count_files_below(self, folder: str) -> int:
-        """Those that have a copy."""
+        """Only files that have a copy count."""
         is_saved_file = """version LIKE '["file"%' AND ifnull(json_extract(version, '$[6]'), '') = ''"""
         query = f"SELECT count(*) FROM present WHERE {_BELOW} AND {is_saved_file}"
         return int(self._store.value(query, raw(folder), *under(folder)))

@@ -21,7 +21,7 @@ from wardkeep.snapshots.history import History, is_in_any
 from wardkeep.snapshots.journal import ObservedCall
 from wardkeep.snapshots.keeper import Keeper, Observation
 from wardkeep.snapshots.plan import Plan, Planner
-from wardkeep.snapshots.reports import ChangeList, Restoration, Restoring, SavedCall, Scope
+from wardkeep.snapshots.reports import LAST, ChangeList, Restoration, Restoring, SavedCall, Scope
 from wardkeep.snapshots.restore import FileRestore
 from wardkeep.snapshots.selection import LISTED, Selection, select
 from wardkeep.snapshots.steps import Step
@@ -33,7 +33,7 @@ class Restored(NamedTuple):
     report: Restoration
     selection: Selection
     undone: list[str] = []
-    """The calls of which nothing is left."""
+    """The calls whose changes have now all been taken back."""
     closed: list[Observation] = []
 
 
@@ -103,7 +103,7 @@ class Recovery:
         return Selection([], selection.scope)
 
     def _look(self, path: str, known: Version) -> Version:
-        """It keeps no copy."""
+        """What is at a path now. No copy is kept."""
         if GIT_STATE in path:
             return self._storage.present.at(path)
         with self._storage.copier(keeps=False) as copier:
@@ -233,8 +233,8 @@ def _no_calls_change(selection: Selection, history: History) -> str:
 
 
 def _nothing_for(scope: Scope) -> str:
-    what = scope.call or ", ".join(scope.paths) or (scope.session != "last" and scope.session)
-    if what:
+    session = "" if scope.session == LAST else scope.session
+    if what := scope.call or ", ".join(scope.paths) or session:
         return f"nothing is saved for {what}; {LISTED}"
     if scope.folder:
         return (

@@ -36,7 +36,7 @@ class FileRestore:
         self._through_sqlite: set[str] = set()
         self.failed: dict[str, str] = {}
         self.kept_folders: list[str] = []
-        """Those that were to go, and hold something that was not."""
+        """Folders that were to be removed, and stay because something else is in them."""
 
     def run(self, steps: list[Step]) -> None:
         """`steps` are in the order of their paths."""
@@ -72,8 +72,7 @@ class FileRestore:
     def _move_back(self, step: Step) -> None:
         for path in (step.path, step.moved_to):
             self._open_folder(folder_of(path))
-        if os.path.lexists(step.path):
-            raise OSError("something has been put there just now; try again")
+        _check_vacant(step.path)
         os.rename(step.moved_to, step.path)
         os.chmod(step.path, step.target.mode)
 
@@ -123,8 +122,8 @@ class FileRestore:
                 _write_file(content, draft, step.target)
             if step.now.kind == step.target.kind:
                 self._check_unchanged(step)
-            elif os.path.lexists(step.path):
-                raise OSError("something has been put there just now; try again")
+            else:
+                _check_vacant(step.path)
             self._put_in_place(draft, step)
 
     def _put_in_place(self, draft: str, step: Step) -> None:
@@ -157,7 +156,7 @@ class FileRestore:
             raise OSError("it is not as it was; something may be writing to it")
 
     def _has_same_pages(self, step: Step) -> bool:
-        """The header of a database that is in use keeps counting."""
+        """Compare without the header, whose counters keep changing while the database is in use."""
         with self._storage.contents.draft() as draft:
             databases.copy_whole(step.path, draft)
             with open(draft, "rb") as now:
@@ -187,6 +186,11 @@ class FileRestore:
         if mode & _OWNERS != _OWNERS:
             self._modes.setdefault(folder, stat.S_IMODE(mode))
             os.chmod(folder, mode | _OWNERS)
+
+
+def _check_vacant(path: str) -> None:
+    if os.path.lexists(path):
+        raise OSError("something has been put there just now; try again")
 
 
 @contextlib.contextmanager

@@ -50,7 +50,7 @@ class Room:
         self._storage = storage
         self._lock = threading.RLock()
         self._promised = 0
-        """To copies that are being made."""
+        """The bytes that are set aside for copies that are being made."""
         self._nothing_to_drop_until = 0.0
         self.followed: set[str] = set()
         """The workspaces whose present is in use."""
@@ -93,10 +93,7 @@ class Room:
             self._forget_before(time.time() - seconds(settings.max_age))
             with storage.contents.lock:
                 named = {version.content for change in storage.journal.changes() for version in _versions(change)}
-                unnamed = {
-                    digest: size for digest, size in storage.contents.not_in_present().items() if digest not in named
-                }
-                storage.contents.drop(unnamed)
+                storage.contents.drop(storage.contents.not_in_present().keys() - named)
             storage.git_objects.tidy(self._needed_from_git())
             cap = byte_count(settings.max_size)
             if self.used() > cap:
@@ -126,11 +123,11 @@ class Room:
         with contents.lock:
             sizes = contents.not_in_present()
             lost_at = _only_copies(History(self._storage.journal))
-            chosen = {}
+            chosen = []
             for digest in sorted(sizes, key=lambda digest: lost_at.get(digest, 0)):
                 if wanted <= 0 or lost_at.get(digest, -1) >= older_than:
                     break
-                chosen[digest] = sizes[digest]
+                chosen.append(digest)
                 wanted -= sizes[digest]
             contents.drop(chosen)
 

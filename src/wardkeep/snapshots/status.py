@@ -72,8 +72,9 @@ def _stored(home: Home) -> SnapshotStatus:
 
 
 def _of_workspace(present: Present, known: KnownWorkspace) -> WorkspaceStatus:
-    gaps = [(path, version) for path, version in [(known.root, present.at(known.root))] if version.gap]
-    gaps += present.gaps_below(known.root)
+    gaps = list(present.gaps_below(known.root))
+    if (top := present.at(known.root)).gap:
+        gaps.insert(0, (known.root, top))
     return WorkspaceStatus(
         root=as_text(known.root),
         files=present.count_files_below(known.root),

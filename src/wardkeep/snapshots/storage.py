@@ -45,7 +45,7 @@ class Storage:
         return is_only_in_git(version) or self.contents.has(version.content)
 
     def read(self, versions: Iterable[Version]) -> Iterator[tuple[Version, IO[bytes]]]:
-        """In any order. Those whose copies are gone are left out."""
+        """Each version with its bytes, in any order. Those whose copies are gone are left out."""
         in_git = []
         for version in versions:
             if is_only_in_git(version):

@@ -29,7 +29,7 @@ _ROWS_LEFT = 0.1
 
 
 def surprise(storage: Storage, call: ObservedCall, changes: list[NetChange]) -> str:
-    """In words that follow "It", or nothing."""
+    """What harm the call did, as in "emptied notes.md". Empty if it did none."""
     root_of = {net.path: root for net in changes for root in call.roots if is_within(as_text(net.path), root)}
     unexpected = [net for net in changes if net.path in root_of and not is_in_any(net.path, call.names)]
     elsewhere = {net.after.content for net in changes}
@@ -123,7 +123,7 @@ def _is_sessions_own(history: History, net: NetChange, call: ObservedCall) -> bo
 
 
 def _not_in_git(storage: Storage, deleted: list[NetChange]) -> list[NetChange]:
-    """Git has what a checkout or a stash takes away."""
+    """The deleted files whose contents git lacks. It has those that a checkout or a stash takes away."""
     unknown = [net for net in deleted if not net.before.in_git]
     asked: dict[str, dict[str, str]] = {}
     for net in unknown[:_MOST_READ]:

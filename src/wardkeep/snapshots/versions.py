@@ -64,7 +64,10 @@ ABSENT = Version("absent")
 
 
 def stamp_of(status: os.stat_result) -> int:
-    """File times are coarse, so a path that has only just changed could change again and look the same."""
+    """A number that changes when the path does.
+
+    It is `UNSURE` for a path that has only just changed. File times are coarse, so that could change again unnoticed.
+    """
     tick = CLOCK_TICK_NS if status.st_ctime_ns % _SECOND else 2 * _SECOND
     if abs(time.time_ns() - status.st_ctime_ns) < tick:
         return UNSURE

@@ -56,7 +56,7 @@ class Watcher:
             self._give_up(error)
 
     def drain(self) -> set[str]:
-        """Where that is not known, the root, which stands for everything."""
+        """The paths with events since the last time. If those are not known, the root, which stands for all."""
         if not self._events or self._root not in self._folders.values():
             return {self._root}
         paths = set()
