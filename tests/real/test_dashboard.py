@@ -251,3 +251,29 @@ def test_timeline_shows_files_and_diffs_and_rewinds_after_a_preview(world, page,
     button(page.locator("dialog"), "Rewind").click()
     expect(page.get_by_text("Restored 3 items")).to_be_visible()
     assert [world.path(name).read_text() for name in ("app.py", "<b>notes.md")] == ["second = 2\n", "the only copy\n"]
+
+
+def test_card_says_when_the_end_of_a_command_is_out_of_sight(world, page):
+    world.policy("approval: {timeout: 0s}")
+    world.submit("Bash", command="echo fine\n" * 40 + "npm publish", description="Short")
+    expect(page.locator(".card dd.longer")).to_contain_text("npm publish")
+    expect(page.locator(".card dd:not(.longer)")).to_have_text("Short")
+
+
+def test_what_is_typed_while_the_policy_is_being_saved_stays(world, page):
+    world.policy("version: 1\n")
+    page.keyboard.press("3")
+    editor = page.get_by_role("textbox", name="Policy")
+    expect(editor).to_have_value("version: 1\n")
+    editor.fill("profile: strict\n")
+
+    def type_on(route):
+        editor.fill("profile: strict\n# more\n")
+        route.continue_()
+
+    page.route("**/api/save", type_on)
+    button(page, "Save").click()
+    expect(page.get_by_text("It applies from the next call")).to_be_visible()
+    assert editor.input_value() == "profile: strict\n# more\n"
+    assert (world.state / "policy.yaml").read_text() == "profile: strict\n"
+    expect(button(page, "Save")).to_be_enabled()

@@ -147,6 +147,16 @@ def test_evidence_comes_with_its_anchor_and_a_verifier_that_accepts_it(world, ni
     expect(page.locator("[data-state=verified]")).to_be_visible()
 
 
+def test_evidence_of_the_chosen_project_has_no_other_projects_calls(world, night, page):
+    page.keyboard.press("2")
+    page.get_by_label("Project").select_option(label="~/site")
+    expect(page.locator(".entry")).to_have_count(1)
+    with page.expect_download() as bundle:
+        button(page, "Export evidence").click()
+    assert "kubectl" not in bundle.value.path().read_text()
+    expect(page.locator(".evidence")).to_contain_text("this project's calls")
+
+
 def test_comply_page_fits_a_phone(world, night, tab):
     report = world.home / "report.html"
     world.start("comply", "--framework", "hipaa", "--report", report).communicate()

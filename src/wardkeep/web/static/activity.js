@@ -4,7 +4,7 @@ import { address, here } from "./address.js";
 import { get } from "./api.js";
 import { callRow } from "./calls.js";
 import { takeBack } from "./changes.js";
-import { advice, ago, choices, counted, debounced, duration, empty, fill, h, latest, marked, projectChoices } from "./dom.js";
+import { advice, ago, changeDetector, choices, counted, debounced, duration, empty, fill, h, latest, marked, projectChoices } from "./dom.js";
 import { exportEvidence } from "./evidence.js";
 import { replay } from "./replay.js";
 
@@ -25,9 +25,10 @@ export const root = h(".activity", side, h(".calls", heading, about, evidence, s
 
 let session = "";
 let player;
-let events;
-let summed = { at: 0 };
+let sessionsShownAt = 0;
 let pagedOn = false;
+const hasNewCalls = changeDetector();
+const hasNewSums = changeDetector();
 
 export const keys = {
   "/": () => search.focus(),
@@ -53,10 +54,10 @@ export function onState(state) {
   // Someone who has paged back, or is reading a call, is left in peace.
   const busy = document.hidden || pagedOn || timeline.querySelector("details[open], :focus") || side.querySelector(":focus-visible");
   if (!root.isConnected || busy) return;
-  if (events !== (events = state.events)) showCalls();
+  if (hasNewCalls(state.events)) showCalls();
   // Summing sessions up is more work than listing calls, so it is done less often.
-  if (summed.events !== events && Date.now() - summed.at > SESSIONS_MILLISECONDS) {
-    summed = { events, at: Date.now() };
+  if (Date.now() - sessionsShownAt > SESSIONS_MILLISECONDS && hasNewSums(state.events)) {
+    sessionsShownAt = Date.now();
     showSessions();
   }
 }
@@ -133,7 +134,7 @@ function showHeading(known) {
     session && h("code.soft", session.slice(-8)),
     h("span.gap"),
     session && [h("button", { onclick: play }, "Replay"), h("button", { onclick: () => takeBack("rewind", { session }) }, "Rewind session")],
-    h("button", { title: "A signed bundle that anyone can verify", onclick: () => exportEvidence(session, evidence) }, "Export evidence"));
+    h("button", { title: "A signed bundle that anyone can verify", onclick: () => exportEvidence({ session, project: project.value }, evidence) }, "Export evidence"));
   fill(about, known && [
     known.first_prompt && h("q", marked(known.first_prompt)),
     marked(`${known.client || "An unknown client"} in ${known.cwd || "an unknown folder"}, for ${duration(known.seconds)}`),
@@ -155,7 +156,9 @@ const showCalls = latest(async () => {
   fill(timeline, named.map((call) => [h("h2.day", "The call in this address"), row(call)]), !page.calls.length && nothing(page), rows(page));
   entryOf(focused)?.firstChild.focus();
   const opened = entryOf(wanted || justOpened);
-  if (opened) Object.assign(opened, { open: true }).firstChild.scrollIntoView({ block: "center" });
+  if (!opened) return;
+  opened.open = true;
+  opened.firstChild.scrollIntoView({ block: "center" });
 });
 
 const entryOf = (call) => (call ? [...timeline.querySelectorAll(".entry")].find((entry) => entry.dataset.call === call) : undefined);
@@ -168,15 +171,21 @@ function nothing({ more }) {
 
 const row = (call) => callRow(call, { inSession: Boolean(session), onToggle: noteOpenCall });
 
+/** A page of calls, under a heading for each day. `day` is that of the heading above the page. */
 function rows({ calls, more }, day = "") {
-  const dayOf = (call) => new Date(call.time).toLocaleDateString([], { dateStyle: "full" });
   async function older({ target }) {
-    target.disabled = pagedOn = true;
+    pagedOn = true;
+    target.disabled = true;
     const page = await get("calls", { ...query(), before: more }).finally(() => (target.disabled = false));
     target.replaceWith(...rows(page, day));
   }
-  return [
-    ...calls.flatMap((call) => [day !== (day = dayOf(call)) && h("h2.day", day), row(call)]),
-    more && h("button.link.older", { onclick: older }, "Older calls"),
-  ].filter(Boolean);
+  const made = [];
+  for (const call of calls) {
+    const itsDay = new Date(call.time).toLocaleDateString([], { dateStyle: "full" });
+    if (itsDay !== day) made.push(h("h2.day", itsDay));
+    day = itsDay;
+    made.push(row(call));
+  }
+  if (more) made.push(h("button.link.older", { onclick: older }, "Older calls"));
+  return made;
 }

@@ -26,7 +26,19 @@ export async function download(name, query, file) {
 
 export const notifies = () => globalThis.Notification?.permission === "granted";
 
-/** Calls `onState` with each snapshot, or with an error, until the tab is signed out. */
+async function* linesOf(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (;;) {
+    const { done, value } = await reader.read();
+    if (done) return;
+    const lines = (unfinished + value).split("\n");
+    unfinished = lines.pop();
+    yield* lines;
+  }
+}
+
+/** Calls `onState` with each state that the server sends, or with an error, until the tab is signed out. */
 export async function follow(onState) {
   let stream;
   // The daemon is told whether a question here would be noticed, so a change of focus starts a new stream.
@@ -35,12 +47,7 @@ export async function follow(onState) {
     stream = new AbortController();
     try {
       const response = await send(`live?noticed=${document.hasFocus() || notifies()}`, { signal: stream.signal });
-      const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-      for (let rest = "", piece; !(piece = await reader.read()).done; ) {
-        const lines = (rest + piece.value).split("\n");
-        rest = lines.pop();
-        for (const line of lines) onState(JSON.parse(line));
-      }
+      for await (const line of linesOf(response)) onState(JSON.parse(line));
     } catch (error) {
       if (error instanceof SignedOut) throw error;
       if (stream.signal.aborted) continue;

@@ -1,7 +1,7 @@
 // Starts and ends `wardkeep away`, and says while it holds.
 
 import { post } from "./api.js";
-import { fill, h, marked } from "./dom.js";
+import { changeDetector, fill, h, marked } from "./dom.js";
 
 const field = (label, attributes) => h("label", label, h("input", { type: "text", ...attributes }));
 const form = h("form.row", { onsubmit: leave },
@@ -14,7 +14,7 @@ export const notices = h(".away-now");
 export const starter = h("details.away", h("summary", "Leaving agents unattended?"),
   h("p.soft", "What undo can take back runs. Anything else that would be asked about is refused, and kept here."), form);
 
-let shown;
+const areNew = changeDetector();
 
 async function leave(event) {
   event.preventDefault();
@@ -23,9 +23,7 @@ async function leave(event) {
 }
 
 export function show(absences) {
-  const identity = JSON.stringify(absences);
-  if (identity === shown) return;
-  shown = identity;
+  if (!areNew(JSON.stringify(absences))) return;
   fill(notices, absences.map(({ project, words }) => h("p.notice.ask", "Away: ", marked(words), ". ",
     h("button.link", { onclick: () => post("away", { duration: "off", project }) }, "I am back"))));
 }

@@ -5,6 +5,7 @@ import { changedFiles, takeBack } from "./changes.js";
 import { argumentList, badge, counted, effectList, fill, h, marked, sentence, terms } from "./dom.js";
 
 const NAMED_IN_A_ROW = 3;
+// The note for each outcome that is worth one.
 const OUTCOMES = { error: "failed", started: "started", cancelled: "cancelled", lost: "lost", paused: "paused" };
 
 export function callRow(call, { inSession = false, onToggle } = {}) {

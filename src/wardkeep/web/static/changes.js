@@ -1,11 +1,10 @@
 // What a call changed, and the preview from which that is taken back.
 
 import { get, post } from "./api.js";
-import { attempt, badge, confirmed, counted, fill, h, marked, toast } from "./dom.js";
+import { CHANGE_TONES, attempt, badge, confirmed, counted, fill, h, marked, toast } from "./dom.js";
 
 const MOST_FILES = 200;
 const OPEN_AT_FIRST = 3;
-const TONES = { added: "allow", modified: "ask", deleted: "deny" };
 const LINES = { "+": "added", "-": "deleted", "@": "hunk", "\\": "hunk" };
 const TITLES = { undo: ["Undo this?", "Undo"], rewind: ["Rewind to before this?", "Rewind"] };
 
@@ -22,7 +21,7 @@ export function changedFiles(call) {
 function changedFile(file, open) {
   const remarks = [file.undone && "since undone", file.not_saved, file.overlapping > 0 && `${counted(file.overlapping, "other call")} ran at the same time`];
   return h("details.file", { open },
-    h("summary", badge(TONES[file.change], file.change), h("code", marked(file.name)), h("span.soft", remarks.filter(Boolean).join("; "))),
+    h("summary", badge(CHANGE_TONES[file.change], file.change), h("code", marked(file.name)), h("span.soft", remarks.filter(Boolean).join("; "))),
     file.diff.length > 0 && h("pre.diff", file.diff.map((line) => h(`span.${LINES[line[0]] ?? "same"}`, marked(`${line}\n`)))));
 }
 

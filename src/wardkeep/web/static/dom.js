@@ -56,6 +56,16 @@ export function latest(request, use) {
   });
 }
 
+/** Returns a function that says whether its value differs from the one that it was last given. */
+export function changeDetector() {
+  let last;
+  return (value) => {
+    const isNew = value !== last;
+    last = value;
+    return isNew;
+  };
+}
+
 export function debounced(action, milliseconds) {
   let timer;
   return () => {
@@ -84,6 +94,9 @@ export function copyable(line) {
   const copy = () => navigator.clipboard.writeText(line).then(() => toast("Copied."));
   return h(".copyable", h("code", marked(line)), h("button.link", { onclick: copy }, "Copy"));
 }
+
+/** The tone for each way in which a file can change. */
+export const CHANGE_TONES = { added: "allow", modified: "ask", deleted: "deny" };
 
 export const badge = (tone, word = tone) => h(`span.badge.${tone}`, word);
 export const empty = (title, ...help) => h(".empty", h("h2", title), h("p", help));

@@ -46,23 +46,44 @@ function standing({ guarded, unguarded }) {
 }
 
 function showStatus(status) {
-  const { desktop, telegram, paid_resources: resources = [] } = status;
   fill(problems, status.problems.map((problem) => h("p.notice.deny", problem)));
+  showPaid(status.paid_resources ?? []);
+  showChannels(status);
+  showFacts(status);
+}
+
+function showPaid(resources) {
   fill(paid, !resources.length ? h("p.soft", "None. Whatever an agent starts that costs money is listed here until it is seen stopped.")
     : h("ul.list", resources.map(({ what, name, stop, since, session, is_seen: isSeen }) => h("li",
       h(".row", name && h("strong", marked(name)), h("code.cut", { title: what }, marked(what)),
         h("a", { href: `#activity/${session}` }, isSeen ? "started " : "may have started ", ago(since))),
       stop && h("p.soft", "To stop it: ", h("code", marked(stop)))))));
-  const channel = (name, problem, on, text) => h("li",
-    h(".spread", h("strong", name), problem ? badge("deny", "Failing") : badge(...(on ? ["allow", "On"] : ["quiet", "Off"]))),
-    h("p.soft", advice(problem ? sentence(problem) : text)));
-  const off = "Switched off under `channels:` in the policy.";
-  const dialog = desktop.program ? `By ${desktop.program}, where the agent has a screen.` : "Install zenity or kdialog to get one.";
-  const phone = telegram ? `@${telegram.bot} asks ${telegram.user}.` : "Run `wardkeep telegram pair` to answer on your phone.";
-  const { desktop: wantsDialog, telegram: wantsPhone } = status.channels;
+}
+
+function showChannels({ desktop, telegram, channels: wanted }) {
   fill(channels, h("ul.list",
-    channel("Desktop dialog", wantsDialog && desktop.problem, wantsDialog && desktop.program, wantsDialog ? dialog : off),
-    channel("Telegram", wantsPhone && telegram?.problem, wantsPhone && telegram, wantsPhone ? phone : off)));
+    channel("Desktop dialog", {
+      isWanted: wanted.desktop,
+      problem: desktop.problem,
+      working: desktop.program && `By ${desktop.program}, where the agent has a screen.`,
+      howToGet: "Install zenity or kdialog to get one.",
+    }),
+    channel("Telegram", {
+      isWanted: wanted.telegram,
+      problem: telegram?.problem,
+      working: telegram && `@${telegram.bot} asks ${telegram.user}.`,
+      howToGet: "Run `wardkeep telegram pair` to answer on your phone.",
+    })));
+}
+
+function channel(name, { isWanted, problem, working, howToGet }) {
+  const row = (tone, word, text) => h("li", h(".spread", h("strong", name), badge(tone, word)), h("p.soft", advice(text)));
+  if (!isWanted) return row("quiet", "Off", "Switched off under `channels:` in the policy.");
+  if (problem) return row("deny", "Failing", sentence(problem));
+  return working ? row("allow", "On", working) : row("quiet", "Off", howToGet);
+}
+
+function showFacts(status) {
   const shownElsewhere = /^(desktop|telegram|paid)/;
   fill(facts, terms([
     ["Length", counted(status.events, "event")],

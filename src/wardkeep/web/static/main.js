@@ -4,7 +4,7 @@
 import * as activity from "./activity.js";
 import { here } from "./address.js";
 import { follow, notifies, signIn } from "./api.js";
-import { advice, attempt, duration, empty, fill, h, sentence } from "./dom.js";
+import { advice, attempt, changeDetector, duration, empty, fill, h, sentence } from "./dom.js";
 import * as health from "./health.js";
 import * as policy from "./policy.js";
 import * as questions from "./questions.js";
@@ -15,8 +15,8 @@ const main = document.querySelector("main");
 const trouble = h("p.notice.deny", { role: "alert", hidden: true });
 const alarms = h(".alarms", { role: "alert" });
 const notices = h("div", { role: "alert" });
+const areNewAlarms = changeDetector();
 let view;
-let alarmsShown;
 
 function route() {
   const { name, rest, query } = here();
@@ -26,7 +26,8 @@ function route() {
     link.ariaCurrent = views[link.hash.slice(1)] === next ? "page" : null;
   }
   if (next !== view) {
-    fill(main, trouble, alarms, notices, (view = next).root);
+    view = next;
+    fill(main, trouble, alarms, notices, view.root);
     scrollTo(0, 0);
   }
   attempt(() => view.open?.(rest, query))();
@@ -59,7 +60,7 @@ function showNotice(text) {
 
 function showAlarms(state) {
   document.body.classList.toggle("unguarded", state.guards_nothing);
-  if (alarmsShown !== (alarmsShown = state.alarms.join())) fill(alarms, state.alarms.map((text) => h("p.notice.deny", advice(text))));
+  if (areNewAlarms(state.alarms.join())) fill(alarms, state.alarms.map((text) => h("p.notice.deny", advice(text))));
 }
 
 function onState(state) {
@@ -71,6 +72,7 @@ function onState(state) {
   state.notices.forEach(showNotice);
   showAlarms(state);
   if (state.locked) showState("deny", "Locked");
+  else if (state.is_disk_full) showState("deny", "Disk full");
   else if (state.away.length) showState("ask", "Away");
   else if (state.snoozed) showState("ask", `Snoozed for ${duration(state.snoozed)}`);
   else if (state.alarms.length) showState("deny", state.guards_nothing ? "Not guarded" : "Not all guarded");

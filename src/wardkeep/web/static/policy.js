@@ -44,16 +44,22 @@ addEventListener("keydown", (event) => {
 export const open = () => Promise.all([isEdited() ? review() : load(), showGrants()]);
 
 async function load() {
-  take(await get("policy"));
+  const saved = await get("policy");
+  editor.value = saved.text;
+  noteSaved(saved);
 }
 
 async function save() {
-  take(await post("save", { text: editor.value, original }));
+  const text = editor.value;
+  const saved = await post("save", { text, original });
+  // What was typed while the request was on its way stays, as an edit that is not saved yet.
+  if (editor.value === text) editor.value = saved.text;
+  noteSaved(saved);
   toast("Saved. It applies from the next call.");
 }
 
-function take(saved) {
-  editor.value = original = saved.text;
+function noteSaved(saved) {
+  original = saved.text;
   fill(path, saved.path);
   onEdit();
 }

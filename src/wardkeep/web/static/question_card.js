@@ -4,11 +4,12 @@ import { post } from "./api.js";
 import { ago, argumentList, badge, counted, duration, fill, h, marked, toast } from "./dom.js";
 
 export const CHOICES = {
-  once: ["Allow once", "Only this exact call", "Allowed once."],
-  session: ["Session", "The same effects, for the rest of this session", "Allowed for this session."],
-  always: ["Always", "The same effects in this project, until you revoke it", "Always allowed. Revoke it under Policy."],
-  deny: ["Deny", "Refuse, and tell the agent to ask you", "Denied."],
+  once: { label: "Allow once", meaning: "Only this exact call", done: "Allowed once." },
+  session: { label: "Session", meaning: "The same effects, for the rest of this session", done: "Allowed for this session." },
+  always: { label: "Always", meaning: "The same effects in this project, until you revoke it", done: "Always allowed. Revoke it under Policy." },
+  deny: { label: "Deny", meaning: "Refuse, and tell the agent to ask you", done: "Denied." },
 };
+// A question names this many by itself.
 const FEW_LOSSES = 3;
 
 // The upper and lower edges of lines that have been on screen. A line was shown once both of its edges were.
@@ -53,6 +54,7 @@ export function card(bursts, title) {
 
   const wasShown = (one) => !several || (seen.has(`top ${one.id}`) && seen.has(`bottom ${one.id}`));
 
+  /** Notes which lines are on screen now, and says how many a yes would cover. */
   function look() {
     if (!several || !element.isConnected || document.hidden) return;
     const ceiling = document.querySelector("header").getBoundingClientRect().bottom;
@@ -82,7 +84,7 @@ export function card(bursts, title) {
       everywhere: choice === "always" && everywhere.checked,
     });
     const left = covered.length < questions.length ? ` That covers ${covered.length} of ${questions.length} calls.` : "";
-    toast(CHOICES[choice][2] + left + (first.is_held || choice === "deny" ? "" : " Have the agent try the call again."));
+    toast(CHOICES[choice].done + left + (first.is_held || choice === "deny" ? "" : " Have the agent try the call again."));
   }
 
   let heading = marked(deeds[0]);
@@ -94,12 +96,15 @@ export function card(bursts, title) {
     h(".who", who(bursts), several && badge("ask", `${questions.length} calls`), clock),
     h("h2", heading),
     bursts.map(section),
-    h(".row.answers", Object.entries(CHOICES).map(([choice, [label, meaning]]) =>
+    h(".row.answers", Object.entries(CHOICES).map(([choice, { label, meaning }]) =>
       h(`button.${choice}`, { value: choice, title: meaning, "aria-keyshortcuts": choice[0], onclick: () => answer(choice) },
         label, h("kbd", { "aria-hidden": true }, choice[0]))), coverage),
     h(".row.reach", width.length > 1 && width, h("label.soft", everywhere, "Always holds in every project")));
 
   function tick(now) {
+    // Many systems draw no scroll bar, and a harmless start must not pass for the whole of a command.
+    const boxes = [...element.querySelectorAll(".arguments pre")];
+    for (const box of boxes.filter((each) => each.scrollHeight > each.clientHeight)) box.parentElement.classList.add("longer");
     const left = Math.max(0, soonest.waits_until - now);
     fill(clock, first.is_held ? `${duration(left)} left` : ago(soonest.asked_at));
     fuse.style.width = `${(100 * left) / (soonest.waits_until - soonest.asked_at)}%`;

@@ -3,7 +3,7 @@
 import { get, notifies } from "./api.js";
 import * as away from "./away.js";
 import { callRow } from "./calls.js";
-import { counted, empty, fill, h, latest, toast } from "./dom.js";
+import { changeDetector, counted, empty, fill, h, latest, toast } from "./dom.js";
 import { CHOICES, card } from "./question_card.js";
 
 // A yes this soon after the cards moved was meant for what was there before.
@@ -11,15 +11,15 @@ const READING_MILLISECONDS = 600;
 const SEEN_PIXELS = 120;
 // For each way to group: its label, what the bursts on one card share, and that card's title.
 const GROUPINGS = {
-  likeness: ["Like calls", (burst) => burst.questions[0].id, () => ""],
-  rule: ["Rule", (burst) => burst.rule, (burst) => `All that the rule ${burst.rule} asks`],
-  project: ["Project", (burst) => burst.project, (burst) => `All that is asked in ${burst.project || "no project"}`],
-  session: ["Session", (burst) => burst.session, () => "All that this session asks"],
+  likeness: { label: "Like calls", shared: (burst) => burst.questions[0].id, title: () => "" },
+  rule: { label: "Rule", shared: (burst) => burst.rule, title: (burst) => `All that the rule ${burst.rule} asks` },
+  project: { label: "Project", shared: (burst) => burst.project, title: (burst) => `All that is asked in ${burst.project || "no project"}` },
+  session: { label: "Session", shared: (burst) => burst.session, title: () => "All that this session asks" },
 };
 
 const total = h("span.total");
 const grouping = h("select", { onchange: () => onState(latestState) },
-  Object.entries(GROUPINGS).map(([value, [label]]) => h("option", { value }, label)));
+  Object.entries(GROUPINGS).map(([value, { label }]) => h("option", { value }, label)));
 const bar = h(".row.grouping", { hidden: true }, total, h("label.soft", "Answer together by ", grouping));
 const list = h(".cards", { "aria-live": "polite" });
 const recent = h("section.recent");
@@ -27,11 +27,11 @@ const footer = h("p.hints");
 export const root = h(".questions", h("h1.unseen", "Questions"), away.notices, bar, list, away.starter, recent, footer);
 
 let cards = new Map();
-let layout = null;
 let latestState;
 let selected;
 let arming;
-let events;
+const isNewLayout = changeDetector();
+const hasNewCalls = changeDetector();
 const announced = new Set();
 addEventListener("scroll", () => cards.forEach((each) => each.look()), { passive: true });
 
@@ -55,9 +55,7 @@ export function open() {
 export function onState(state) {
   latestState = state;
   const groups = grouped(state.bursts);
-  const wanted = [...groups.keys()].join("|");
-  if (layout !== wanted) {
-    layout = wanted;
+  if (isNewLayout([...groups.keys()].join("|"))) {
     cards = new Map([...groups].map(([identity, bursts]) => [identity, cards.get(identity) ?? newCard(bursts)]));
     arrange();
     state.bursts.filter((burst) => burst.is_held).forEach(announce);
@@ -70,12 +68,12 @@ export function onState(state) {
     each.tick(state.now);
     each.look();
   }
-  if (root.isConnected && !document.hidden && events !== (events = state.events)) showRecent();
+  if (root.isConnected && !document.hidden && hasNewCalls(state.events)) showRecent();
 }
 
 /** The bursts of each card, under a key that changes whenever the card must be made anew. */
 function grouped(bursts) {
-  const [, shared] = GROUPINGS[grouping.value];
+  const { shared } = GROUPINGS[grouping.value];
   const groups = new Map();
   for (const burst of bursts) {
     const key = `${burst.is_held} ${shared(burst)}`;
@@ -86,7 +84,7 @@ function grouped(bursts) {
 }
 
 function newCard(bursts) {
-  const [, , title] = GROUPINGS[grouping.value];
+  const { title } = GROUPINGS[grouping.value];
   const made = card(bursts, title(bursts[0]));
   made.element.addEventListener("focusin", () => select(made));
   return made;
@@ -94,7 +92,8 @@ function newCard(bursts) {
 
 function arrange() {
   const all = [...cards.values()];
-  const [held, late] = [true, false].map((wanted) => all.filter((each) => each.isHeld === wanted));
+  const held = all.filter((each) => each.isHeld);
+  const late = all.filter((each) => !each.isHeld);
   const hadFocus = list.contains(document.activeElement);
   fill(list,
     held.map((each) => each.element),

@@ -7,9 +7,12 @@ import { badge, fill, h, marked } from "./dom.js";
 export async function replay(session, total, onClose) {
   const root = h("section.panel.replay", { "aria-label": "Replay" });
   const [heading, strip, body] = [h("span.soft", { "aria-live": "polite" }), h(".strip"), h("div")];
-  const [back, next] = [["Previous", -1], ["Next", 1]].map(([label, by]) => h("button", { onclick: () => step(by) }, label));
+  const back = h("button", { onclick: () => step(-1) }, "Previous");
+  const next = h("button", { onclick: () => step(1) }, "Next");
   const calls = [];
-  let [at, more, loading] = [0, true, null];
+  let at = 0;
+  let more = true;
+  let loading = null;
 
   async function load() {
     const page = await get("calls", { session, after: calls.at(-1)?.seq ?? 0 });
@@ -18,7 +21,11 @@ export async function replay(session, total, onClose) {
   }
 
   async function go(to) {
-    if (more && to >= calls.length - 1) await (loading ??= load().finally(() => (loading = null)));
+    if (more && to >= calls.length - 1) {
+      // Quick steps share one request, or the same page would be added twice.
+      loading ??= load().finally(() => (loading = null));
+      await loading;
+    }
     at = Math.max(0, Math.min(to, calls.length - 1));
     const call = calls[at];
     if (!call) return;

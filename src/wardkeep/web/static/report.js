@@ -3,10 +3,9 @@
 import { address, addressOfCall } from "./address.js";
 import { get } from "./api.js";
 import { takeBack } from "./changes.js";
-import { advice, badge, choices, copyable, empty, fill, h, latest, marked, projectChoices } from "./dom.js";
+import { CHANGE_TONES, advice, badge, changeDetector, choices, copyable, empty, fill, h, latest, marked, projectChoices } from "./dom.js";
 
 const TONES = { unguarded: "deny", harms: "deny", paid: "ask", waiting: "ask" };
-const CHANGES = { added: "allow", modified: "ask", deleted: "deny" };
 const REFRESH_MILLISECONDS = 15000;
 
 const project = choices("project", "Project", { "": "Every project" });
@@ -17,9 +16,9 @@ export const root = h(".report",
   h(".row.heading", { onchange: () => (location.hash = address("report", "", query())) }, h("h1", "Report"), h("span.gap"), project, within),
   body);
 
-let events;
+const hasNewCalls = changeDetector();
+const isNewReport = changeDetector();
 let shownAt = 0;
-let drawn;
 
 export function open(_, wanted) {
   projectChoices(project, [], wanted.project);
@@ -29,7 +28,7 @@ export function open(_, wanted) {
 
 export function onState(state) {
   const isDue = Date.now() - shownAt > REFRESH_MILLISECONDS;
-  if (root.isConnected && !document.hidden && isDue && events !== (events = state.events)) show();
+  if (root.isConnected && !document.hidden && isDue && hasNewCalls(state.events)) show();
 }
 
 const show = latest(() => {
@@ -38,7 +37,7 @@ const show = latest(() => {
 }, ({ since, summary, sections, projects, controls, known }) => {
   projectChoices(project, known, project.value);
   // Drawing it again would drop what the person has selected.
-  if (drawn === (drawn = JSON.stringify([query(), summary, sections, projects, controls]))) return;
+  if (!isNewReport(JSON.stringify([query(), summary, sections, projects, controls]))) return;
   fill(body,
     h("p.lead", summary, h("span.soft", `Since ${new Date(since).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}.`)),
     sections.map((each) => h(".panel", section(each))),
@@ -64,14 +63,16 @@ function section({ name, title, count, summary, items, command }) {
 }
 
 function changedFile({ subject, says, session, call }) {
-  return h("li.row.tight", badge(CHANGES[says], says), h("a", { href: addressOfCall({ session, id: call }) }, h("code", marked(subject))));
+  return h("li.row.tight", badge(CHANGE_TONES[says], says), h("a", { href: addressOfCall({ session, id: call }) }, h("code", marked(subject))));
 }
 
 function item(each, part) {
   const when = each.time && h("time.soft", new Date(each.time).toLocaleString([], { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" }));
+  // In these parts the words are Wardkeep's own, and have commands in them.
+  const says = ["unguarded", "paid"].includes(part) ? advice(each.says) : marked(each.says);
   return h("li.item",
     each.subject && h(part === "work" ? "strong" : "code", marked(each.subject)),
-    h("p", when, when && " ", (["unguarded", "paid"].includes(part) ? advice : marked)(each.says), " ", action(each, part)),
+    h("p", when, when && " ", says, " ", action(each, part)),
     part !== "controls" && each.command && copyable(each.command));
 }
 
