@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.ledger import Served
 from tests.support.world import eventually
+from wardkeep.errors import InputError
 from wardkeep.evidence import transcripts
 from wardkeep.evidence.audit import Audit
 from wardkeep.evidence.bundle import Selection, stream
@@ -76,6 +77,21 @@ def test_transcript_is_attached_as_it_stood_when_the_turn_ended(world):
     end_turn(world, transcript)
     exported(world, "--transcripts")
     assert "earlier text in a transcript had been changed" in world.run("verify", "bundle.json").stdout
+
+
+def test_transcript_that_changes_during_an_export_stops_it(world, monkeypatch):
+    transcript = world.write("~/chat.jsonl", "as it was\n")
+    end_turn(world, transcript)
+    content_at = transcripts.content_at
+
+    def read_and_then_rewrite(turn):
+        content = content_at(turn)
+        transcript.write_text("rewritten\n")
+        return content
+
+    monkeypatch.setattr(transcripts, "content_at", read_and_then_rewrite)
+    with pytest.raises(InputError, match="changed or deleted"):
+        b"".join(stream(Home(world.state), Selection(transcripts=True)))
 
 
 def test_transcript_with_a_secret_needs_consent_and_what_is_no_file_is_passed_over(world):

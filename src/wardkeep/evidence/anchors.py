@@ -27,6 +27,7 @@ def file_for(path: str, device: str) -> str:
 
 
 def present(home: Home) -> Anchor:
+    """The anchor of the record's newest event, once that event is safely on disk."""
     with Reader(home) as record:
         if not (last := record.last()):
             raise WardkeepError("nothing is recorded yet, so there is nothing to anchor")
@@ -69,7 +70,7 @@ def _refuse_state_folder(home: Home, path: str) -> None:
 
 
 def schedule_to_path(home: Home, path: str | os.PathLike[str]) -> None:
-    """Adds a scheduled anchor to the user's policy.yaml, keeping their comments. Twice is once."""
+    """Adds a scheduled anchor to the user's policy.yaml, unless it is there, and keeps their comments."""
     from wardkeep.policy_files.editing import amended  # The daemon imports this module, and has no use for the editor.
 
     path = os.path.abspath(os.path.expanduser(path))

@@ -10,7 +10,8 @@ def append_lines(path: str, lines: bytes) -> None:
     with open(os.path.expanduser(path), "a+b", opener=lambda name, flags: os.open(name, flags, 0o640)) as file:
         if file.seek(0, os.SEEK_END):
             file.seek(-1, os.SEEK_END)
-            lines = lines if file.read(1) == b"\n" else b"\n" + lines
+            if file.read(1) != b"\n":
+                lines = b"\n" + lines
         file.write(lines)
         file.flush()
         sync_to_drive(file.fileno())

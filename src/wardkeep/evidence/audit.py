@@ -1,4 +1,7 @@
-"""Checks a bundle as it is read. The chain's own checks are in `record.verify`; these are the bundle's."""
+"""Checks a bundle as it is read. The chain's own checks are in `record.verify`; these are the bundle's.
+
+The numbers in the comments are those of the steps in docs/record.md.
+"""
 
 import base64
 import codecs
@@ -51,7 +54,8 @@ class Audit:
         self._originals = originals
         self._claims: dict[str, Any] = {}
         self._checked = 0
-        self._proved = False
+        self._has_proof = False
+        """Whether the newest receipt came with its inclusion proof."""
         self._shown_sessions: set[str] = set()
         self._withheld: Counter[str] = Counter()
 
@@ -78,20 +82,13 @@ class Audit:
             for key in stream.keys():  # noqa: SIM118 (not a dictionary)
                 if key not in _MEMBERS:
                     raise ValueError(f'unknown key "{key}"')
-                self._claims[key] = None if key == "events" else stream.value()
+                if key == "events":
+                    self._claims[key] = None
+                    yield from self._entries(stream)
+                else:
+                    self._claims[key] = stream.value()
                 if self._claims.get("version", VERSION) != VERSION:
                     raise InputError(f"{path}: its format is not version {VERSION}; upgrade Wardkeep to check it")
-                for item in stream.items() if key == "events" else ():
-                    entry = msgspec.convert(item, _Entry)
-                    if item["header"].get("next_key") == "":  # The canonical header would drop it unseen.
-                        raise ValueError("next_key is empty")
-                    body = None if entry.body is None else jcs(entry.body)
-                    event = Event(
-                        canonical(entry.header), bytes.fromhex(entry.signature), body, bytes.fromhex(entry.salt)
-                    )
-                    yield event
-                    self._check_extras(entry, event)
-                    self._checked += 1
             if self._claims.get("format") != FORMAT or len(self._claims) != len(_MEMBERS):
                 raise ValueError(f"it needs {', '.join(_MEMBERS)}")
             if not self._checked:
@@ -102,14 +99,28 @@ class Audit:
                 raise InputError(f"{path}: not a bundle ({error}); `wardkeep export` writes one") from error
             raise BrokenChainError(self._checked + 1, f"the bundle is malformed here ({error})") from error
 
+    def _entries(self, stream: JsonStream) -> Iterator[Event]:
+        """Each event goes to the chain's checks first. What the bundle adds to it is checked when those are done."""
+        for item in stream.items():
+            entry = msgspec.convert(item, _Entry)
+            if item["header"].get("next_key") == "":  # The canonical header would drop it unseen.
+                raise ValueError("next_key is empty")
+            body = None if entry.body is None else jcs(entry.body)
+            event = Event(canonical(entry.header), bytes.fromhex(entry.signature), body, bytes.fromhex(entry.salt))
+            yield event
+            self._check_extras(entry, event)
+            self._checked += 1
+
     def _check_extras(self, entry: _Entry, event: Event) -> None:
-        seq, body = entry.header.seq, entry.body if isinstance(entry.body, dict) else {}
+        seq = entry.header.seq
+        body = entry.body if isinstance(entry.body, dict) else {}
         if entry.body is None:
             self._withheld[entry.header.session] += 1
         else:
             self._shown_sessions.add(entry.header.session)
+        if entry.header.kind == "turn" and body.get("rewritten"):
+            self.rewritten_transcripts += 1
         # 6. An attached transcript is the one that was measured when that turn ended.
-        self.rewritten_transcripts += entry.header.kind == "turn" and bool(body.get("rewritten"))
         if entry.transcript is not None:
             content = base64.b64decode(entry.transcript, validate=True)
             if (entry.header.kind, len(content), digest(content)) != ("turn", body.get("bytes"), body.get("sha256")):
@@ -123,7 +134,9 @@ class Audit:
         if entry.private_salt:
             self.disclosed += 1
             salt = bytes.fromhex(entry.private_salt)
-            self.matched |= {one: seq for one in self._originals if digest(salt, bytes.fromhex(one)) == body.get("raw")}
+            for original in self._originals:
+                if digest(salt, bytes.fromhex(original)) == body.get("raw"):
+                    self.matched[original] = seq
 
     def _check_receipt(self, entry: _Entry, event: Event) -> None:
         if not (receipt := entry.receipt):
@@ -134,7 +147,8 @@ class Audit:
         receipt.check_for(event, self.ledger)
         if entry.inclusion:
             entry.inclusion.check(receipt, self.ledger)
-        self.receipt, self._proved = receipt, entry.inclusion is not None
+        self.receipt = receipt
+        self._has_proof = entry.inclusion is not None
 
     def _check_claims(self, verified: Verified) -> None:
         """10. The bundle is what it says it is. Anyone can edit those claims, so this only catches the careless."""
@@ -146,5 +160,5 @@ class Audit:
         reached = self.receipt.seq if self.receipt else 0
         if reached != self._claims["countersigned"] or (self._must_be_countersigned and not reached):
             raise BrokenChainError(min(reached + 1, verified.events), "the receipt is missing")
-        if reached and not self._proved:
+        if reached and not self._has_proof:
             raise BrokenChainError(reached, "the inclusion proof is missing")

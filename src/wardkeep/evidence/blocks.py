@@ -22,7 +22,8 @@ class Block(NamedTuple):
         if os.path.isfile(text) and os.path.getsize(text) == 80:
             with open(text, "rb") as file:
                 return cls(file.read())
-        if not re.fullmatch(r"[0-9a-fA-F]{160}", digits := "".join((DISK.text_of(text) or text).split())):
+        digits = "".join((DISK.text_of(text) or text).split())
+        if not re.fullmatch(r"[0-9a-fA-F]{160}", digits):
             raise InputError("that is not a block's header; give what `bitcoin-cli getblockheader HASH false` prints")
         return cls(bytes.fromhex(digits))
 
@@ -58,5 +59,8 @@ class Block(NamedTuple):
 
     @property
     def has_work(self) -> bool:
-        target = int.from_bytes(self.header[72:75], "little") << 8 * self.header[75] >> 24
+        """Whether its hash meets the target that it states, and that target is a hard one."""
+        mantissa = int.from_bytes(self.header[72:75], "little")
+        exponent = self.header[75]
+        target: int = mantissa * 256**exponent // 256**3
         return int(self.hash, 16) <= target <= _EASIEST_TARGET

@@ -36,9 +36,11 @@ class Selection(NamedTuple):
     """Only these sessions, such as those of one project."""
 
     def shows(self, header: Header) -> bool:
+        if header.call in self.disclose:
+            return True
         in_time = self.since <= header.time <= (self.until or header.time)
         is_among = self.among is None or header.session in self.among
-        return (in_time and is_among and self.session in ("", header.session)) or header.call in self.disclose
+        return in_time and is_among and self.session in ("", header.session)
 
 
 def stream(home: Home, selection: Selection | None = None) -> Iterator[bytes]:
@@ -54,8 +56,9 @@ def stream(home: Home, selection: Selection | None = None) -> Iterator[bytes]:
 def _pieces(
     record: Reader, receipts: Iterator[tuple[Receipt, Inclusion | None]], selection: Selection
 ) -> Iterator[bytes]:
-    # Before the head is chosen. Only the newest receipt has a proof, so one that came later would take it away.
-    due, countersigned = next(receipts, None), 0
+    # The receipts are read before the head is chosen. Only the newest has a proof, and it must be in the bundle.
+    due = next(receipts, None)
+    countersigned = 0
     last = record.last()
     assert last
     head = Anchor.at(last)
@@ -67,11 +70,15 @@ def _pieces(
         if seq in salts:
             extras["private_salt"] = salts[seq].hex()
         if seq in attached:
-            extras["transcript"] = base64.b64encode(transcripts.content_at(attached[seq]) or b"").decode()
+            extras["transcript"] = _encoded_transcript(attached[seq])
         if due and due[0].seq == seq:
-            extras |= {"receipt": due[0]} | ({"inclusion": due[1]} if due[1] else {})
-            countersigned, due = seq, next(receipts, None)
-        buffer += (b"\n" if seq == 1 else b",\n") + _entry(event, selection.shows(header_of(event, seq)), extras)
+            extras["receipt"], inclusion = due
+            if inclusion:
+                extras["inclusion"] = inclusion
+            countersigned = seq
+            due = next(receipts, None)
+        buffer += b"\n" if seq == 1 else b",\n"
+        buffer += _entry(event, selection.shows(header_of(event, seq)), extras)
         if len(buffer) > _CHUNK_BYTES:
             yield bytes(buffer)
             buffer.clear()
@@ -99,20 +106,36 @@ def _private_salts(record: Reader, calls: tuple[str, ...]) -> dict[int, bytes]:
 
 
 def _attachable(record: Reader, selection: Selection) -> dict[int, TurnBody]:
-    """For each transcript, the latest turn that the file still bears out. Every transcript must have one."""
-    found: dict[str, tuple[int, TurnBody] | None] = {}
-    for header, turn in record.turns(selection.session):
-        if selection.shows(header) and not found.setdefault(turn.path, None):
-            if (content := transcripts.content_at(turn)) is None:
-                continue
+    """By event: for each transcript, the latest turn that still matches the file. Every transcript must have one."""
+    turns: dict[int, TurnBody] = {}
+    has_match: dict[str, bool] = {}
+    for header, turn in record.turns(selection.session):  # The newest first.
+        if not selection.shows(header) or has_match.get(turn.path):
+            continue
+        content = transcripts.content_at(turn)
+        has_match[turn.path] = content is not None
+        if content is not None:
             if not selection.allow_secrets:
                 _refuse_secrets(turn.path, content)
-            found[turn.path] = header.seq, turn
-    if not found:
+            turns[header.seq] = turn
+    if not has_match:
         raise InputError("no transcript is recorded for that selection; leave out --transcripts")
-    for path in (path for path, turn in found.items() if not turn):
-        raise InputError(f"{path}: changed or deleted since it was recorded; restore it, or choose another --session")
-    return dict(filter(None, found.values()))
+    for path, is_matched in has_match.items():
+        if not is_matched:
+            raise _changed(path)
+    return turns
+
+
+def _encoded_transcript(turn: TurnBody) -> str:
+    """It is read a second time here, so that only one is in memory at once."""
+    content = transcripts.content_at(turn)
+    if content is None:
+        raise _changed(turn.path)
+    return base64.b64encode(content).decode()
+
+
+def _changed(path: str) -> InputError:
+    return InputError(f"{path}: changed or deleted since it was recorded; restore it, or choose another --session")
 
 
 def _refuse_secrets(path: str, content: bytes) -> None:

@@ -33,8 +33,11 @@ class JsonStream:
         """After each, take its value with `value` or `items`."""
         seen = set()
         for _ in self._members("{", "}"):
-            if not isinstance(key := self.value(), str) or key in seen:
-                raise ValueError("a key appears twice" if isinstance(key, str) else "a key is not text")
+            key = self.value()
+            if not isinstance(key, str):
+                raise ValueError("a key is not text")
+            if key in seen:
+                raise ValueError("a key appears twice")
             seen.add(key)
             self._take(":")
             yield key
@@ -50,6 +53,7 @@ class JsonStream:
             try:
                 value, end = _decode(self._text, self._at)
             except json.JSONDecodeError as error:
+                # An error near the end of what has been read may only mean that the rest has yet to come.
                 left = 0 if error.msg.startswith("Unterminated") else len(self._text) - error.pos
                 if left > _LONGEST_TOKEN or not self._read_more():
                     raise ValueError(error.msg.lower() if left else "it is cut short") from error
@@ -62,19 +66,24 @@ class JsonStream:
                     return value
 
     def _members(self, opening: str, closing: str) -> Iterator[None]:
+        """Pauses before each member of an object or an array, for the caller to read it."""
         self._take(opening)
-        more = self._peek() != closing or not self._take(closing)
-        while more:
+        if self._peek() == closing:
+            self._take(closing)
+            return
+        yield
+        while self._take("," + closing) == ",":
             yield
-            more = self._take("," + closing) == ","
 
     def _take(self, wanted: str) -> str:
+        """The next character, which must be one of `wanted`."""
         if not (found := self._peek()) or found not in wanted:
             raise ValueError(f"expecting {' or '.join(wanted)}" if found else "it is cut short")
         self._at += 1
         return found
 
     def _peek(self) -> str:
+        """The next character that is not a space. Empty at the end."""
         while True:
             self._at = _SPACE.match(self._text, self._at).end()  # type: ignore[union-attr]
             if self._at < len(self._text) or not self._read_more():
@@ -86,5 +95,6 @@ class JsonStream:
             raise ValueError("a value is too large")
         # Doubling keeps the retries on one large value linear.
         if more := self._file.read(max(_READ_CHARACTERS, held)):
-            self._text, self._at = self._text[self._at :] + more, 0
+            self._text = self._text[self._at :] + more
+            self._at = 0
         return bool(more)

@@ -58,17 +58,15 @@ def sinks_in(evidence: Evidence, home: Home, device: str) -> Iterator[Sink]:
 
 
 def missing_extras(source: Source) -> Iterator[InputError]:
-    """What the daemon would find only once it has something to send."""
+    """An error for each sink whose extra is not installed. The daemon would find that only once it has to send."""
     evidence = source.file.evidence
-    for module, place, used in (
-        ("stamps", ("stamps",), evidence.stamps),
-        ("feeds.otel", ("feeds", "otel"), evidence.feeds.otel),
-    ):
+    # Each of these settings has a module of the same name.
+    for name, entries in (("evidence.stamps", evidence.stamps), ("evidence.feeds.otel", evidence.feeds.otel)):
         try:
-            if used:
-                importlib.import_module(f"wardkeep.evidence.{module}")
+            if entries:
+                importlib.import_module(f"wardkeep.{name}")
         except UnavailableError as error:
-            yield source.document.error(("evidence", *place), str(error))
+            yield source.document.error(tuple(name.split(".")), str(error))
 
 
 def _anchor(home: Home, keep: Callable[[Anchor], None], _: Anchor | None, newest: Anchor) -> Progress:
@@ -90,17 +88,29 @@ def _feed(
     size = 0
     with Reader(home) as record:
         # A cursor that is not in this record belongs to an earlier one.
-        found = reached and reached.seq <= newest.seq and _place(record, reached.seq)[1] in (None, reached)
-        seq = reached.seq if reached and found else 0
+        seq = reached.seq if reached and _is_in(record, reached, newest) else 0
         while seq < newest.seq and len(notices) < BATCH and size <= _BATCH_BYTES:
-            event, reached = _place(record, seq := seq + 1)
-            notices.append(notice_of(event) if event else damage_notice(device, seq))
-            size += len((event and event.body) or b"")
+            seq += 1
+            event = _sound_event(record, seq)
+            if event:
+                notices.append(notice_of(event))
+                size += len(event.body or b"")
+            else:
+                notices.append(damage_notice(device, seq))
         chain = _chain_of(record)
     if not notices:
         return Progress(newest)
     rejection = send([notice._replace(fields=notice.fields | chain) for notice in notices])
-    return Progress(reached or newest._replace(seq=seq, head=GENESIS), rejection)
+    # A damaged event has no anchor, so the cursor keeps only its number.
+    return Progress(Anchor.at(event) if event else newest._replace(seq=seq, head=GENESIS), rejection)
+
+
+def _is_in(record: Reader, cursor: Anchor, newest: Anchor) -> bool:
+    """A damaged event at the cursor does not show that this is another record."""
+    if cursor.seq > newest.seq:
+        return False
+    event = _sound_event(record, cursor.seq)
+    return event is None or Anchor.at(event) == cursor
 
 
 def _chain_of(record: Reader) -> dict[str, str]:
@@ -109,21 +119,21 @@ def _chain_of(record: Reader) -> dict[str, str]:
     return {"chain": digest(first.header)[:16]} if first and first.header else {}
 
 
-def _place(record: Reader, seq: int) -> tuple[Event, Anchor] | tuple[None, None]:
-    """An event and its anchor, unless it is damaged."""
+def _sound_event(record: Reader, seq: int) -> Event | None:
+    """None if it is missing or damaged."""
     with contextlib.suppress(BrokenChainError):
         if event := record.event(seq):
             # Checked by itself, since the event before it may be the damaged one.
             Walk(seq - 1, header_of(event, seq).prev).step(event)
-            return event, Anchor.at(event)
-    return None, None
+            return event
+    return None
 
 
 def _json_lines(path: str, notices: Sequence[Notice]) -> None:
     append_lines(path, b"".join(map(json_line, notices)))
 
 
-# These three import late, so that a missing extra is one outlet's problem and an unused one costs nothing.
+# These three import late, so that a missing extra is one sink's problem and an unused one costs nothing.
 
 
 def _otel(home: Home, feed: OtelFeed, notices: Sequence[Notice]) -> Rejection | None:

@@ -34,14 +34,18 @@ class Dating(NamedTuple):
 
 def create(home: Home, folder: str, anchor: Anchor, calendars: Sequence[str]) -> str:
     """Writes the anchor and its pending proof, and returns the proof's path. One calendar's answer is enough."""
-    if not os.path.isdir(folder := os.path.expanduser(folder)):
+    folder = os.path.expanduser(folder)
+    if not os.path.isdir(folder):
         raise InputError(f"{folder}: no such folder; create it")
-    path, content = os.path.join(folder, f"anchor-{anchor.seq}-{anchor.head[:8]}.txt"), f"{anchor}\n".encode()
+    path = os.path.join(folder, f"anchor-{anchor.seq}-{anchor.head[:8]}.txt")
+    content = f"{anchor}\n".encode()
     if os.path.exists(f"{path}.ots"):
         return f"{path}.ots"  # An earlier proof of the same thing is the better one.
     proof = DetachedTimestampFile.from_fd(op.OpSHA256(), io.BytesIO(content))
     # The calendars get a salted hash, which tells them nothing about the anchor.
-    tip, problems = proof.timestamp.ops.add(op.OpAppend(os.urandom(16))).ops.add(op.OpSHA256()), []
+    salted = proof.timestamp.ops.add(op.OpAppend(os.urandom(16)))
+    tip = salted.ops.add(op.OpSHA256())
+    problems = []
     for url in calendars or calendar.DEFAULT_AGGREGATORS:
         try:
             answer = _calendar(url).submit(tip.msg, timeout=_TIMEOUT_SECONDS)
@@ -62,7 +66,8 @@ def upgrade(home: Home, path: str, calendars: Sequence[str]) -> bool:
     if _claims(proof):
         return True
     pending = _pending(proof.timestamp)
-    if not (askable := [(node, url) for node, url in pending if _may_ask(home, url, calendars)]):
+    askable = [(node, url) for node, url in pending if _may_ask(home, url, calendars)]
+    if not askable:
         named = ", ".join(url for _, url in pending) or "no calendar"
         raise InputError(f"{path} waits on {named}; if you trust that, name it with --calendar")
     problems = []
@@ -74,9 +79,10 @@ def upgrade(home: Home, path: str, calendars: Sequence[str]) -> bool:
             problems.append(f"{url}: {error}")
     if len(problems) == len(askable):
         raise UnavailableError(f"no calendar answered ({'; '.join(problems)}); try again later")
-    if _claims(proof):
-        _save(path, proof)
-    return bool(_claims(proof))
+    if not _claims(proof):
+        return False
+    _save(path, proof)
+    return True
 
 
 def upgrade_all(home: Home, folder: str, calendars: Sequence[str]) -> None:
@@ -89,7 +95,8 @@ def upgrade_all(home: Home, folder: str, calendars: Sequence[str]) -> None:
 
 def verify(path: str, block_at: Callable[[int], Block] | None) -> Dating:
     """The stamped file is the proof's path without `.ots`."""
-    proof, stamped = _load(path), path.removesuffix(".ots")
+    proof = _load(path)
+    stamped = path.removesuffix(".ots")
     try:
         with open(stamped, "rb") as file:
             same = proof.file_hash_op.hash_fd(file) == proof.file_digest
@@ -100,14 +107,15 @@ def verify(path: str, block_at: Callable[[int], Block] | None) -> Dating:
     if not (claims := _claims(proof)):
         return Dating("pending", "it is only a calendar's promise; run `wardkeep stamp upgrade` after some hours")
     if not block_at:
-        return Dating("unchecked", f"it names block {claims[0][0]}; give --header or --explorer", claims[0][0])
+        earliest, _ = claims[0]
+        return Dating("unchecked", f"it names block {earliest}; give --header or --explorer", earliest)
     for height, root in claims:
-        if (block := block_at(height)).merkle_root == root and block.has_work:
+        block = block_at(height)
+        if block.merkle_root == root and block.has_work:
             return Dating("confirmed", f"{stamped} existed by {block.time}", height, block)
-    cause = (
-        "does not lead to that header's Merkle root" if block.has_work else "was given a header with no proof of work"
-    )
-    return Dating("invalid", f"it names block {height}, but {cause}", height)
+    if not block.has_work:
+        return Dating("invalid", f"it names block {height}, but was given a header with no proof of work", height)
+    return Dating("invalid", f"it names block {height}, but does not lead to that header's Merkle root", height)
 
 
 def _pending(root: Timestamp) -> list[tuple[Timestamp, str]]:
@@ -152,5 +160,6 @@ def _load(path: str) -> Any:
 
 
 def _save(path: str, proof: Any) -> None:
-    proof.serialize(context := serialize.BytesSerializationContext())
+    context = serialize.BytesSerializationContext()
+    proof.serialize(context)
     write_whole(os.path.abspath(path), context.getbytes(), 0o644)

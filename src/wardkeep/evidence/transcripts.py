@@ -17,7 +17,9 @@ def measure(path: str, earlier: TurnBody | None) -> TurnBody | None:
     """None if there is no such file: some clients name a transcript that they have not written."""
     try:
         with _opened(path) as file:
-            size, hasher = os.fstat(file.fileno()).st_size, hashlib.sha256()
+            size = os.fstat(file.fileno()).st_size
+            hasher = hashlib.sha256()
+            # The part that an earlier turn measured comes first, to see whether it is still the same.
             for chunk in _chunks(file, min(size, earlier.bytes if earlier else 0)):
                 hasher.update(chunk)
             rewritten = bool(earlier and earlier.sha256 != hasher.hexdigest())

@@ -27,6 +27,7 @@ _FROM_CALL = (
     "reason",
     "conversation",
 )
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 class Notice(NamedTuple):
@@ -36,7 +37,8 @@ class Notice(NamedTuple):
 
 
 def notice_of(event: Event) -> Notice:
-    header, body = header_of(event, 0), decoded(event.body)
+    header = header_of(event, 0)
+    body = decoded(event.body)
     fields = {"version": FORMAT_VERSION} | {name: getattr(header, name) for name in _FROM_HEADER}
     fields["head"] = digest(event.header)
     fields |= _life_of(header, body)
@@ -50,7 +52,8 @@ def notice_of(event: Event) -> Notice:
         fields["details"] = msgspec.json.encode(body).decode()
     fields = {name: value for name, value in fields.items() if value not in ("", [])}
     words = (header.kind, fields["status"], body.get("tool"), body.get("reason"))
-    return Notice(fields, _severity(fields), shortened(visible(" ".join(map(str, filter(None, words)))), 200))
+    summary = " ".join(str(word) for word in words if word)
+    return Notice(fields, _severity(fields), shortened(visible(summary), 200))
 
 
 def _life_of(header: Header, body: dict[str, Any]) -> dict[str, str]:
@@ -76,10 +79,9 @@ def json_line(notice: Notice) -> bytes:
     return f"{line.translate(_LINE_BREAKS)}\n".encode()
 
 
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-
-
 def _severity(fields: dict[str, Any]) -> Severity:
     if fields.get("decision") == "deny" or "flags" in fields:
         return "warning"
-    return "notice" if fields["kind"] in ("question", "control", "handover") or "approver" in fields else "info"
+    if fields["kind"] in ("question", "control", "handover") or "approver" in fields:
+        return "notice"
+    return "info"

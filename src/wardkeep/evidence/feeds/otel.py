@@ -37,6 +37,7 @@ except ImportError as error:
     raise missing_extra("otel") from error
 
 _SEVERITIES = {"info": 9, "notice": 10, "warning": 13}
+_VALUE_FIELDS = {bool: "bool_value", int: "int_value", str: "string_value"}
 _TIMEOUT_SECONDS = 15
 _LONGEST_WAIT_SECONDS = 3600
 # These are about the events. Any other failure is about the collector or its settings, and can be mended.
@@ -77,7 +78,8 @@ def _deliver(notices: Sequence[Notice], post: Callable[[bytes], httpx.Response])
         if len(batch) == 1 or searches_left < 0:
             yield Rejection(len(batch), why)
         else:
-            batches += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
+            middle = len(batch) // 2
+            batches += [batch[middle:], batch[:middle]]  # The last in the list is sent first.
 
 
 def _request(notices: Sequence[Notice]) -> bytes:
@@ -131,14 +133,16 @@ def _attributes(fields: dict[str, Any]) -> list[dict[str, Any]]:
 def _value(value: object) -> dict[str, Any]:
     if isinstance(value, list):
         return {"array_value": {"values": [_value(item) for item in value]}}
-    return {{bool: "bool_value", int: "int_value", str: "string_value"}[type(value)]: value}
+    return {_VALUE_FIELDS[type(value)]: value}
 
 
 def _headers(home: Home, feed: OtelFeed) -> dict[str, str]:
     """No message here may quote the file, which holds a token."""
     if not feed.headers:
         return {}
-    if (text := DISK.text_of(path := home.file("keys", feed.headers))) is None:
+    path = home.file("keys", feed.headers)
+    text = DISK.text_of(path)
+    if text is None:
         raise InputError(f"{path}: cannot read it; write one `Name: value` a line there")
     headers = {}
     for number, line in enumerate(map(str.strip, text.rstrip("\x1a").splitlines()), start=1):

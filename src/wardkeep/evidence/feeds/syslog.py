@@ -44,20 +44,25 @@ def send(feed: SyslogFeed, notices: Sequence[Notice]) -> None:
 
 def message(notice: Notice, limit: int, enterprise_number: int = EXAMPLE_ENTERPRISE) -> bytes:
     """The longest values are cut until it fits, and `truncated` says so."""
-    fields, host = notice.fields, re.sub(r"[^!-~]", "", socket.gethostname())[:255] or "-"
-    start = f"<{_LOG_AUDIT * 8 + _SEVERITIES[notice.severity]}>1 {fields['time']} {host} wardkeep - {fields['kind']}"
+    fields = notice.fields
+    host = re.sub(r"[^!-~]", "", socket.gethostname())[:255] or "-"
+    priority = _LOG_AUDIT * 8 + _SEVERITIES[notice.severity]
+    start = f"<{priority}>1 {fields['time']} {host} wardkeep - {fields['kind']}"
     values = {name: _text(value) for name, value in fields.items() if name not in ("time", "kind")}
     while True:
         parameters = "".join(f' {name}="{_escaped(value)}"' for name, value in values.items())
-        if len(whole := f"{start} [wardkeep@{enterprise_number}{parameters}] \ufeff{notice.summary}".encode()) <= limit:
+        whole = f"{start} [wardkeep@{enterprise_number}{parameters}] \ufeff{notice.summary}".encode()
+        if len(whole) <= limit:
             return whole
         longest = max(values, key=lambda name: len(values[name].encode()))
-        values |= {longest: values[longest][: min(limit, len(values[longest]) * 3 // 4)], "truncated": "true"}
+        kept = min(limit, len(values[longest]) * 3 // 4)
+        values[longest] = values[longest][:kept]
+        values["truncated"] = "true"
 
 
 def tls_context(ca: str | None, certificate: str | None = None) -> ssl.SSLContext:
     try:
-        context = ssl.create_default_context(cafile=ca and os.path.expanduser(ca))
+        context = ssl.create_default_context(cafile=os.path.expanduser(ca) if ca else None)
         if certificate:
             context.load_cert_chain(os.path.expanduser(certificate), password="")
     except OSError as error:
@@ -68,7 +73,11 @@ def tls_context(ca: str | None, certificate: str | None = None) -> ssl.SSLContex
 def _text(value: object) -> str:
     """Control and invisible characters get JSON's escapes, so a value that was JSON still is."""
     text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
-    return re.sub(r"[^ -~]", lambda one: one[0] if visible(one[0]) == one[0] else json.dumps(one[0])[1:-1], text)
+    return re.sub(r"[^ -~]", lambda found: _spelled_out(found[0]), text)
+
+
+def _spelled_out(character: str) -> str:
+    return character if visible(character) == character else json.dumps(character).strip('"')
 
 
 def _escaped(value: str) -> str:
