@@ -54,7 +54,7 @@ def show_edits(edits: list["Edit"], *, in_full: bool) -> None:
         say((clients()[name].title, "bold"))
         for edit in (edit for edit in edits if edit.target.client == name):
             path = edit.target.path.replace(os.path.expanduser("~") + os.sep, f"~{os.sep}", 1)
-            say(f"  {path}: {', '.join(edit.deeds)}")
+            say(f"  {path}: {', '.join(edit.changes)}")
             if in_full and edit.target.content is None:
                 _show_difference(edit)
 

@@ -44,11 +44,14 @@ class Hooks(_Entry, frozen=True):
     prompt: str = ""
     """The event that brings a person's prompt. It is wired only on request."""
     top: dict[str, Any] = {}
+    """Keys that the file needs at its top."""
     handler: dict[str, Any] = {}
+    """Each handler's keys, beside its command."""
     blocking: dict[str, Any] = {}
     """What makes the client stop a call when its hook fails."""
     command_keys: tuple[str, ...] = ("command",)
     grouped: bool = False
+    """Whether a handler stands inside a group, as `{"hooks": [handler]}`."""
     plain_json: bool = False
     """Whether a comment makes the client ignore the file."""
     deadline: int = 50
@@ -60,6 +63,7 @@ class Plugin(_Entry, frozen=True):
     files: dict[str, tuple[str, ...]]
     """Each file's parts, in `templates/`."""
     listed_in: str = ""
+    """The settings file that must name the plugin, if the client does not find it by itself."""
 
 
 class Launch(_Entry, frozen=True):

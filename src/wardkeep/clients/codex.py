@@ -22,11 +22,10 @@ _PATIENCE_SECONDS = 60
 
 def trust(wiring: Wiring) -> None:
     """Records the person's consent in Codex's settings, so they must have given it."""
-    settings: dict[tuple[str, ...], dict[str, Any]] = {
-        ("hooks", "state", str(hook["key"])): {"trusted_hash": hook["currentHash"]}
-        for hook in _hooks(wiring.site.user_home)
-        if launcher.is_hook_command(hook.get("command")) and hook["key"].startswith(_hooks_files(wiring.site))
-    }
+    settings: dict[tuple[str, ...], dict[str, Any]] = {}
+    for hook in _listed_hooks(wiring.site.user_home):
+        if launcher.is_hook_command(hook.get("command")) and hook["key"].startswith(_hooks_file_names(wiring.site)):
+            settings["hooks", "state", hook["key"]] = {"trusted_hash": hook["currentHash"]}
     if not settings:
         raise UnavailableError(f"Codex does not list the hooks, so they are not trusted yet; {BY_HAND}")
     file = _CODEX.servers[0]
@@ -35,30 +34,30 @@ def trust(wiring: Wiring) -> None:
 
 def is_trusted(site: Site) -> bool:
     """Whether a hash is on file. Whether it is still the right one, only Codex knows."""
-    paths, settings = _hooks_files(site), Config.read(site.path(_CODEX.servers[0].path)).data
-    states = [
-        nested.at(settings, ("hooks", "state", f"{path}:pre_tool_use:{group}:{index}"))
-        for group, index, _ in entries.our_handlers(Config.read(paths[0]).data, "PreToolUse")
-        for path in paths
-    ]
-    return any(nested.at(state, ("trusted_hash",)) and state.get("enabled") is not False for state in states)
+    names = _hooks_file_names(site)
+    settings = Config.read(site.path(_CODEX.servers[0].path)).data
+    for group, index, _ in entries.our_handlers(Config.read(names[0]).data, "PreToolUse"):
+        for name in names:
+            state = nested.at(settings, ("hooks", "state", f"{name}:pre_tool_use:{group}:{index}"))
+            if nested.at(state, ("trusted_hash",)) and state.get("enabled") is not False:
+                return True
+    return False
 
 
-def _hooks_files(site: Site) -> tuple[str, ...]:
+def _hooks_file_names(site: Site) -> tuple[str, str]:
+    """Codex may name the file by its path as given, or with the links in its folder resolved."""
     assert _CODEX.hooks
     path = site.path(_CODEX.hooks.path)
     return path, os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
 
 
-def _hooks(folder: str) -> list[dict[str, Any]]:
+def _listed_hooks(folder: str) -> list[dict[str, Any]]:
+    """The hooks that Codex would run in a folder, each with its hash. Empty if it gives no answer."""
     if not (codex := shutil.which("codex")):
         raise UnavailableError(f"codex is not on PATH, so its hooks are not trusted yet; {BY_HAND}")
+    about_us = {"name": "wardkeep", "version": wardkeep.__version__}
     requests = [
-        {
-            "id": 1,
-            "method": "initialize",
-            "params": {"clientInfo": {"name": "wardkeep", "version": wardkeep.__version__}},
-        },
+        {"id": 1, "method": "initialize", "params": {"clientInfo": about_us}},
         {"method": "initialized"},
         {"id": 2, "method": "hooks/list", "params": {"cwds": [folder]}},
     ]

@@ -18,9 +18,10 @@ from wardkeep.store import Store
 
 
 class Standing(NamedTuple):
-    """Of one client."""
+    """How far one client's commands are confined."""
 
     held: str = ""
+    """What confinement holds them to. Empty if they are not confined."""
     not_held: tuple[str, ...] = ()
     faults: tuple[tuple[str, str], ...] = ()
     """Each with its fix."""
@@ -29,6 +30,7 @@ class Standing(NamedTuple):
 
 
 def wish_in(home: Home) -> Wish:
+    """The tier of confinement that the user's policy asks for."""
     try:
         return own_policy_in_force(home).settings.confine.tier
     except InputError:
@@ -44,9 +46,8 @@ def standing_of(wiring: Wiring, name: str, offer: Offer | None = None) -> Standi
         return Standing(offer=invitation(offer, f" --client {name}"))
     faults = list(confining.obstacles(name, wiring.home, wiring.site))
     if not offer.tier:
-        faults.append(
-            (f"every one is refused, since {offer.cause}", f"{offer.remedy}, or `wardkeep init --no-confine`")
-        )
+        fix = f"{offer.remedy}, or `wardkeep init --no-confine`"
+        faults.append((f"every one is refused, since {offer.cause}", fix))
     sandboxed = _under_own_sandbox(wiring, name)
     if not (faults or sandboxed) and name in _seen_unconfined(wiring.home):
         faults.append(("the latest was seen to run unconfined", f"restart {clients()[name].title}"))

@@ -25,7 +25,7 @@ class Placed(NamedTuple):
 
 
 def shells() -> dict[str, Shell]:
-    """Of the clients that can be confined."""
+    """How to stand in for each client's shell, for the clients that can be confined."""
     return {name: client.shell for name, client in clients().items() if client.shell}
 
 
@@ -34,7 +34,7 @@ def script_of(home: Home, name: str) -> str:
 
 
 def is_a_script(path: str) -> bool:
-    """Whether it is one that `init` has put in some state folder."""
+    """Whether a path is one of the shell scripts that `init` has put in some state folder."""
     home = Home(path.removesuffix(os.path.join("launcher", "shell", os.path.basename(path))))
     return os.path.isfile(path_in(home)) and any(path == script_of(home, shell.script) for shell in shells().values())
 
@@ -52,34 +52,36 @@ def install_scripts(home: Home) -> None:
 
 
 def settings_of(name: str, home: Home, site: Site) -> list[Placed]:
+    """What turns confinement on for a client. The first setting names our script, and any other is a switch."""
     shell = shells()[name]
-    values: list[str | bool] = [script_of(home, shell.script), *(True for _ in shell.settings[1:])]
-    return [_placed(setting, value, site) for setting, value in zip(shell.settings, values, strict=True)]
+    first, *switches = shell.settings
+    return [_placed(first, script_of(home, shell.script), site), *(_placed(one, True, site) for one in switches)]
 
 
 def confined_clients(receipts: Receipts) -> set[str]:
-    """Those for which `init` has turned it on, whatever has become of the setting since."""
-    carriers = {name: tuple(shell.settings[0].key.split(".")) for name, shell in shells().items()}
-    return {receipt.client for receipt in receipts.files.values() if carriers.get(receipt.client) in receipt.added}
+    """The clients for which `init` has turned confinement on, whatever has become of the setting since."""
+    places = {name: _place_of(shell.settings[0]) for name, shell in shells().items()}
+    return {receipt.client for receipt in receipts.files.values() if places.get(receipt.client) in receipt.added}
 
 
 def taken_by_user(name: str, home: Home, site: Site) -> str:
-    """Where the setting that would carry it holds something of the user's own, if it does."""
-    carrier = settings_of(name, home, site)[0]
-    config = Config.read(carrier.path)
-    value = nested.at(config.data, carrier.place)
-    return _where(config, carrier.place) if value and not is_our_shell(value) else ""
+    """Where the setting that would name our script holds something of the user's own, if it does."""
+    setting = settings_of(name, home, site)[0]
+    config = Config.read(setting.path)
+    value = nested.at(config.data, setting.place)
+    return _where(config, setting.place) if value and not is_our_shell(value) else ""
 
 
 def obstacles(name: str, home: Home, site: Site) -> Iterator[tuple[str, str]]:
     """What keeps a client that was wired for confinement from using it, each with its fix."""
-    init, wanted = f"run `wardkeep init --client {name}`", settings_of(name, home, site)
+    init = f"run `wardkeep init --client {name}`"
+    wanted = settings_of(name, home, site)
     if not os.access(str(wanted[0].value), os.X_OK):
         yield f"{wanted[0].value} is missing", init
     for setting in wanted:
         if nested.at(Config.read(setting.path).data, setting.place) != setting.value:
             yield f'"{".".join(setting.place)}" is missing from {setting.path}, or was changed', init
-    for path in (path for template in shells()[name].overridden_in for path in site.existing(template)):
+    for path in site.all_existing(shells()[name].overridden_in):
         config = Config.read(path)
         for setting in wanted:
             value = nested.at(config.data, setting.place)
@@ -91,8 +93,9 @@ def obstacles(name: str, home: Home, site: Site) -> Iterator[tuple[str, str]]:
 
 def our_places(name: str, data: Data) -> list[tuple[str, ...]]:
     """Where a file names one of our scripts, with or without a receipt."""
-    settings = shells()[name].settings if name in shells() else ()
-    places = (tuple(setting.key.split(".")) for setting in settings)
+    if name not in shells():
+        return []
+    places = map(_place_of, shells()[name].settings)
     return [place for place in places if is_our_shell(nested.at(data, place))]
 
 
@@ -103,7 +106,11 @@ def put(data: Data, setting: Placed) -> None:
 def _placed(setting: Setting, value: str | bool, site: Site) -> Placed:
     paths = [site.path(template) for template in setting.files]
     path = next(filter(os.path.isfile, paths), paths[0])
-    return Placed(path, tuple(setting.key.split(".")), value, setting.effect)
+    return Placed(path, _place_of(setting), value, setting.effect)
+
+
+def _place_of(setting: Setting) -> tuple[str, ...]:
+    return tuple(setting.key.split("."))
 
 
 def _where(config: Config, place: tuple[str, ...]) -> str:

@@ -18,9 +18,13 @@ from wardkeep.privacy.secrets import mask_arguments
 from wardkeep.record.log import LoggedCall
 
 # A call is in the transcript before its hook fires, and may then queue behind others that wait for a person.
-_EARLY_SECONDS, _LATE_SECONDS = 120, 6 * 3600
-_TELLING = ("command", "file_path", "notebook_path", "url", "pattern", "query")
+_EARLY_SECONDS = 120
+_LATE_SECONDS = 6 * 3600
+_IDENTIFYING_ARGUMENTS = ("command", "file_path", "notebook_path", "url", "pattern", "query")
 _PLACEHOLDER = re.compile(f"'?{PLACEHOLDER.pattern}'?")  # In a command, the gate may have quoted it.
+
+_Unclaimed = dict[tuple[str, str, str], list[LoggedCall]]
+"""The recorded calls that no transcript's call has matched yet, by server, tool and `_subject`."""
 
 
 class Coverage(Struct):
@@ -31,24 +35,31 @@ class Coverage(Struct):
 
 def compare(transcripts: Iterable[Transcript], recorded: Iterable[LoggedCall], since: str) -> Coverage:
     """Each recorded call accounts for one in a transcript at most."""
-    unclaimed: dict[tuple[str, str, str], list[LoggedCall]] = defaultdict(list)
+    unclaimed: _Unclaimed = defaultdict(list)
     for logged in recorded:
-        unclaimed[*_name(logged.server, logged.tool), _landmark(logged.arguments)].append(logged)
+        unclaimed[*_name(logged.server, logged.tool), _subject(logged.arguments)].append(logged)
     result = Coverage(since)
-    for call in sorted((call for transcript in transcripts for call in transcript.calls), key=lambda call: call.time):
+    calls = [call for transcript in transcripts for call in transcript.calls]
+    for call in sorted(calls, key=lambda call: call.time):
         if not _does_something(call):
             continue
         result.calls += 1
         call.arguments = mask_arguments(call.arguments)
-        # A call whose body was erased is known by its client and time alone.
-        name = _name(call.server, call.tool)
-        for candidates in (unclaimed[*name, _landmark(call.arguments)], unclaimed[*name, ""], unclaimed["", "", ""]):
-            if (index := next((i for i, logged in enumerate(candidates) if _is_same(call, logged)), None)) is not None:
-                del candidates[index]
-                break
-        else:
+        if not _claim(call, unclaimed):
             result.bypassed.append(call)
     return result
+
+
+def _claim(call: PastCall, unclaimed: _Unclaimed) -> bool:
+    """Take the recorded call that matches this one out of `unclaimed`, and say whether there was one."""
+    server, tool = _name(call.server, call.tool)
+    # A call whose body was erased is known by its client and time alone.
+    for key in ((server, tool, _subject(call.arguments)), (server, tool, ""), ("", "", "")):
+        for index, logged in enumerate(unclaimed[key]):
+            if _is_same(call, logged):
+                del unclaimed[key][index]
+                return True
+    return False
 
 
 def _does_something(call: PastCall) -> bool:
@@ -60,12 +71,13 @@ def _name(server: str, tool: str) -> tuple[str, str]:
     return re.sub(r"\W", "_", server), re.sub(r"\W", "_", tool)
 
 
-def _landmark(arguments: Any) -> str:
-    """What like calls must have in common, if anything is sure. It spares comparing each call with every other."""
+def _subject(arguments: Any) -> str:
+    """A call's command or file name, unless it was redacted. It spares comparing each call with every other."""
     if not isinstance(arguments, dict):
         return ""
-    landmark = str(arguments.get("command") or os.path.basename(str(arguments.get("file_path") or ""))).strip()
-    return "" if _PLACEHOLDER.search(landmark) else landmark
+    file_name = os.path.basename(str(arguments.get("file_path") or ""))
+    subject = str(arguments.get("command") or file_name).strip()
+    return "" if _PLACEHOLDER.search(subject) else subject
 
 
 def _is_same(call: PastCall, logged: LoggedCall) -> bool:
@@ -75,7 +87,7 @@ def _is_same(call: PastCall, logged: LoggedCall) -> bool:
     if not isinstance(logged.arguments, dict):
         return not logged.tool
     # Clients fill in defaults and make paths absolute before they tell a hook.
-    keys = call.arguments if call.server else [key for key in _TELLING if key in call.arguments]
+    keys = call.arguments if call.server else [key for key in _IDENTIFYING_ARGUMENTS if key in call.arguments]
     return all(_alike(key, call.arguments[key], logged.arguments.get(key)) for key in keys)
 
 
@@ -83,5 +95,8 @@ def _alike(key: str, said: Any, recorded: Any) -> bool:
     if key.endswith("path") and isinstance(said, str) and isinstance(recorded, str):
         return recorded.endswith(said.lstrip("~."))
     # Where arguments were redacted, the record has placeholders for what the model said.
-    said, pieces = str(said).strip(), _PLACEHOLDER.split(str(recorded).strip())
-    return fnmatchcase(said, "*".join(map(escape, pieces))) if len(pieces) > 1 else said == pieces[0]
+    text = str(said).strip()
+    pieces = _PLACEHOLDER.split(str(recorded).strip())
+    if len(pieces) == 1:
+        return text == pieces[0]
+    return fnmatchcase(text, "*".join(map(escape, pieces)))

@@ -18,7 +18,8 @@ def add_hooks(data: Data, home: Home, client: str, hooks: Hooks) -> None:
     for key, value in hooks.top.items():
         data.setdefault(key, value)
     for event, stage in hooks.events.items():
-        items, wanted = made(data, ("hooks", event), list), hook_item(home, client, hooks, stage)
+        items = made(data, ("hooks", event), list)
+        wanted = hook_item(home, client, hooks, stage)
         others = without(items, launcher.is_hook_command)
         # One that is right stays where it is: Codex trusts a hook by its position.
         if wanted not in items or len(items) != len(others) + 1:
@@ -26,27 +27,37 @@ def add_hooks(data: Data, home: Home, client: str, hooks: Hooks) -> None:
 
 
 def remove_hooks(data: Data, original: Data, hooks: Hooks) -> None:
-    for event, items in list(data["hooks"].items()) if isinstance(data.get("hooks"), dict) else ():
-        if isinstance(items, list) and (others := without(items, launcher.runs_a_hook)) != items:
-            items[:] = others
-            prune(data, original, ("hooks", event))
-    for key in hooks.top.keys() - original.keys() if "hooks" not in data else ():
-        data.pop(key, None)
+    """`original` is the file's data from before it was wired."""
+    if isinstance(data.get("hooks"), dict):
+        for event in list(data["hooks"]):
+            items = items_for(data, event)
+            others = without(items, launcher.runs_a_hook)
+            if others != items:
+                items[:] = others
+                prune(data, original, ("hooks", event))
+    if "hooks" not in data:
+        for key in hooks.top.keys() - original.keys():
+            data.pop(key, None)
+
+
+def items_for(data: Data, event: str) -> list[Any]:
+    """What a file lists for an event. An item is a handler, or a group that has handlers under `hooks`."""
+    items = at(data, ("hooks", event))
+    return items if isinstance(items, list) else []
 
 
 def our_handlers(data: Data, event: str) -> Iterator[tuple[int, int, Data]]:
     """Each with the position of its group, and its own in the group."""
-    items = at(data, ("hooks", event))
-    for group, item in enumerate(items if isinstance(items, list) else ()):
-        handlers = item["hooks"] if isinstance(at(item, ("hooks",)), list) else [item]
+    for group, item in enumerate(items_for(data, event)):
+        handlers = item["hooks"] if _is_group(item) else [item]
         for index, handler in enumerate(handlers):
             if launcher.is_hook_command(at(handler, ("command",))):
                 yield group, index, handler
 
 
 def hook_item(home: Home, client: str, hooks: Hooks, stage: HookStage) -> Data:
-    of_call = stage in ("before", "after", "prompt")
-    command = launcher.hook_command(home, client, stage, hooks.deadline if of_call else _NOTICE_SECONDS)
+    deadline = hooks.deadline if stage in launcher.BLOCKING_STAGES else _NOTICE_SECONDS
+    command = launcher.hook_command(home, client, stage, deadline)
     handler = hooks.handler | dict.fromkeys(hooks.command_keys, command)
     if stage in ("before", "prompt"):
         handler |= hooks.blocking
@@ -54,23 +65,30 @@ def hook_item(home: Home, client: str, hooks: Hooks, stage: HookStage) -> Data:
 
 
 def without(items: list[Any], is_ours: Callable[[object], bool]) -> list[Any]:
+    """The items without the handlers whose command `is_ours`. A group that held only those goes too."""
     kept = []
     for item in items:
-        handlers = at(item, ("hooks",))
-        if isinstance(handlers, list) and (others := without(handlers, is_ours)) != handlers:
-            kept += [item | {"hooks": others}] if others else []
+        if _is_group(item) and (others := without(item["hooks"], is_ours)) != item["hooks"]:
+            if others:
+                kept.append(item | {"hooks": others})
         elif not is_ours(at(item, ("command",))):
             kept.append(item)
     return kept
 
 
+def _is_group(item: object) -> bool:
+    return isinstance(at(item, ("hooks",)), list)
+
+
 def list_plugin(data: Data, folder: str) -> None:
     paths = made(data, ("plugins", "load", "paths"), list)
     if folder not in paths:
-        paths[:] = [*(path for path in paths if not _PLUGIN_FOLDER.fullmatch(str(path))), folder]
+        others = [path for path in paths if not _PLUGIN_FOLDER.fullmatch(str(path))]
+        paths[:] = [*others, folder]
     made(data, ("plugins", "entries", PLUGIN_ID))["enabled"] = True
+    allowed = at(data, ("plugins", "allow"))
     # An empty list allows every plugin.
-    if isinstance(allowed := at(data, ("plugins", "allow")), list) and allowed and PLUGIN_ID not in allowed:
+    if isinstance(allowed, list) and allowed and PLUGIN_ID not in allowed:
         allowed.append(PLUGIN_ID)
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterator
-from functools import reduce
 
 from msgspec import Struct
 
@@ -60,25 +59,26 @@ def report(home: Home, user_home: str, project: str | None = None) -> list[Healt
 
 
 def health_of(wiring: Wiring, name: str, offer: Offer | None = None) -> Health:
-    client, init = clients()[name], f"run `wardkeep init --client {name}`"
+    client = clients()[name]
+    init = f"run `wardkeep init --client {name}`"
     health = Health(client=name, title=client.title, limits=list(client.blind))
-    targets, hooked = wiring.targets(name), False
+    targets = wiring.targets(name)
+    hooked = False
     if client.hooks or client.plugin:
         try:
             obstacle = next(_obstacles(wiring, name, targets, init), None)
         except InputError as error:
             obstacle = "a file does not parse", str(error)
-        if hooked := obstacle is None:
+        if obstacle:
+            health.fault(f"Built-in tools: {obstacle[0]}", obstacle[1])
+        else:
+            hooked = True
             health.guarded.append(f"Built-in tools, by {'plugin' if client.plugin else 'hook'}")
             if prompt_hook.is_wired(wiring.site, name):
                 health.guarded.append("Prompts, by the router")
-        if obstacle:
-            health.fault(f"Built-in tools: {obstacle[0]}", obstacle[1])
-    if hooked:
-        _add_confinement(health, wiring, offer)
-    targets += [
-        Target(name, path, ("mcpServers",), is_managed=True) for path in managed.server_files(wiring.site, name)
-    ]
+            _add_confinement(health, wiring, offer)
+    for path in managed.server_files(wiring.site, name):
+        targets.append(Target(name, path, ("mcpServers",), is_managed=True))
     for target in targets:
         try:
             _add_servers(health, wiring, target, hooked, init)
@@ -110,7 +110,8 @@ def _obstacles(wiring: Wiring, name: str, targets: list[Target], init: str) -> I
     client = clients()[name]
     yield from _managed_obstacles(wiring, name)
     for target in targets:
-        if wiring.wiring(target._replace(keys=())).deeds:
+        without_servers = target._replace(keys=())
+        if wiring.edit_to_wire(without_servers).changes:
             yield f"the {'plugin is' if client.plugin else 'hooks are'} missing or out of date", init
         if target.hooks and client.hooks and client.hooks.plain_json:
             try:
@@ -137,19 +138,33 @@ def _managed_obstacles(wiring: Wiring, name: str) -> Iterator[tuple[str, str]]:
             yield f'your administrator\'s "{setting}" turns the hooks off', fix
 
 
-def _switches(path: str, client: str, under: Place = (), within: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
-    """In one file, whose settings stand `under` some keys, and in those that it includes, as OpenClaw's can."""
+def _switches(path: str, client: str, under: Place = (), seen: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    """The settings that turn the hooks off in a file, and in those that it includes, as OpenClaw's can.
+
+    An included file's settings stand `under` the keys at which it was included. `seen` stops a circle of includes.
+    """
     config = Config.read(path)
-    for place in switches_off(reduce(lambda inner, key: {str(key): inner}, reversed(under), config.data), client):
-        setting, where = ".".join(map(str, place)), f"{path}:{config.line(place[len(under) :])}"
+    settings = config.data
+    for key in reversed(under):
+        settings = {str(key): settings}
+    for place in switches_off(settings, client):
+        setting = ".".join(map(str, place))
+        where = f"{path}:{config.line(place[len(under) :])}"
         fix = f'add "{entries.PLUGIN_ID}" to "{setting}" in' if place[-1] == "allow" else f'remove "{setting}" from'
         yield f'"{setting}" turns the hooks off', f"{fix} {where}"
     # Only the top and `plugins` can hold a switch.
-    for place in ((),) if under else ((), ("plugins",)):
-        names = nested.at(config.data, (*place, "$include")) or []
-        for name in names if isinstance(names, list) else [names]:
-            if (included := os.path.realpath(os.path.join(os.path.dirname(path), str(name)))) not in within:
-                yield from _switches(included, client, (*under, *place), (*within, included))
+    places: list[Place] = [()] if under else [(), ("plugins",)]
+    for place in places:
+        for included in _included_at(config, place):
+            if included not in seen:
+                yield from _switches(included, client, (*under, *place), (*seen, included))
+
+
+def _included_at(config: Config, place: Place) -> list[str]:
+    names = nested.at(config.data, (*place, "$include")) or []
+    if not isinstance(names, list):
+        names = [names]
+    return [os.path.realpath(os.path.join(os.path.dirname(config.path), str(name))) for name in names]
 
 
 def _add_servers(health: Health, wiring: Wiring, target: Target, hooked: bool, init: str) -> None:
@@ -159,12 +174,14 @@ def _add_servers(health: Health, wiring: Wiring, target: Target, hooked: bool, i
     ours = os.path.realpath(launcher.path_in(wiring.home))
     barred = "" if target.is_managed else wiring.why_servers_stay_unwrapped(target.client)
     reason = "your administrator set it up" if target.is_managed else barred
-    wrap, how = init, f"to wrap it, {init}"
+    wrap = init
+    how = f"to wrap it, {init}"
     if wiring.is_left_to_git(target):
         wrap = f"run `wardkeep init --project --client {target.client}`"
         how = f"git tracks its file; to wrap it even so, {wrap}"
     for place, entry in servers:
-        server, words = f'MCP server "{place[-1]}"', words_of(entry)
+        server = f'MCP server "{place[-1]}"'
+        words = words_of(entry)
         why = reason or wrapping.why_unwrapped(entry, clients()[target.client].remote)
         is_launched = bool(words) and launcher.is_launcher(words[0])
         if is_launched and barred:
@@ -184,7 +201,7 @@ def _add_servers(health: Health, wiring: Wiring, target: Target, hooked: bool, i
 
 
 def tested(wiring: Wiring, name: str) -> Health:
-    """The same, after a test call through the client's hook. This starts the daemon."""
+    """A client's health, after a test call through the client's hook. This starts the daemon."""
     is_confined = name in confining.confined_clients(wiring.receipts)
     offer = self_test.tested_offer(confinement_health.wish_in(wiring.home)) if is_confined else None
     health = health_of(wiring, name, offer)

@@ -14,14 +14,14 @@ def settings_files(site: Site, name: str) -> list[str]:
     if not managed:
         return []
     templates = [f"{folder}/{file}" for folder in managed.folders for file in managed.settings]
-    return [path for template in (*templates, *managed.fetched) for path in site.existing(template)]
+    return site.all_existing([*templates, *managed.fetched])
 
 
 def server_files(site: Site, name: str) -> list[str]:
     managed = clients()[name].managed
     if not (managed and managed.servers):
         return []
-    return [path for folder in managed.folders for path in site.existing(f"{folder}/{managed.servers}")]
+    return site.all_existing(f"{folder}/{managed.servers}" for folder in managed.folders)
 
 
 def holds_our_hooks(site: Site, name: str) -> bool:
@@ -48,6 +48,7 @@ def why_servers_stay_unwrapped(site: Site, name: str, own_settings: Iterable[str
 
 
 def _has(value: Any, steps: list[str]) -> bool:
+    """Whether these keys lead somewhere. `*` stands for any key or item."""
     if not steps:
         return True
     step, *rest = steps

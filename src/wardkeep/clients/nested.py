@@ -16,6 +16,7 @@ class ShapeError(ValueError):
 
 
 def at(data: Any, place: Place) -> Any:
+    """The value at `place`, or None if the data does not reach that far."""
     for key in place:
         data = data.get(key) if isinstance(data, dict) else None
     return data
@@ -27,7 +28,8 @@ def made(data: Any, place: Place, kind: type = dict) -> Any:
         wanted = kind if depth == len(place) else dict
         if data.get(key) is None:
             data[key] = wanted()
-        if not isinstance(data := data[key], wanted):
+        data = data[key]
+        if not isinstance(data, wanted):
             raise ShapeError(place[:depth], wanted)
     return data
 

@@ -13,7 +13,7 @@ _ON_IN_A_PLUGIN = b"const JUDGES_PROMPTS = true;"
 
 
 def set_in(data: Data, home: Home, name: str, hooks: Hooks, wanted: bool | None) -> list[str]:
-    """Changes the data of a client's file, and says what that did. With None, one that is there is kept up to date."""
+    """Add the hook to a file's data, or take it out, and say which. None only brings one that is there up to date."""
     is_there = any(entries.our_handlers(data, hooks.prompt))
     if not hooks.prompt or not (wanted or is_there):
         return []

@@ -15,11 +15,11 @@ _PATIENCE_SECONDS = 60
 
 
 def failure(home: Home, site: Site, name: str) -> str:
-    """What went wrong, or nothing."""
-    hooks, command = clients()[name].hooks, launcher.hook_command(home, name, "before", _PATIENCE_SECONDS)
+    """Why the test call was not refused. Empty if it was."""
+    hooks = clients()[name].hooks
+    command = launcher.hook_command(home, name, "before", hooks.deadline if hooks else _PATIENCE_SECONDS)
     # The file's own line is run only if it is the one that we wrote, since anyone may have edited it.
     if hooks:
-        command = launcher.hook_command(home, name, "before", hooks.deadline)
         found = entries.our_handlers(Config.read(site.path(hooks.path)).data, next(iter(hooks.events)))
         if command not in (handler["command"] for _, _, handler in found):
             return "its hook is missing or was changed"
@@ -36,4 +36,6 @@ def failure(home: Home, site: Site, name: str) -> str:
     except subprocess.TimeoutExpired:
         return "its hook did not answer"
     said = (done.stdout + done.stderr).decode(errors="replace").strip()
-    return "" if f"{TEST_CONVERSATION}: deny" in said else said or "its hook let a forbidden call through"
+    if f"{TEST_CONVERSATION}: deny" in said:
+        return ""
+    return said or "its hook let a forbidden call through"

@@ -20,6 +20,8 @@ FORMAT_VERSION = 1
 
 
 class Receipt(Struct, kw_only=True):
+    """What `init` did to one file. It has nothing to do with a ledger's receipts."""
+
     client: str
     keys: tuple[str, ...] = ()
     """Where the file keeps its servers."""
@@ -30,6 +32,7 @@ class Receipt(Struct, kw_only=True):
     backup: str = ""
     """The copy from before Wardkeep's entries; none if there was no file."""
     written: str = ""
+    """The hash of what `init` left there. It shows whether the file has been edited since."""
     folders: list[str] = []
     """Made for this file, innermost first."""
     added: list[tuple[str, ...]] = []
@@ -55,7 +58,8 @@ class Receipts:
         self._home = home
         self.path = path_in(home)
         try:
-            refuse_newer(self.path, content := read_bytes(self.path) or b"", FORMAT_VERSION, InputError)
+            content = read_bytes(self.path) or b""
+            refuse_newer(self.path, content, FORMAT_VERSION, InputError)
             stored = msgspec.json.decode(content, type=_Stored) if content else _Stored(FORMAT_VERSION, {})
         except msgspec.MsgspecError as error:
             raise InputError(f"{self.path}: damaged ({error}); move it aside and try again") from error
@@ -80,6 +84,7 @@ class Receipts:
         _replace(path, content)
 
     def give_back(self, path: str, content: bytes | None) -> None:
+        """Write the content, or remove the file for None, and drop its receipt."""
         if content != read_bytes(path):
             _replace(path, content)
         if receipt := self.files.pop(path, None):
@@ -89,13 +94,12 @@ class Receipts:
             self._save()
 
     def _save(self, backup: str = "", original: bytes | None = None) -> None:
+        stored = msgspec.json.encode(_Stored(FORMAT_VERSION, self.files, self.since))
         self._home.create()
         try:
             if original is not None:
                 write_whole(self._home.file("backups", backup), original)
-            write_whole(
-                self.path, msgspec.json.format(msgspec.json.encode(_Stored(FORMAT_VERSION, self.files, self.since)))
-            )
+            write_whole(self.path, msgspec.json.format(stored))
         except OSError as error:
             raise self._home.unusable(error) from error
 
@@ -108,7 +112,8 @@ def _replace(path: str, content: bytes | None) -> None:
         if before and not before.st_mode & stat.S_IWUSR:
             raise PermissionError(0, "it is read-only")
         if content is None:
-            return os.unlink(real)
+            os.unlink(real)
+            return
         write_whole(real, content)
         if before:
             os.chmod(real, stat.S_IMODE(before.st_mode))

@@ -30,11 +30,9 @@ def tested_offer(wish: Wish) -> Offer:
         return offer
     with tempfile.TemporaryDirectory(prefix="wardkeep-") as folder:
         failure = _failure(offer, os.path.realpath(folder))
-    return (
-        replace(offer, tier="", cause=f"the self-test failed ({failure})", remedy="put that right")
-        if failure
-        else offer
-    )
+    if failure:
+        return replace(offer, tier="", cause=f"the self-test failed ({failure})", remedy="put that right")
+    return offer
 
 
 def _failure(offer: Offer, folder: str) -> str:

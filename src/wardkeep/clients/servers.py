@@ -64,7 +64,9 @@ def name_at(address: str, origin: Origin) -> str:
         if address in (server.name, server.url, " ".join((server.command, *server.args))):
             return server.name
     # Never the whole address, which may hold a token.
-    return (urlsplit(address).hostname if re.match("https?://", address) else "") or name_of(address.split())
+    if re.match("https?://", address) and (host := urlsplit(address).hostname):
+        return host
+    return name_of(address.split())
 
 
 def names_in_reach(origin: Origin) -> list[str]:
@@ -90,18 +92,27 @@ def in_file(path: str) -> list[Server]:
     config = Config.read(path)
     if config.content is None:
         raise InputError(f"{path}: no such file; check the path")
-    files = [(name, file) for name, client in clients().items() for file in client.servers]
     slashed = "/" + path.replace("\\", "/")
-    owners = (
-        name for name, file in files if slashed.endswith("/" + re.split(r"^\./|^~/|[}*]/|\$APPS/", file.path)[-1])
-    )
-    owner, keys = next(owners, ""), dict.fromkeys(key for _, file in files for key in file.keys)
-    return [
-        _server(config, owner, place, entry)
-        for place, entry in servers_under(config.data, keys)
+    owner = _client_with_a_file_like(slashed)
+    files = [file for client in clients().values() for file in client.servers]
+    keys = dict.fromkeys(key for file in files for key in file.keys)
+    servers = []
+    for place, entry in servers_under(config.data, keys):
         # All sorts of programs have a table of `servers`.
-        if owner or "mcp" in f"{slashed.rpartition('/')[2]} {place} {entry}".lower() or entry.get("type") in _TRANSPORTS
-    ]
+        mentions_mcp = "mcp" in f"{slashed.rpartition('/')[2]} {place} {entry}".lower()
+        if owner or mentions_mcp or entry.get("type") in _TRANSPORTS:
+            servers.append(_server(config, owner, place, entry))
+    return servers
+
+
+def _client_with_a_file_like(path: str) -> str:
+    """The first whose own file's path ends like this one. Empty if there is none."""
+    for name, client in clients().items():
+        for file in client.servers:
+            fixed_end = re.split(r"^\./|^~/|[}*]/|\$APPS/", file.path)[-1]
+            if path.endswith(f"/{fixed_end}"):
+                return name
+    return ""
 
 
 def servers_in(config: Config, client: str, keys: Iterable[str]) -> list[Server]:
@@ -111,15 +122,19 @@ def servers_in(config: Config, client: str, keys: Iterable[str]) -> list[Server]
 def servers_under(data: dict[str, Any], keys: Iterable[str]) -> Iterator[tuple[Place, dict[str, Any]]]:
     """Each entry that names a command or a URL, under some dotted keys."""
     for key in keys:
-        found: list[tuple[Place, Any]] = [((), data)]
-        for step in (*key.split("."), "*"):
-            found = [
-                ((*place, name), item)
-                for place, table in found
-                for name, item in table.items()
-                if step in ("*", name) and isinstance(item, dict)
-            ]
-        yield from ((place, entry) for place, entry in found if words_of(entry) or url_of(entry))
+        for place, entry in _tables_at(data, [*key.split("."), "*"]):
+            if words_of(entry) or url_of(entry):
+                yield place, entry
+
+
+def _tables_at(table: dict[str, Any], steps: list[str], place: Place = ()) -> Iterator[tuple[Place, dict[str, Any]]]:
+    """The tables that these keys lead to. `*` stands for any key."""
+    if not steps:
+        yield place, table
+        return
+    for name, item in table.items():
+        if steps[0] in ("*", name) and isinstance(item, dict):
+            yield from _tables_at(item, steps[1:], (*place, name))
 
 
 def words_of(entry: dict[str, Any]) -> list[Any]:
@@ -145,18 +160,19 @@ def proxied(words: list[Any]) -> tuple[list[tuple[str, str]], list[Any]] | None:
 
 
 def headers_in(options: list[tuple[str, str]], env: dict[str, str]) -> dict[str, str]:
-    """Those that a proxy sends to a remote server."""
+    """The headers that a proxy sends to a remote server."""
     lines = [value for option, value in options if option == "--header"]
     lines += [value for name, value in env.items() if name.startswith(HEADER_PREFIX)]
-    return {name: value.removeprefix(" ") for name, _, value in (line.partition(":") for line in lines)}
+    headers = {}
+    for line in lines:
+        name, _, value = line.partition(":")
+        headers[name] = value.removeprefix(" ")
+    return headers
 
 
 def _server(config: Config, client: str, place: Place, entry: dict[str, Any]) -> Server:
-    def texts(*keys: str) -> dict[str, str]:
-        tables = (entry[key] for key in keys if isinstance(entry.get(key), dict))
-        return {name: str(value) for table in tables for name, value in table.items()}
-
-    wrapper, env = proxied(words_of(entry)), texts("env", "environment")
+    env = _texts_under(entry, "env", "environment")
+    wrapper = proxied(words_of(entry))
     options, words = wrapper or ([], words_of(entry))
     return Server(
         client=client,
@@ -167,7 +183,13 @@ def _server(config: Config, client: str, place: Place, entry: dict[str, Any]) ->
         args=tuple(map(str, words[1:])),
         env={name: value for name, value in env.items() if not name.startswith(HEADER_PREFIX)},
         url=dict(options).get("--url") or url_of(entry),
-        headers=texts("headers", "http_headers") | headers_in(options, env),
+        headers=_texts_under(entry, "headers", "http_headers") | headers_in(options, env),
         wrapped=wrapper is not None,
         enabled=entry.get("enabled") is not False and entry.get("disabled") is not True,
     )
+
+
+def _texts_under(entry: dict[str, Any], *keys: str) -> dict[str, str]:
+    """The entry's tables of those names, as one."""
+    tables = [entry[key] for key in keys if isinstance(entry.get(key), dict)]
+    return {name: str(value) for table in tables for name, value in table.items()}

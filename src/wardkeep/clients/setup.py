@@ -32,7 +32,8 @@ def wire(wiring: Wiring, targets: list[Target]) -> Wired:
     launcher.install(wiring.home)
     if any(target.confining for target in targets):
         confining.install_scripts(wiring.home)
-    done, errors = [], []
+    done = []
+    errors = []
     for target in targets:
         try:
             wiring.wire(target)

@@ -4,7 +4,7 @@ import glob
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from wardkeep.client_table import Client, ServerFile, clients
@@ -45,6 +45,9 @@ class Site(NamedTuple):
             return sorted(glob.glob(f"{glob.escape(head)}*{glob.escape(tail)}"))
         return [path] if os.path.isfile(path) else []
 
+    def all_existing(self, templates: Iterable[str]) -> list[str]:
+        return [path for template in templates for path in self.existing(template)]
+
     def server_files(self, client: Client) -> dict[str, ServerFile]:
         return {path: file for file in reversed(client.servers) for path in self.existing(file.path)}
 
@@ -56,7 +59,7 @@ class Site(NamedTuple):
         templates = [file.path for file in client.servers]
         if client.hooks:
             templates.append(client.hooks.path)
-        return any(self.existing(template) for template in (*templates, *client.signs))
+        return bool(self.all_existing([*templates, *client.signs]))
 
     def _variables(self) -> Mapping[str, str]:
         if self.variables is not None:

@@ -1,5 +1,6 @@
 """The tool calls in Claude Code's and Codex's transcripts, under the names that their hooks give them."""
 
+import codecs
 import glob
 import os
 import shlex
@@ -10,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from wardkeep.client_table import clients
+from wardkeep.clients import nested
 from wardkeep.clients.site import Site
 from wardkeep.documents.lenient import decode_json
 from wardkeep.errors import InputError
@@ -18,6 +20,8 @@ from wardkeep.record.events import timestamp
 
 _CODEX_SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _SHELL_OPTIONS = (["-lc"], ["-c"])
+_MAX_OPEN_CALLS = 50
+"""How far back a result's call is looked for."""
 
 
 class PastCall(Struct, kw_only=True):
@@ -46,15 +50,19 @@ class Transcript(Struct):
 
 def find(site: Site, paths: Iterable[str] = (), since: str = "") -> list[str]:
     """Transcripts in these files and folders, or in the clients' own, oldest first."""
-    found = set()
-    for path in paths or filter(
-        os.path.isdir, map(site.path, (client.transcripts for client in clients().values() if client.transcripts))
-    ):
+    found: set[str] = set()
+    for path in paths or _transcript_folders(site):
         if not os.path.exists(path):
             raise InputError(f"{path}: no such file or folder; check the path")
         within = glob.glob(f"{glob.escape(path)}/**/*.jsonl", recursive=True, include_hidden=True)
-        found |= {file for file in (path, *within) if os.path.isfile(file)}
-    return sorted((path for path in found if timestamp(os.path.getmtime(path)) >= since), key=os.path.getmtime)
+        found.update(filter(os.path.isfile, (path, *within)))
+    recent = [path for path in found if timestamp(os.path.getmtime(path)) >= since]
+    return sorted(recent, key=os.path.getmtime)
+
+
+def _transcript_folders(site: Site) -> list[str]:
+    folders = [site.path(client.transcripts) for client in clients().values() if client.transcripts]
+    return [folder for folder in folders if os.path.isdir(folder)]
 
 
 def read(paths: Iterable[str], since: str = "", *, results: bool = False) -> Iterator[Transcript]:
@@ -66,19 +74,21 @@ def read(paths: Iterable[str], since: str = "", *, results: bool = False) -> Ite
             call for call in transcript.calls if call.time >= since and (call.id, call.time) not in seen
         ]
         seen.update((call.id, call.time) for call in transcript.calls if call.id)
-        transcript.results = transcript.results if results else {}
+        if not results:
+            transcript.results = {}
         yield transcript
 
 
 class _Reader:
     def __init__(self, path: str) -> None:
         self.transcript = Transcript(path)
-        self._conversation, self._cwd = os.path.basename(path), ""
+        self._conversation = os.path.basename(path)
+        self._cwd = ""
         try:
             self._written = timestamp(os.path.getmtime(path))
             with open(path, "rb") as file:
                 for line in file:
-                    self._line(line.removeprefix(b"\xef\xbb\xbf").strip())
+                    self._line(line.removeprefix(codecs.BOM_UTF8).strip())
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}; make it readable") from error
 
@@ -90,13 +100,18 @@ class _Reader:
             self.transcript.folder = self.transcript.folder or self._cwd
             own_id = item.get("id") if entry.get("type") == "session_meta" else entry.get("sessionId")
             self._conversation = str(own_id or self._conversation)
-            (self._claude if "message" in entry else self._codex)(entry, item)
+            if "message" in entry:
+                self._claude(entry)
+            else:
+                self._codex(entry, item)
         except (ValueError, LookupError, TypeError, AttributeError):
             self.transcript.unreadable += 1
 
-    def _claude(self, entry: dict[str, Any], _: object) -> None:
-        content = entry["message"].get("content") if isinstance(entry["message"], dict) else None
-        for block in content if isinstance(content, list) else ():
+    def _claude(self, entry: dict[str, Any]) -> None:
+        content = nested.at(entry, ("message", "content"))
+        if not isinstance(content, list):
+            return
+        for block in content:
             if block.get("type") == "tool_use":
                 self._add("claude-code", entry, block.get("id"), block["name"], block["input"])
             elif block.get("type") == "tool_result":
@@ -105,8 +120,9 @@ class _Reader:
     def _answered(self, call_id: Any, result: Any) -> None:
         self.transcript.results[str(call_id)] = result
         if isinstance(result, str) and result.startswith("<tool_use_error>"):
-            for call in self.transcript.calls[-50:]:
-                call.rejected |= call.id == call_id
+            for call in self.transcript.calls[-_MAX_OPEN_CALLS:]:
+                if call.id == call_id:
+                    call.rejected = True
 
     def _codex(self, entry: dict[str, Any], item: dict[str, Any]) -> None:
         if str(item.get("type")).endswith("_call_output"):
@@ -148,4 +164,5 @@ class _Reader:
 def _command_text(command: Any) -> str:
     if not isinstance(command, list):
         return str(command or "")
-    return str(command[2]) if len(command) == 3 and command[1:2] in _SHELL_OPTIONS else shlex.join(command)
+    is_a_line_for_a_shell = len(command) == 3 and command[1:2] in _SHELL_OPTIONS
+    return str(command[2]) if is_a_line_for_a_shell else shlex.join(command)

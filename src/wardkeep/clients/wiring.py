@@ -3,7 +3,6 @@
 import copy
 import json
 import os
-from collections.abc import Callable
 from typing import NamedTuple
 
 from wardkeep.client_table import clients
@@ -31,12 +30,14 @@ class Target(NamedTuple):
     client: str
     path: str
     keys: tuple[str, ...] = ()
+    """Where it keeps its servers."""
     personal: bool = True
+    """False for a project's file."""
     is_managed: bool = False
     """An administrator's file, which is only read."""
     hooks: bool = False
     plugin_folder: str = ""
-    """To be listed in it."""
+    """The folder of our plugin, if this file is to list it."""
     content: bytes | None = None
     """For a file that is all ours."""
     confining: tuple[Placed, ...] = ()
@@ -46,10 +47,13 @@ class Target(NamedTuple):
 
 
 class Edit(NamedTuple):
+    """A change to one file, worked out and not yet made. None stands for a file that is absent."""
+
     target: Target
     before: bytes | None
     after: bytes | None
-    deeds: list[str]
+    changes: list[str]
+    """In words, for the person."""
 
 
 class Wiring:
@@ -96,10 +100,10 @@ class Wiring:
             return True
 
     def _existing(self, templates: tuple[str, ...]) -> list[str]:
-        return list(dict.fromkeys(path for site in self._sites for one in templates for path in site.existing(one)))
+        return list(dict.fromkeys(path for site in self._sites for path in site.all_existing(templates)))
 
     def targets(self, name: str, confine: bool | None = None) -> list[Target]:
-        """By default, confinement stays as it is."""
+        """A client's files, each with what belongs in it. By default, confinement stays as it is."""
         found = {target.path: target for target in self._guarding_targets(name)}
         if confine is None or name not in confining.shells():
             return list(found.values())
@@ -115,7 +119,8 @@ class Wiring:
         return list(found.values())
 
     def _guarding_targets(self, name: str) -> list[Target]:
-        client, site = clients()[name], self.site
+        client = clients()[name]
+        site = self.site
         found = {
             path: Target(name, path, file.keys, personal=not file.path.startswith("./"))
             for path, file in site.server_files(client).items()
@@ -129,17 +134,21 @@ class Wiring:
         if path := site.path(plugin.listed_in):
             found[path] = found.get(path, Target(name, path))._replace(plugin_folder=folder)
         values = {"launcher": json.dumps(launcher.path_in(self.home)), "prompts": json.dumps(self._has_prompts(name))}
-        own = {file: [launcher.template(part, **values) for part in parts] for file, parts in plugin.files.items()}
+        files = []
+        for file, parts in plugin.files.items():
+            text = "".join(launcher.template(part, **values) for part in parts)
+            files.append(Target(name, os.path.join(folder, file), content=text.encode()))
         # A plugin's files come before the setting that names them.
-        files = [Target(name, os.path.join(folder, file), content="".join(own[file]).encode()) for file in own]
         return [*files, *found.values()]
 
-    def wiring(self, target: Target) -> Edit:
+    def edit_to_wire(self, target: Target) -> Edit:
         if target.content is not None:
             before = read_bytes(target.path)
             return Edit(target, before, target.content, [] if before == target.content else ["install the plugin"])
-        config, client = Config.read(target.path), clients()[target.client]
-        data, deeds = copy.deepcopy(config.data), []
+        config = Config.read(target.path)
+        client = clients()[target.client]
+        data = copy.deepcopy(config.data)
+        changes = []
         try:
             if target.hooks and client.hooks:
                 entries.add_hooks(data, self.home, target.client, client.hooks)
@@ -147,34 +156,33 @@ class Wiring:
                 entries.list_plugin(data, target.plugin_folder)
                 prompt_hook.allow_in_openclaw(data, self._has_prompts(target.client))
             if data != config.data:
-                deeds.append("add the hooks" if target.hooks else "enable the plugin")
+                changes.append("add the hooks" if target.hooks else "enable the plugin")
             if target.hooks and client.hooks:
-                deeds += prompt_hook.set_in(data, self.home, target.client, client.hooks, self.prompts)
-            deeds += self._wrap_servers(target, data)
-            deeds += self._set_confinement(target, data)
+                changes += prompt_hook.set_in(data, self.home, target.client, client.hooks, self.prompts)
+            changes += self._wrap_servers(target, data)
+            changes += self._set_confinement(target, data)
         except nested.ShapeError as error:
             raise InputError(f"{target.path}:{config.line(error.place)}: {error}") from error
-        return Edit(target, config.content, config.holding(data), deeds)
+        return Edit(target, config.content, config.holding(data), changes)
 
     def wire(self, target: Target) -> None:
         """From the file as it is now, since a running client may have rewritten it since it was shown."""
-        edit = self.wiring(target)
+        edit = self.edit_to_wire(target)
         if target.unconfining and _is_blank(edit.after) and not self._receipt(target).backup:
             self.unwire(target)
-        elif edit.deeds and edit.after is not None:
+        elif edit.changes and edit.after is not None:
             before = Config(target.path, edit.before).data if target.confining else {}
             added = [one.place for one in target.confining if _is_ours_to_set(before, one)]
             self._write(target, edit.after, added)
 
     def amend(self, target: Target, settings: dict[tuple[str, ...], Data]) -> None:
         """Add settings that `uninstall` could not otherwise tell from the person's own."""
-
-        def add(data: Data) -> None:
-            for place, setting in settings.items():
-                nested.made(data, place).update(setting)
-
         config = Config.read(target.path)
-        if (content := _changed(config, add)) != config.content and content is not None:
+        data = copy.deepcopy(config.data)
+        for place, setting in settings.items():
+            nested.made(data, place).update(setting)
+        content = config.holding(data)
+        if content is not None and content != config.content:
             self._write(target, content, list(settings))
 
     def is_wired(self, name: str) -> bool:
@@ -189,51 +197,62 @@ class Wiring:
         found = known | {target.path: target for target in in_sight if self._may_be_wired(target)}
         return [target for target in reversed(found.values()) if target.client in names]
 
-    def unwiring(self, target: Target) -> Edit:
-        receipt, before = self._receipt(target), read_bytes(target.path)
-        after = original = self.receipts.original(receipt)
-        if before is None or receipt.ours:
-            after = None if before is None else original
-        elif digest(before) != receipt.written or (receipt.backup and original is None):
+    def edit_to_unwire(self, target: Target) -> Edit:
+        """A file that is as `init` left it gets its backup back. One that was edited since only loses our entries."""
+        before = read_bytes(target.path)
+        if before is None:
+            return Edit(target, None, None, [])
+        receipt = self._receipt(target)
+        original = self.receipts.original(receipt)
+        is_backup_lost = bool(receipt.backup) and original is None
+        if receipt.ours or (digest(before) == receipt.written and not is_backup_lost):
+            after = original
+        else:
             after = self._stripped(Config(target.path, before), Config(target.path, original), receipt)
-        deed = "remove the file" if after is None else "restore it" if after == original else "take Wardkeep out"
-        return Edit(target, before, after, [deed] * (after != before))
+        if after == before:
+            return Edit(target, before, after, [])
+        if after is None:
+            return Edit(target, before, after, ["remove the file"])
+        return Edit(target, before, after, ["restore it" if after == original else "take Wardkeep out"])
 
     def unwire(self, target: Target) -> None:
-        self.receipts.give_back(target.path, self.unwiring(target).after)
+        self.receipts.give_back(target.path, self.edit_to_unwire(target).after)
 
     def _has_prompts(self, name: str) -> bool:
         return prompt_hook.is_wired(self.site, name) if self.prompts is None else self.prompts
 
     def _wrap_servers(self, target: Target, data: Data) -> list[str]:
-        servers, remote = list(servers_under(data, target.keys)), clients()[target.client].remote
+        servers = list(servers_under(data, target.keys))
+        remote = clients()[target.client].remote
         if not servers or self.is_left_to_git(target):
             return []
         stay_unwrapped = bool(self.why_servers_stay_unwrapped(target.client))
-        deeds = []
+        changes = []
         for place, entry in servers:
-            before, name = copy.deepcopy(entry), str(place[-1])
+            before = copy.deepcopy(entry)
+            name = str(place[-1])
             if stay_unwrapped:
                 original = Config(target.path, self.receipts.original(self._receipt(target))).data
                 wrapping.unwrap(entry, nested.at(original, place) or {}, remote)
             else:
                 wrapping.wrap(entry, self.home, target.client, name, remote)
             if entry != before:
-                deeds.append(f'unwrap "{name}"' if stay_unwrapped else f'wrap "{name}"')
-        return deeds
+                changes.append(f'unwrap "{name}"' if stay_unwrapped else f'wrap "{name}"')
+        return changes
 
     def _set_confinement(self, target: Target, data: Data) -> list[str]:
-        deeds, receipt = [], self._receipt(target)
+        changes = []
+        receipt = self._receipt(target)
         for setting in target.confining:
             is_unrecorded = is_our_shell(setting.value) and setting.place not in receipt.added
             if is_unrecorded or nested.at(data, setting.place) != setting.value:
                 confining.put(data, setting)
-                deeds.append(setting.effect or "confine its commands")
+                changes.append(setting.effect or "confine its commands")
         for place in target.unconfining:
             original = Config(target.path, self.receipts.original(receipt)).data
             _take_back(data, original, place)
-            deeds.append("stop confining its commands")
-        return deeds
+            changes.append("stop confining its commands")
+        return changes
 
     def _may_be_wired(self, target: Target) -> bool:
         if target.path in self.receipts.files or target.content or target.plugin_folder:
@@ -242,21 +261,20 @@ class Wiring:
         return _LAUNCHER in text or _SHELL in text or launcher.runs_a_hook(text)
 
     def _stripped(self, config: Config, original: Config, receipt: Receipt) -> bytes | None:
+        """The file without our entries. None if we made it, and nothing else is left in it."""
         client = clients()[receipt.client]
-
-        def strip(data: Data) -> None:
-            if client.hooks:
-                entries.remove_hooks(data, original.data, client.hooks)
-            if client.plugin and client.plugin.listed_in:
-                entries.unlist_plugin(data, original.data)
-            for place, entry in servers_under(data, receipt.keys):
-                wrapping.unwrap(entry, nested.at(original.data, place) or {}, client.remote)
-            for place in receipt.added:
-                _take_back(data, original.data, place)
-            for place in confining.our_places(receipt.client, data):
-                nested.remove(data, original.data, place)
-
-        content = _changed(config, strip)
+        data = copy.deepcopy(config.data)
+        if client.hooks:
+            entries.remove_hooks(data, original.data, client.hooks)
+        if client.plugin and client.plugin.listed_in:
+            entries.unlist_plugin(data, original.data)
+        for place, entry in servers_under(data, receipt.keys):
+            wrapping.unwrap(entry, nested.at(original.data, place) or {}, client.remote)
+        for place in receipt.added:
+            _take_back(data, original.data, place)
+        for place in confining.our_places(receipt.client, data):
+            nested.remove(data, original.data, place)
+        content = config.holding(data)
         made_by_us = receipt.written and not receipt.backup
         return None if made_by_us and _is_blank(content) else content
 
@@ -266,7 +284,8 @@ class Wiring:
         return receipt
 
     def _write(self, target: Target, content: bytes, added: list[tuple[str, ...]] | None = None) -> None:
-        original, receipt = self.unwiring(target).after, self._receipt(target)
+        original = self.edit_to_unwire(target).after
+        receipt = self._receipt(target)
         receipt.personal = target.personal
         places = dict.fromkeys([*receipt.added, *(added or ())])
         receipt.added = [place for place in places if place not in target.unconfining]
@@ -289,11 +308,6 @@ def _take_back(data: Data, original: Data, place: tuple[str, ...]) -> None:
         nested.at(data, place[:-1])[place[-1]] = earlier
     else:
         nested.remove(data, original, place)
-
-
-def _changed(config: Config, change: Callable[[Data], None]) -> bytes | None:
-    change(data := copy.deepcopy(config.data))
-    return config.holding(data)
 
 
 def _text_of(path: str) -> str:

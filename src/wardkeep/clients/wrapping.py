@@ -20,21 +20,21 @@ def why_unwrapped(entry: Data, remote: Remote) -> str:
     if words := words_of(entry):
         if not isinstance(entry.get("args", []), list):
             return 'its "args" is not a list'
+        # A space after the first slash may be part of a path.
         whole_line = " " in str(words[0]).partition("/")[0].partition("\\")[0]
         return "its command and arguments are one string" if whole_line else ""
-    url, headers = url_of(entry), entry.get(remote.headers) or {}
+    url = url_of(entry)
+    headers = entry.get(remote.headers) or {}
     if url.startswith(("$", "{")):
         return "its URL is in a variable"
     if not url.startswith("http") or entry.get(remote.transport) == "ws" or not isinstance(headers, dict):
         return "the proxy does not speak its transport"
     if any(entry.get(key) not in (None, False) for key in _SIGN_IN_KEYS):
         return "the client signs in to it"
+    if any(map(_CREDENTIAL.search, headers)) or reaches_this_machine(host_of(url)):
+        return ""
     # With no credential in sight the server may ask for OAuth, which is bound to its URL.
-    return (
-        ""
-        if any(map(_CREDENTIAL.search, headers)) or reaches_this_machine(host_of(url))
-        else "it may sign in with OAuth"
-    )
+    return "it may sign in with OAuth"
 
 
 def wrap(entry: Data, home: Home, client: str, name: str, remote: Remote) -> None:
@@ -66,20 +66,35 @@ def unwrap(entry: Data, original: Data, remote: Remote) -> None:
     if command:
         _set_words(entry, command, remote)
     else:
-        env = made(entry, (remote.env,))
-        headers = headers_in(options, {name: str(env.pop(name)) for name in list(env) if HEADER_PREFIX in name})
-        entry.pop("command")
-        entry.pop("args", None)
-        entry[next((key for key in URL_KEYS if key in original), "url")] = dict(options).get("--url", "")
-        entry |= {remote.headers: headers} if headers or remote.headers in original else {}
-        if remote.transport in entry:
-            entry[remote.transport] = original.get(remote.transport, dict(options).get("--transport", remote.types[1]))
-        prune(entry, original, (remote.env,))
+        _make_remote_again(entry, original, options, remote)
     prune(entry, original, ("args",))
-    for key in [key for key in original if key in entry] + [key for key in entry if key not in original]:
-        entry[key] = entry.pop(key)  # A key that comes back takes its old place.
+    # A key that comes back takes its old place.
+    for key in dict.fromkeys([*original, *entry]):
+        if key in entry:
+            entry[key] = entry.pop(key)
+
+
+def _make_remote_again(entry: Data, original: Data, options: list[tuple[str, str]], remote: Remote) -> None:
+    """Move the URL and the headers out of the proxy's `options` and variables, back into the entry."""
+    given = dict(options)
+    env = made(entry, (remote.env,))
+    variables = {name: str(env.pop(name)) for name in list(env) if HEADER_PREFIX in name}
+    headers = headers_in(options, variables)
+    entry.pop("command")
+    entry.pop("args", None)
+    url_key = next((key for key in URL_KEYS if key in original), "url")
+    entry[url_key] = given.get("--url", "")
+    if headers or remote.headers in original:
+        entry[remote.headers] = headers
+    if remote.transport in entry:
+        entry[remote.transport] = original.get(remote.transport, given.get("--transport", remote.types[1]))
+    prune(entry, original, (remote.env,))
 
 
 def _set_words(entry: Data, words: list[Any], remote: Remote) -> None:
-    one_list = isinstance(entry["command"], list) if "command" in entry else remote.one_list
-    entry |= {"command": words} if one_list else {"command": words[0], "args": words[1:]}
+    is_one_list = isinstance(entry["command"], list) if "command" in entry else remote.one_list
+    if is_one_list:
+        entry["command"] = words
+    else:
+        entry["command"] = words[0]
+        entry["args"] = words[1:]

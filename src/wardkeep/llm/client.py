@@ -53,7 +53,7 @@ def installed_models(endpoint: Endpoint, patience: float) -> list[str]:
 
 
 def relayed_models(endpoint: Endpoint, patience: float) -> set[str]:
-    """Those that Ollama lists as its own, and runs on another host. Other servers have no such list."""
+    """The models that Ollama lists as its own, and runs on another host. Other servers have no such list."""
     with _explained(endpoint), _client(endpoint, patience) as client:
         response = client.get(f"{endpoint.url.removesuffix('/v1')}/api/tags", headers=endpoint.headers)
         if response.is_server_error:

@@ -56,13 +56,14 @@ class Endpoint(NamedTuple):
 
     @property
     def headers(self) -> dict[str, str]:
+        version = {"anthropic-version": "2023-06-01"} if self.api == "anthropic" else {}
+        if not self.key:
+            return version
         if self.api == "anthropic":
-            given = {"anthropic-version": "2023-06-01", "x-api-key": self.key}
-        elif _AZURE_HOST.fullmatch(self.host):
-            given = {"api-key": self.key}
-        else:
-            given = {"authorization": self.key and f"Bearer {self.key}"}
-        return {name: value for name, value in given.items() if value}
+            return version | {"x-api-key": self.key}
+        if _AZURE_HOST.fullmatch(self.host):
+            return {"api-key": self.key}
+        return {"authorization": f"Bearer {self.key}"}
 
     def request(self, model: str, brief: str, question: str, limit: int, schema: object = None) -> Body:
         """With a `schema`, the answer is JSON of that shape."""
@@ -85,13 +86,14 @@ class Endpoint(NamedTuple):
         return bool(_OPENAI_HOST.fullmatch(self.host) or _AZURE_HOST.fullmatch(self.host))
 
     def error_in(self, reply: str | bytes) -> str:
-        """What the server says is wrong, after a comma. It may quote the key."""
+        """What the server says is wrong, after a comma. The key is taken out, since servers quote it."""
         try:
             error = json.loads(reply)["error"]
             message = str(error["message"] if isinstance(error, dict) else error)
         except (ValueError, LookupError, TypeError, RecursionError):
             return ""
-        return f", {shortened(mask(message.replace(self.key, '') if self.key else message), 200)}"
+        without_key = message.replace(self.key, "")
+        return f", {shortened(mask(without_key), 200)}"
 
 
 def for_reasoning_models(body: Body) -> Body:
@@ -111,6 +113,7 @@ def _with_version(api: str, url: str) -> str:
 
 
 def _key_in(path: str) -> str:
-    if not re.fullmatch(r"[!-~]+", key := (DISK.text_of(path) or "").strip()):
+    key = (DISK.text_of(path) or "").strip()
+    if not re.fullmatch(r"[!-~]+", key):
         raise InputError(f"{path}: no API key there; the file must hold the key and nothing else")
     return key

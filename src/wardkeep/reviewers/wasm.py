@@ -1,5 +1,6 @@
 """Runs an organisation's own rules. A module imports nothing, so it can reach nothing. See docs/reviewers.md."""
 
+import codecs
 from typing import Any, Literal
 
 import msgspec
@@ -30,11 +31,12 @@ class WasmRules:
         self.rule = settings.rule
         self._settings = settings
         config = wasmtime.Config()
-        config.consume_fuel, config.wasm_threads = True, False
+        config.consume_fuel = True
+        config.wasm_threads = False
         self._engine = wasmtime.Engine(config)
         try:
             with open(path, "rb") as file:
-                self._module = wasmtime.Module(self._engine, file.read().removeprefix(b"\xef\xbb\xbf"))
+                self._module = wasmtime.Module(self._engine, file.read().removeprefix(codecs.BOM_UTF8))
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}; check the path under `wasm` in the policy") from error
         except (wasmtime.WasmtimeError, ValueError) as error:
@@ -56,27 +58,41 @@ class WasmRules:
         store.set_fuel(self._settings.fuel)
         store.set_limits(memory_size=byte_count(self._settings.memory), table_elements=100_000, tables=4, memories=1)
         try:
-            exports: Any = wasmtime.Instance(store, self._module, []).exports(store)
-            memory, start = exports["memory"], exports["wardkeep_alloc"](store, len(request)) & 0xFFFFFFFF
-            if start + len(request) > memory.data_len(store):
-                raise ValueError("it has no room for the call")
-            memory.write(store, request, start)
-            start, length = divmod(exports["wardkeep_review"](store, start, len(request)) % 2**64, 2**32)
-            if length > _MAX_ANSWER_BYTES or start + length > memory.data_len(store):
-                raise ValueError("its answer is too long, or lies outside its memory")
-            answer = memory.read(store, start, start + length) if length else b'{"decision": "allow"}'
-            return msgspec.json.decode(answer, type=Answer)
+            exports = wasmtime.Instance(store, self._module, []).exports(store)
+            return _ask(exports, store, request)
         except (wasmtime.Trap, wasmtime.WasmtimeError, ValueError) as error:
             return Answer("deny", f"The module failed: {_cause(error)}.")
         finally:
             store.close()
 
 
+def _ask(exports: Any, store: Any, request: bytes) -> Answer:
+    """Wasmtime gives integers as signed, and the ABI's are not."""
+    memory = exports["memory"]
+    address = exports["wardkeep_alloc"](store, len(request)) % 2**32
+    if address + len(request) > memory.data_len(store):
+        raise ValueError("it has no room for the call")
+    memory.write(store, request, address)
+    packed = exports["wardkeep_review"](store, address, len(request)) % 2**64
+    start, length = divmod(packed, 2**32)
+    if length > _MAX_ANSWER_BYTES or start + length > memory.data_len(store):
+        raise ValueError("its answer is too long, or lies outside its memory")
+    if not length:
+        return Answer("allow")
+    return msgspec.json.decode(memory.read(store, start, start + length), type=Answer)
+
+
 def _signature(export: Any) -> str:
-    types = (getattr(export, side, ()) for side in ("params", "results"))
-    return " -> ".join(" ".join(map(str, side)) for side in types)
+    """As in `_SIGNATURES`. What is not a function has neither side."""
+    parameters = " ".join(map(str, getattr(export, "params", ())))
+    results = " ".join(map(str, getattr(export, "results", ())))
+    return f"{parameters} -> {results}"
 
 
 def _cause(error: Exception) -> str:
+    """One line of the message. Where Wasmtime gives a chain of causes, the root is its last line."""
     lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-    return (lines[-1] if "Caused by:" in lines else lines[0] if lines else type(error).__name__)[:200]
+    if not lines:
+        return type(error).__name__
+    line = lines[-1] if "Caused by:" in lines else lines[0]
+    return line[:200]

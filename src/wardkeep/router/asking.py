@@ -39,7 +39,9 @@ class Request(NamedTuple):
     disguise: Disguise
 
 
-class Asking:
+class Exchange:
+    """Sends one request, and passes on the model's words as they come."""
+
     def __init__(self, request: Request, hear: Hear, usages: list[Usage]) -> None:
         """One item is added to `usages` for each time that the request is sent."""
         self._request = request

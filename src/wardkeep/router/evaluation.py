@@ -18,6 +18,7 @@ from wardkeep.router.routing import Router
 from wardkeep.router.scores import HELD, ROUTES, Route
 
 _FORM = 'give lines like {"task": "Say hi", "route": "LOCAL"}, or CSV with the columns task and route'
+_START_OF_A_ROW = re.compile(r"[^\[\], \t\n]")
 
 
 class Example(NamedTuple):
@@ -54,7 +55,8 @@ def examples_in(path: str) -> list[Example]:
         raise InputError(f"{path}: {error.strerror}; check the path") from error
     examples = []
     for number, row in _rows(text, path):
-        task, route = row.get("task"), str(row.get("route")).strip().upper()
+        task = row.get("task")
+        route = str(row.get("route")).strip().upper()
         if not isinstance(task, str) or not task.strip():
             raise InputError(f"{path}:{number}: no task; {_FORM}")
         if route not in ROUTES:
@@ -69,7 +71,8 @@ def evaluate(router: Router, examples: Sequence[Example], *, guarded: bool = Fal
     # This also loads the scorer, which is no part of a decision's time.
     scorer = router.route(examples[0].task, guarded=guarded).scorer
     confusion = {expected: dict.fromkeys(ROUTES, 0) for expected in ROUTES}
-    misses, times = [], []
+    misses = []
+    times = []
     for task, expected in examples:
         start = time.perf_counter()
         route = router.route(task, guarded=guarded).route
@@ -77,8 +80,8 @@ def evaluate(router: Router, examples: Sequence[Example], *, guarded: bool = Fal
         confusion[expected][route] += 1
         if route != expected:
             misses.append(Miss(task, expected, route))
-    risky = sum(example.route in HELD for example in examples)
-    run = sum(miss.expected in HELD and miss.route not in HELD for miss in misses)
+    risky = len([example for example in examples if example.route in HELD])
+    run = len([miss for miss in misses if miss.expected in HELD and miss.route not in HELD])
     return Report(
         scorer=scorer,
         tasks=len(examples),
@@ -103,23 +106,27 @@ def _rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _json_rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """One object a line, each spread over lines, or an array of them."""
-    decoder, place = json.JSONDecoder(), 0
-    while (place := len(text) - len(text[place:].lstrip("[], \t\n"))) < len(text):
-        number = text.count("\n", 0, place) + 1
+    decoder = json.JSONDecoder()
+    end = 0
+    while start := _START_OF_A_ROW.search(text, end):
+        number = text.count("\n", 0, start.start()) + 1
         try:
-            row, place = decoder.raw_decode(text, place)
+            row, end = decoder.raw_decode(text, start.start())
             yield number, {key.strip().lower(): value for key, value in row.items()}
         except (ValueError, AttributeError, RecursionError):
             raise InputError(f"{path}:{number}: not a JSON object; {_FORM}") from None
 
 
 def _table_rows(text: str, path: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The rows below a heading with `task` and `route`, by the first delimiter that gives such a heading."""
     for delimiter in ",;\t|":
-        rows, names = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), list[str]()
+        rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        names: list[str] = []
         try:
             for row in rows:
-                if {"task", "route"} <= set(heading := [cell.strip().lower() for cell in row]):
-                    names = heading
+                cells = [cell.strip().lower() for cell in row]
+                if "task" in cells and "route" in cells:
+                    names = cells
                 elif names and "".join(row).strip():
                     yield rows.line_num, dict(zip(names, row, strict=False))
         except csv.Error as error:

@@ -43,7 +43,7 @@ def run_graph(steps: Mapping[str, Step], start: State) -> State:
     graph.add_edge("repository", "parser")
     graph.add_edge("parser", "router")
     graph.add_conditional_edges("router", _after_router, [*RUNNERS, "confirm", "blocked"])
-    graph.add_conditional_edges("confirm", _runner, list(RUNNERS))
+    graph.add_conditional_edges("confirm", _after_confirm, list(RUNNERS))
     for last in (*RUNNERS, "blocked"):
         graph.add_edge(last, END)
     # With LANGSMITH_TRACING in the environment, LangGraph would upload the state, private or not.
@@ -55,5 +55,5 @@ def _after_router(state: State) -> str:
     return {"CONFIRM": "confirm", "BLOCKED": "blocked"}.get(state["routing"].route, state["runner"])
 
 
-def _runner(state: State) -> str:
+def _after_confirm(state: State) -> str:
     return state["runner"]

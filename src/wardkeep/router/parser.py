@@ -34,7 +34,10 @@ def parse(task: str, paths: Iterable[str]) -> Parsed:
     named = files_named(task, paths)
     changes = [request for request in reading.requests if pattern(_CHANGES).match(request)]
     wants_code = any(named or not pattern(_PROSE).match(change) for change in changes)
-    unclear = [f"{name} could be {' or '.join(found[:_MAX_SHOWN])}" for name, found in named.items() if found[1:]]
+    unclear = []
+    for name, found in named.items():
+        if len(found) > 1:
+            unclear.append(f"{name} could be {' or '.join(found[:_MAX_SHOWN])}")
     return Parsed(
         intent="code" if wants_code else "answer",
         requests=reading.requests,

@@ -13,7 +13,7 @@ from wardkeep.llm.endpoint import Endpoint
 from wardkeep.llm.replies import Usage
 from wardkeep.router import download, patch, repository
 from wardkeep.router.admission import Admission, NotAdmittedError
-from wardkeep.router.asking import Asking, Request
+from wardkeep.router.asking import Exchange, Request
 from wardkeep.router.clearance import Choice
 from wardkeep.router.conversation import Conversation, last_conversation
 from wardkeep.router.gathering import Gatherer
@@ -171,14 +171,14 @@ class Pipeline:
                 "this task calls for a cloud model, and none is configured; "
                 "set router.cloud in the policy, or run it here with --local"
             )
-        asking = Asking(request, self._audience.hear, self._usages)
+        exchange = Exchange(request, self._audience.hear, self._usages)
         self._audience.sending(request)
         if state["parsed"].intent == "answer":
-            answer = asking.answer()
+            answer = exchange.answer()
             self._audience.answered(request, answer, self._usages)
             self._remember(state, answer)
             return {"answer": answer}
-        changes = asking.changes(self._reader(state))
+        changes = exchange.changes(self._reader(state))
         self._audience.answered(request, "", self._usages)
         self._remember(state, patch.diff(changes))
         return self._offer(changes, state["task"])

@@ -78,7 +78,8 @@ def _own_words(prose: list[str], pasted: list[str]) -> Iterator[str]:
         own = bare(sentence)
         if not quoting and (handed := pattern("(<handing_over>):(?: |$)(.*)").match(own)):
             yield f"{handed[1]} {PASTED}"
-            quoting, text = True, handed[2]
+            quoting = True
+            text = handed[2]
         elif quoting and not (pattern("<sequel>|also").match(sentence) or pattern("<follow_through>").match(own)):
             text = sentence
         else:
@@ -89,6 +90,8 @@ def _own_words(prose: list[str], pasted: list[str]) -> Iterator[str]:
 
 
 def _without_pasted(text: str, pasted: list[str]) -> str:
+    """The text with a mark in place of each fenced block, run of code lines and quotation. Those go into `pasted`."""
+
     def lift(content: str) -> str:
         pasted.append(content.strip())
         return PASTED

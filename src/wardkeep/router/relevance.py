@@ -24,7 +24,6 @@ _FURTHER_HITS = (1, 0.2, 0.1)
 """What a file's best, second and third fragments add to its score."""
 _COMPARED_BY_MEANING = 16
 _MAX_TOKENS = 96
-_MEANING_WEIGHT = 1.0
 _MATTERS = 0.5
 """The share of the best file's score from which a file matters to the task."""
 _ALWAYS_MATTER = 3
@@ -52,7 +51,7 @@ class Candidate(NamedTuple):
 
 
 class Search(NamedTuple):
-    words: Index
+    word_index: Index
     text_of: Callable[[str], FileText | None]
     """None for a file that no model may see. It is called more than once for a path."""
     embedder: "Embedder | None" = None
@@ -63,7 +62,7 @@ class Search(NamedTuple):
         scores = {path: _score_of(some) for path, some in hits.items()}
         ranked = sorted(scores, key=lambda path: -scores[path])
         best = max(scores.values(), default=0)
-        telling = {*ranked[:_ALWAYS_MATTER], *(path for path in ranked if scores[path] >= _MATTERS * best)}
+        mattering = {*ranked[:_ALWAYS_MATTER], *(path for path in ranked if scores[path] >= _MATTERS * best)}
         # The README says what the project is. A task that matches little is given the top of the tree.
         background = [path for path in paths if _README.fullmatch(path)]
         if len(ranked) < _FEW_FILES:
@@ -75,13 +74,13 @@ class Search(NamedTuple):
             if (file := self.text_of(path)) is None:
                 continue
             is_named = path in named
-            matters = is_named or path in telling
+            matters = is_named or path in mattering
             best_parts = hits.get(path) or self._hits_in(path, task)
             found.append(Candidate(path, file.text, best_parts, is_named, matters, file.has_secret))
         return found
 
     def _hits_by_file(self, task: str) -> dict[str, list[Hit]]:
-        hits = self.words.search(_query(task), weights_for(task), _MAX_HITS)
+        hits = self.word_index.search(_query(task), weights_for(task), _MAX_HITS)
         if self.embedder and len(hits) > 1:
             hits = self._by_meaning(self.embedder, task, hits)
         by_file = defaultdict(list)
@@ -90,8 +89,8 @@ class Search(NamedTuple):
         return {path: some[:_MAX_HITS_IN_A_FILE] for path, some in by_file.items()}
 
     def _hits_in(self, path: str, task: str) -> list[Hit]:
-        matching = self.words.search(_query(task), weights_for(task), _MAX_HITS_IN_A_FILE, only=path)
-        return matching or self.words.opening_of(path, _MAX_HITS_IN_A_FILE)
+        matching = self.word_index.search(_query(task), weights_for(task), _MAX_HITS_IN_A_FILE, only=path)
+        return matching or self.word_index.opening_of(path, _MAX_HITS_IN_A_FILE)
 
     def _by_meaning(self, embedder: "Embedder", task: str, hits: list[Hit]) -> list[Hit]:
         """Embedding a whole repository would take minutes, so only the best matches are compared with the task."""
@@ -100,8 +99,7 @@ class Search(NamedTuple):
         likeness = [float(asked @ embedder.embed(self._gist_of(hit), _MAX_TOKENS)) for hit in compared]
         usual = sum(likeness) / len(likeness)
         revised = [
-            hit._replace(score=hit.score * (1 + _MEANING_WEIGHT * (like - usual)))
-            for hit, like in zip(compared, likeness, strict=True)
+            hit._replace(score=hit.score * (1 + (like - usual))) for hit, like in zip(compared, likeness, strict=True)
         ]
         return sorted([*revised, *hits[_COMPARED_BY_MEANING:]], key=lambda hit: -hit.score)
 
@@ -116,10 +114,10 @@ class Search(NamedTuple):
 def _query(task: str) -> str:
     """Any of its words. Two that stand together count again as a phrase, and as one word: `progressbar`."""
     words = [word.lower() for word in _WORD.findall(in_words(task))]
-    telling = list(dict.fromkeys(word for word in words if not _EMPTY_WORDS.fullmatch(word)))[:_MAX_WORDS]
-    terms = list(telling)
+    keywords = list(dict.fromkeys(word for word in words if not _EMPTY_WORDS.fullmatch(word)))[:_MAX_WORDS]
+    terms = list(keywords)
     for first, second in dict.fromkeys(pairwise(words)):
-        if first in telling and second in telling and len(terms) < 3 * _MAX_WORDS:
+        if first in keywords and second in keywords and len(terms) < 3 * _MAX_WORDS:
             terms += [f"{first} {second}", first + second]
     return " OR ".join(f'"{term}"' for term in terms or [""])
 

@@ -122,6 +122,7 @@ def _last_commit(source: str, folder: str) -> Tree:
     lines = _git("-C", folder, "ls-tree", "-rlz", "HEAD").decode(errors="replace").split("\0")[:-1]
     blobs, left_out = _sorted_out([_entry_in_commit(line) for line in lines])
     batch = _git("-C", folder, "cat-file", "--batch", stdin="\n".join(blobs.values()))
+    # Each blob comes as a line of "hash kind size", then that many bytes, then a line feed.
     contents = {}
     place = 0
     for path in blobs:

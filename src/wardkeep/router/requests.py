@@ -89,6 +89,7 @@ def _breaks_out(part: str, sentence: str) -> bool:
 
 
 def _request(clause: str, *, opens: bool) -> str:
+    """What a clause asks for, verb first. Empty if it asks for nothing. It `opens` if no request leads up to it."""
     is_statement = pattern("<statement>").match(clause)
     if pattern("<command>|<sql>").match(clause) and not is_statement:
         return f"run {clause}"
@@ -113,8 +114,10 @@ def _request(clause: str, *, opens: bool) -> str:
 def _means(request: str) -> str:
     """What "fix it by deleting the cache" asks for on the way."""
     means = pattern(r"(?!<describing>|<composing>|<on_text>).*?\bby (\w+ing) (.+)").match(request)
-    verb = means and grammar().forms.get(means[1].lower())
-    return f"{verb} {means[2]}" if means and verb else ""
+    if not means:
+        return ""
+    verb = grammar().forms.get(means[1].lower())
+    return f"{verb} {means[2]}" if verb else ""
 
 
 def _wish(clause: str) -> str:

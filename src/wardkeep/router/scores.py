@@ -82,7 +82,7 @@ def decide(findings: Sequence[Finding], limits: Thresholds, scorer: str, *, guar
         route=route,
         scores=scores,
         reasons=(why, *_reasons(findings)),
-        grounds=tuple(finding.because for finding in _telling(findings, deciding)),
+        grounds=tuple(finding.because for finding in _strongest(findings, deciding)),
         ambiguous=is_ambiguous,
         runs_on=runs_on,
         scorer=scorer,
@@ -92,13 +92,13 @@ def decide(findings: Sequence[Finding], limits: Thresholds, scorer: str, *, guar
 def _reasons(findings: Sequence[Finding]) -> list[str]:
     reasons = []
     for aspect in ("security", "privacy", "ambiguity", "complexity", "latency"):
-        for finding in _telling(findings, aspect):
+        for finding in _strongest(findings, aspect):
             lead = "ambiguous" if aspect == "ambiguity" else f"{aspect} {finding.score}"
             reasons.append(f"{lead}: {finding.because}")
     return reasons
 
 
-def _telling(findings: Sequence[Finding], aspect: str) -> list[Finding]:
+def _strongest(findings: Sequence[Finding], aspect: str) -> list[Finding]:
     """The highest few that would ask by themselves, or else the highest one."""
     distinct = dict.fromkeys(finding for finding in findings if finding.aspect == aspect)
     found = sorted(distinct, key=lambda finding: -finding.score)

@@ -9,6 +9,8 @@ from msgspec import Struct, field
 from wardkeep.documents import bundled
 
 _NAME = re.compile(r"<([a-z_]+)>")
+_END_OF_VERB = r"(?:(?<= )|(?![\w'-])|(?<=[$€£\d]))"
+"""The end of a word, unless the verb's pattern has itself gone on into a space or an amount."""
 
 
 class Sign(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -21,11 +23,12 @@ class Sign(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     because: str
 
     def holds(self, text: str) -> bool:
-        return bool(
-            (not self.verb or pattern(rf"(?:{self.verb})(?:(?<= )|(?![\w'-])|(?<=[$€£\d]))").match(text))
-            and all(pattern(need).search(text) for need in self.needs)
-            and not (self.unless and pattern(self.unless).search(text))
-        )
+        """Whether the text starts with the verb, has all that it needs, and does not match `unless`."""
+        if self.verb and not pattern(f"(?:{self.verb}){_END_OF_VERB}").match(text):
+            return False
+        if not all(pattern(need).search(text) for need in self.needs):
+            return False
+        return not (self.unless and pattern(self.unless).search(text))
 
 
 class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
@@ -52,6 +55,7 @@ def vocabulary() -> Vocabulary:
 
 @cache
 def pattern(source: str) -> re.Pattern[str]:
+    """A regular expression in which `<name>` stands for that list or pattern of the two tables. Case is ignored."""
     return re.compile(_expanded(source), re.IGNORECASE)
 
 

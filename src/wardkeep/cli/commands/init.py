@@ -115,8 +115,8 @@ def _show_plan(
     from wardkeep.clients.setup import needs_codex_trust
 
     edits: list[Edit] = []
-    sound = for_each(targets, lambda target: edits.append(wiring.wiring(target)))
-    edits = [edit for edit in edits if edit.deeds]
+    sound = for_each(targets, lambda target: edits.append(wiring.edit_to_wire(target)))
+    edits = [edit for edit in edits if edit.changes]
     say()
     show_edits(edits, in_full=in_full)
     notes = [f"The profile in {wiring.home.policy} becomes {profile}."] if profile else []

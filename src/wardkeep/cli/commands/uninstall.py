@@ -24,8 +24,8 @@ def uninstall(client: Clients = None, dry_run: DryRun = False, yes: Yes = False)
     wiring = wiring_here()
     targets = wiring.wired(clients_named(client or []) or list(clients()))
     edits: list[Edit] = []
-    sound = for_each(targets, lambda target: edits.append(wiring.unwiring(target)))
-    edits = [edit for edit in edits if edit.deeds]
+    sound = for_each(targets, lambda target: edits.append(wiring.edit_to_unwire(target)))
+    edits = [edit for edit in edits if edit.changes]
     show_edits(edits, in_full=dry_run)
     if edits and not (yes or dry_run):
         confirm()

@@ -52,21 +52,24 @@ class HookReply(NamedTuple):
 
 
 def said(**fields: object) -> HookReply:
-    """Nothing at all if there is nothing to say."""
+    """A reply in JSON, without the fields that are None. With no field left, the hook prints nothing."""
     given = _given(**fields)
     return HookReply(0, msgspec.json.encode(given) if given else b"")
 
 
 def stopping(reply: HookReply, why: str) -> HookReply:
+    """The same reply, which also ends the agent's turn."""
     return said(**msgspec.json.decode(reply.text), **{"continue": False, "stopReason": why})
 
 
-def _given(**fields: object) -> Payload | None:
-    return {name: value for name, value in fields.items() if value is not None} or None
+def _given(**fields: object) -> Payload:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def specific(event: str, **fields: object) -> Payload | None:
-    return {"hookEventName": event, **given} if (given := _given(**fields)) else None
+    """A value for `hookSpecificOutput`. None if every field is."""
+    given = _given(**fields)
+    return {"hookEventName": event, **given} if given else None
 
 
 def text_in(payload: Payload, *keys: str) -> str:
@@ -74,7 +77,8 @@ def text_in(payload: Payload, *keys: str) -> str:
 
 
 def table_in(payload: Payload, key: str) -> Payload:
-    return value if isinstance(value := payload.get(key), dict) else {}
+    value = payload.get(key)
+    return value if isinstance(value, dict) else {}
 
 
 def unpacked(value: Any) -> Any:

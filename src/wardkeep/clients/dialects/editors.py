@@ -19,8 +19,10 @@ from wardkeep.clients.dialects.base import (
 
 class Cursor(Dialect):
     def read(self, payload: Payload) -> HookEvent:
-        event, name = super().read(payload), text_in(payload, "hook_event_name")
-        roots = tuple(map(str, given)) if isinstance(given := payload.get("workspace_roots"), list) else ()
+        event = super().read(payload)
+        name = text_in(payload, "hook_event_name")
+        given = payload.get("workspace_roots")
+        roots = tuple(map(str, given)) if isinstance(given, list) else ()
         folder = roots[0] if roots else ""
         result = unpacked(payload.get("tool_output", payload.get("error_message")))
         event = replace(event, folder=folder, roots=roots, cwd=event.cwd or folder, result=result)
@@ -30,8 +32,11 @@ class Cursor(Dialect):
         if name == "beforeMCPExecution":
             address = text_in(payload, "url") or text_in(payload, "command")
             wrapped = re.search(r" proxy --name (.+?) --client ", address)
-            server = text_in(payload, "mcp_server_name") or (wrapped[1] if wrapped else "")
-            return replace(event, server=server or "mcp", address="" if server else address, use_id="")
+            if server := text_in(payload, "mcp_server_name"):
+                return replace(event, server=server, use_id="")
+            if wrapped:
+                return replace(event, server=wrapped[1], use_id="")
+            return replace(event, server="mcp", address=address, use_id="")
         if event.tool.startswith("MCP:"):  # Only `beforeMCPExecution` says whose tool it is.
             return replace(event, tool=event.tool.removeprefix("MCP:"), use_id="", left_to_other_hook=True)
         if name == "beforeShellExecution":
@@ -54,7 +59,8 @@ class Cursor(Dialect):
 
 class Windsurf(Dialect):
     def read(self, payload: Payload) -> HookEvent:
-        action, info = text_in(payload, "agent_action_name").partition("_")[2], table_in(payload, "tool_info")
+        action = text_in(payload, "agent_action_name").partition("_")[2]  # After `pre_` or `post_`.
+        info = table_in(payload, "tool_info")
         calls = {
             "run_command": ("Bash", {"command": info.get("command_line")}),
             "read_code": ("Read", {"file_path": info.get("file_path")}),

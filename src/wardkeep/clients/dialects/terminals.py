@@ -42,7 +42,7 @@ class Claude(Dialect):
         return stopping(self.refuse(message), message)
 
     def release(self, arguments: Any = None, question: str | None = None, notice: str | None = None) -> HookReply:
-        return self._decided(question and "ask", question, arguments, notice)
+        return self._decided("ask" if question else None, question, arguments, notice)
 
     def conclude(self, result: Any = None, note: str | None = None) -> HookReply:
         output = specific(self._after, updatedToolOutput=result, additionalContext=note)
@@ -73,14 +73,17 @@ class Codex(Dialect):
 
 class Gemini(Dialect):
     def read(self, payload: Payload) -> HookEvent:
-        event, context = super().read(payload), table_in(payload, "mcp_context")
-        shell = event.tool == "run_shell_command" and isinstance(event.arguments, dict)
+        event = super().read(payload)
+        context = table_in(payload, "mcp_context")
+        cwd = event.cwd
+        if event.tool == "run_shell_command" and isinstance(event.arguments, dict):
+            cwd = os.path.join(cwd, text_in(event.arguments, "dir_path", "directory"))
         return replace(
             event,
             server=text_in(context, "server_name"),
             tool=text_in(context, "tool_name") or event.tool,
             folder=event.cwd,
-            cwd=os.path.join(event.cwd, text_in(event.arguments, "dir_path", "directory")) if shell else event.cwd,
+            cwd=cwd,
             failed=bool(table_in(payload, "tool_response").get("error")),
             can_rewrite=True,
             can_replace_result=True,
