@@ -111,6 +111,8 @@ def test_ledger_shows_its_reports_refusals_and_trial_to_its_viewer(second_locked
     [policy] = served.json_lines("policy")
     assert policy["trial"]["counts"][0] == {"rule": "no-payroll", "refused": 1, "asked": 0}
     assert "ledger-rule" in served.run("refusals", "--since", "2000-01-01").stdout
+    with served.opened() as ledger, ledger.database.transaction() as sql:
+        sql.run("UPDATE viewers SET expires = '9999'")  # The sample's token was good for 90 days.
     token = (V2 / "viewer.txt").read_text().strip()
     page = httpx.get(served.url, headers={"Authorization": f"Bearer {token}"}, trust_env=False)
     assert "laptop" in page.text

@@ -153,7 +153,13 @@ def test_page_keeps_text_as_text_and_closes_when_its_token_is_revoked(served):
             look_at(page, view.lower())
         assert page.evaluate("getComputedStyle(document.body).getPropertyValue('--allow')")  # The dashboard's colours.
         assert page.evaluate("document.cookie") == ""
-        served.run("viewers", "revoke", "lead")
+        cookies = page.context.cookies()
+        page.get_by_role("button", name="Sign out").click()
+        page.get_by_label("Token").wait_for()
+        page.context.add_cookies(cookies)  # As if they had been stolen.
+        sign_in(page, served, served.viewer("second"))
+        page.get_by_role("button", name="Sign out").wait_for()
+        served.run("viewers", "revoke", "second")
         page.reload()
         assert page.get_by_label("Token").is_visible() and laptop.label not in page.content()
 

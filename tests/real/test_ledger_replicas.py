@@ -152,3 +152,12 @@ def test_repeated_nonce_is_a_replay_in_postgresql_too(world):
             again = altered(events[count - 1], laptop.chain.device, nonce=nonce)
             assert refusal(laptop.client.send, [*events[: count - 1], again]) == "replay"
         assert laptop.client.send(events).receipt.index == 29
+
+
+def test_browser_signs_in_at_one_replica_and_out_at_another(world):
+    with postgres() as url, httpx.Client(trust_env=False) as browser:
+        first, second = Served(world, database=url), Served(world, database=url)
+        cookie = browser.post(f"{first.url}/sign-in", data={"token": first.viewer()}).cookies["wardkeep-viewer"]
+        assert browser.get(f"{second.url}/policy").status_code == 200
+        browser.post(f"{second.url}/sign-out")
+        assert browser.get(f"{first.url}/policy", headers={"Cookie": f"wardkeep-viewer={cookie}"}).status_code == 401
