@@ -1,6 +1,7 @@
 """Nothing already saved is lost, the project is never altered, and what is partial says so."""
 
 import asyncio
+import contextlib
 import errno
 import itertools
 import os
@@ -250,3 +251,18 @@ def test_branch_made_while_the_store_failed_is_not_blamed_on_a_later_call(world,
     with bench.call(chat="chat-3") as call:
         world.git("branch", "theirs")
     assert list(bench.changes(call=call)) == [".git//refs/heads/theirs"]
+
+
+@pytest.mark.parametrize(("first", "second"), [("code", "code/app"), ("code/app", "code")])
+def test_baseline_of_a_workspace_inside_or_around_another_hides_no_loss(world, first, second):
+    first, second = str(world.path(first)), str(world.path(second))
+    notes, draft = (world.write(f"code/app/{name}", f"the only {name}") for name in ("notes.md", "draft.md"))
+    before = tree(world.project)
+    with contextlib.closing(Keeper(Home(world.state))) as keeper:
+        keeper.begin(ObservedCall(id="call", session="chat", summary="", time=0, roots=(first,)), Undo())
+        notes.unlink()
+        draft.write_text("")
+        keeper.follow([second], Undo())
+        keeper.end("call", was_seen=True)
+        Recovery(keeper).restore(Restoring(scope=Scope(session="chat"), is_rewind=True))
+    assert tree(world.project) == before

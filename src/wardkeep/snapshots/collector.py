@@ -28,7 +28,10 @@ class Surroundings(NamedTuple):
     """What a folder hands down to all that is in it."""
 
     is_news: bool
-    """False while it is looked into for the first time, when nothing in it counts as added."""
+    """False while it is looked into for the first time, when nothing in it counts as added.
+
+    A change to a known path is news even then, since another workspace may have that path too.
+    """
     is_output: bool = False
     committed: CommittedFiles | None = None
 
@@ -159,7 +162,7 @@ class Collector:
             if (is_in_git_folder and bounds.is_gits_own(folder, name)) or path == self._tools.storage.state_folder:
                 continue
             if not status or (name.endswith(databases.SIDECARS) and databases.database_beside(path)):
-                self._note_gone(path, known_as, around)
+                self._note_gone(path, known_as)
                 continue
             if known_as is ABSENT:
                 self.files_left -= 1
@@ -187,7 +190,7 @@ class Collector:
 
     def _queue_or_copy(self, found: _Found) -> None:
         if found.known.kind == "folder":
-            self._note_all_gone_below(found.path, found.surroundings)
+            self._note_all_gone_below(found.path)
         if found.status.st_size > SMALL_BYTES:
             self._large_files.append(found)
         else:
@@ -224,17 +227,17 @@ class Collector:
     def _note(self, found: _Found, version: Version) -> None:
         known, status = found.known, found.status
         is_only_copied_late = bool(known.gap) and known.is_like(without_copy(status, known.gap))
-        is_news = found.surroundings.is_news and not is_only_copied_late
+        is_news = (found.surroundings.is_news or known.is_there) and not is_only_copied_late
         self._findings.note(found.path, known, version, is_news=is_news, when=max(status.st_mtime, status.st_ctime))
 
-    def _note_gone(self, path: str, known: Version, around: Surroundings) -> None:
+    def _note_gone(self, path: str, known: Version) -> None:
         if known.kind == "folder":
-            self._note_all_gone_below(path, around)
+            self._note_all_gone_below(path)
         if known is not ABSENT:
             self.files_left += 1
-        self._findings.note(path, known, ABSENT, is_news=around.is_news)
+        self._findings.note(path, known, ABSENT, is_news=True)
 
-    def _note_all_gone_below(self, folder: str, around: Surroundings) -> None:
+    def _note_all_gone_below(self, folder: str) -> None:
         for path, known in self._present.below(folder):
             self.files_left += 1
-            self._findings.note(path, known, ABSENT, is_news=around.is_news)
+            self._findings.note(path, known, ABSENT, is_news=True)
