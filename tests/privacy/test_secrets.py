@@ -1,6 +1,6 @@
 import pytest
 
-from wardkeep.privacy.secrets import MAX_TEXT, mask, mask_arguments
+from wardkeep.privacy.secrets import MAX_TEXT, mask, mask_arguments, mask_lines
 
 
 @pytest.mark.parametrize(
@@ -42,3 +42,21 @@ def test_arguments_are_masked_by_name_at_any_depth():
 
 def test_secret_across_the_cut_is_not_half_shown():
     assert "ghp_" not in mask("x" * (MAX_TEXT - 10) + " ghp_" + "a" * 36 + " " * 9000)
+
+
+def test_masking_a_long_secret_does_not_pull_half_of_another_into_view():
+    key = "-----BEGIN RSA PRIVATE KEY-----\n" + "q7Vt\n" * 1000 + "-----END RSA PRIVATE KEY----- "
+    for length in range(MAX_TEXT + 4070, MAX_TEXT + 4090):
+        assert "ghp_" not in mask(key.ljust(length, ".") + " ghp_" + "k7Qm" * 9)
+
+
+def test_a_column_of_passwords_is_masked():
+    table = "user,password\nana,Tr4ck-Lamp-92x\nbob,swordfish\n"
+    assert mask(table) == mask_lines(table) == "user,password\nana,[masked]\nbob,[masked]\n"
+
+
+@pytest.mark.parametrize(
+    "text", [": a,password\n: b,c; rm -rf drafts", "| Token | Meaning |\n|---|---|\n| EOF | End |"]
+)
+def test_a_heading_does_not_hide_a_command_or_a_plain_word(text):
+    assert mask(text) == text

@@ -13,23 +13,28 @@ _SECRETS_DATA = "data of a Secret"
 def rewrite(value: Any, change: Callable[[str, str], str], label: str = "") -> Any:
     """A JSON value with `change(text, label)` applied to each key, string and whole number in it."""
     if isinstance(value, dict):
-        record: dict[str, Any] = {}
-        for key, item in value.items():
-            # Two spellings of one address get one placeholder.
-            if (name := change(key, "")) in record:
-                name = f"{name} ({len(record) + 1})"
-            if key in _ROWS and (rows := _labelled_rows(value, item)):
-                record[name] = [[rewrite(cell, change, heading) for heading, cell in row] for row in rows]
-            else:
-                record[name] = (
-                    item if key in _binary_keys(value) else rewrite(item, change, label_of(key, value, label))
-                )
-        return record
+        return _rewritten_record(value, change, label)
     if isinstance(value, list):
         return [rewrite(item, change, label) for item in value]
     if type(value) is int and label:
-        return value if (changed := change(str(value), label)) == str(value) else changed
+        changed = change(str(value), label)
+        return value if changed == str(value) else changed
     return change(value, label) if isinstance(value, str) else value
+
+
+def _rewritten_record(record: dict[str, Any], change: Callable[[str, str], str], label: str) -> dict[str, Any]:
+    rewritten: dict[str, Any] = {}
+    for key, item in record.items():
+        name = change(key, "")
+        if name in rewritten:  # Two spellings of one address get one placeholder, and neither value may be lost.
+            name = f"{name} ({len(rewritten) + 1})"
+        if key in _ROWS and (rows := _labelled_rows(record, item)):
+            rewritten[name] = [[rewrite(cell, change, heading) for heading, cell in row] for row in rows]
+        elif key in _binary_keys(record):
+            rewritten[name] = item
+        else:
+            rewritten[name] = rewrite(item, change, label_of(key, record, label))
+    return rewritten
 
 
 def texts_in(value: Any, *, labelled: bool = True, everything: bool = False) -> list[str]:
@@ -49,6 +54,7 @@ def texts_in(value: Any, *, labelled: bool = True, everything: bool = False) -> 
                     pending += reversed([cell for row in rows for cell in row])
                 elif key not in skipped:
                     pending.append((label_of(key, item, label), item[key]))
+            # A key can be data too, such as an address or a token. A short name is taken for a field's.
             fields += [key for key in item if not key.isidentifier() or len(key) > 15]
         elif isinstance(item, list):
             pending += [(label, member) for member in reversed(item)]
@@ -61,7 +67,10 @@ def texts_in(value: Any, *, labelled: bool = True, everything: bool = False) -> 
 
 
 def _binary_keys(record: dict[str, Any]) -> tuple[str, ...]:
-    return ("data",) if record.get("type") in ("image", "audio") else ("blob",) if "uri" in record else ()
+    """Those under which MCP puts an image, a sound or a file in base64."""
+    if record.get("type") in ("image", "audio"):
+        return ("data",)
+    return ("blob",) if "uri" in record else ()
 
 
 def _labelled_rows(table: dict[str, Any], rows: Any) -> list[list[tuple[str, Any]]]:

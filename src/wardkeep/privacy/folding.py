@@ -14,6 +14,8 @@ _ESCAPES = ((b"\\\\", b"//"), (b"\\n", b" \n"), (b"\\r", b" \r"), (b"\\t", b" \t
 
 
 class _Folds(dict[int, str]):
+    """A table for `str.translate` that works each character out when it is first met."""
+
     def __missing__(self, code: int) -> str:
         char = chr(code)
         base, group = unicodedata.normalize("NFKD", char)[0], unicodedata.category(char)
@@ -23,9 +25,11 @@ class _Folds(dict[int, str]):
             folded = str(unicodedata.decimal(char))
         elif base.isascii() and group != "No":
             folded = base
+        elif group.startswith("L"):
+            folded = chr(128 + ord(char.lower()[0]) % 128)
         else:
-            folded = chr(128 + ord(char.lower()[0]) % 128) if group[0] == "L" else "?"
-        if code < 0x10000:
+            folded = "?"
+        if code < 0x10000:  # Keeping every character that there is would take too much memory.
             self[code] = folded
         return folded
 

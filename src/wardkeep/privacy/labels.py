@@ -1,5 +1,7 @@
 """The words that announce a value, in prose, forms, code and the headers of tables."""
 
+import re
+
 from wardkeep.privacy.rule import Category
 
 # A hyphen stands for a space, an underscore, a hyphen or nothing.
@@ -43,16 +45,17 @@ _SHORT = 6
 
 def label_pattern(category: Category) -> str:
     """A short label must start a word, be it in `snake_case` or `camelCase`."""
-    labels = [
-        label.replace("-z", "\0").replace("-", "[ _.-]?").replace("\0", "-z") for label in LABELS[category].split()
-    ]
+    labels = [re.sub(r"-(?!z)", "[ _.-]?", label) for label in LABELS[category].split()]  # Not the one in [a-z].
     short = [label for label in labels if len(label) < _SHORT and label.isascii()]
     long = [label for label in labels if label not in short]
-    humps = "".join(f"|{label[0].upper()}(?i:{label[1:]})" for label in short)
-    starts = [f"(?i:{'|'.join(long)})"] * bool(long) + [rf"(?:\b|_)(?i:{'|'.join(short)})|[a-z](?:{humps[1:]})"] * bool(
-        short
-    )
-    return f"(?:{'|'.join(starts)}){_ENDING}"
+    forms = []
+    if long:
+        forms.append(f"(?i:{'|'.join(long)})")
+    if short:
+        capitalised = [f"{label[0].upper()}(?i:{label[1:]})" for label in short]
+        forms.append(rf"(?:\b|_)(?i:{'|'.join(short)})")
+        forms.append(f"[a-z](?:{'|'.join(capitalised)})")
+    return f"(?:{'|'.join(forms)}){_ENDING}"
 
 
 def after_label(category: Category, words: int) -> str:

@@ -17,14 +17,22 @@ _PIECE = 20_000
 def find_names(text: str) -> Iterator[Span]:
     start = 0
     while start < len(text):
-        end = start + _PIECE
-        if end < len(text):
-            end = next((cut + 1 for gap in "\n " if (cut := text.rfind(gap, start + _PIECE // 2, end)) > 0), end)
+        end = _end_of_piece(text, start)
         piece = text[start:end].encode(errors="replace").decode()
         for entity in load_model()(piece).ents:
             if entity.label_ in _CATEGORIES:
                 yield Span(_CATEGORIES[entity.label_], start + entity.start_char, start + entity.end_char)
         start = end
+
+
+def _end_of_piece(text: str, start: int) -> int:
+    """After a line, or else a word, so that no name is cut in two."""
+    end = start + _PIECE
+    if end < len(text):
+        for gap in "\n ":
+            if (cut := text.rfind(gap, start + _PIECE // 2, end)) > 0:
+                return cut + 1
+    return end
 
 
 @cache

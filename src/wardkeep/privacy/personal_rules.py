@@ -82,7 +82,7 @@ PERSONAL_RULES = [
         "card_expiry", r"(?:20)?\d\d?\b", r"""(?i:exp(?:iry|iration)?[ _-]?(?:month|year))["']{0,2} ?[:=] ?["']{0,2}"""
     ),
     # A number or a word may follow the last group, so only the country says where it ends.
-    Rule("iban", rf"\b(?:{_IBANS})\b", check=is_iban),
+    Rule("iban", rf"\b(?i:{_IBANS})\b", check=is_iban),
     # For countries that are not in the table.
     *(
         Rule("iban", rf"\b[A-Z]{{2}}\d\d(?:[ -][A-Z\d]{{4}}){{2,7}}{end}\b", check=is_iban)

@@ -26,11 +26,14 @@ class Placeholders:
             self._reserve(placeholder)
 
     def key_of(self, value: str) -> str:
+        """What a value is remembered under. A subclass that stores `given` can keep a hash instead."""
         return value
 
     def replace(self, text: str, spans: list[Span]) -> str:
-        # Text that was redacted before keeps its numbers to itself.
-        for placeholder in PLACEHOLDER.findall(text) if spans else ():
+        if not spans:
+            return text
+        # The text may have been redacted before, and its numbers must not be given to other values.
+        for placeholder in PLACEHOLDER.findall(text):
             self._reserve(placeholder)
         pieces, done = [], 0
         for span in spans:
@@ -39,9 +42,8 @@ class Placeholders:
         return "".join([*pieces, text[done:]])
 
     def of(self, category: Category, value: str) -> str:
-        if CLASS_OF.get(category) != "secret":
-            value = value.casefold() if category in ("email", "ip_address") else re.sub(r"\W", "", value).casefold()
-        key, name = self.key_of(f"{category} {value}"), category.upper()
+        key = self.key_of(f"{category} {_plainest_spelling(category, value)}")
+        name = category.upper()
         if key not in self._given:
             self._last[name] = self._last.get(name, 0) + 1
             self._given[key] = f"[{name}_{self._last[name]}]"
@@ -50,6 +52,15 @@ class Placeholders:
     def _reserve(self, placeholder: str) -> None:
         name, _, number = placeholder[1:-1].rpartition("_")
         self._last[name] = max(self._last.get(name, 0), int(number[:9]))
+
+
+def _plainest_spelling(category: Category, value: str) -> str:
+    """A card's number is the same with and without its spaces. A secret is not."""
+    if CLASS_OF.get(category) == "secret":
+        return value
+    if category in ("email", "ip_address"):
+        return value.casefold()
+    return re.sub(r"\W", "", value).casefold()
 
 
 def categories_named(kinds: Iterable[str]) -> frozenset[Category]:

@@ -18,7 +18,7 @@ class QuickScanner(Scanner):
         self._sets = [(_set_of(self._patterns[rank] for rank in ranks), ranks) for ranks in groups.values()]
 
     def compile(self, pattern: bytes) -> Any:
-        return re2.compile(pattern, _options(2))
+        return re2.compile(pattern, _options(megabytes=2))
 
     def candidates(self, window: bytes) -> Sequence[int]:
         return [ranks[index] for match, ranks in self._sets for index in match(window) or ()]
@@ -28,11 +28,13 @@ def _family(rule: Rule) -> object:
     """The states of rules that share an automaton multiply, so those that advance on the same text are kept apart."""
     if CLASS_OF[rule.category] == "secret":
         return "secret", rule.is_loose
-    return (CLASS_OF[rule.category] == "personal", "labelled") if rule.lead else rule.category == "postal_address"
+    if rule.lead:
+        return "labelled", CLASS_OF[rule.category] == "personal"
+    return "unlabelled", rule.category == "postal_address"
 
 
 def _set_of(patterns: Iterable[bytes]) -> Any:
-    rules = re2.Set.SearchSet(_options(8))
+    rules = re2.Set.SearchSet(_options(megabytes=8))
     for pattern in patterns:
         rules.Add(pattern)
     rules.Compile()
@@ -41,5 +43,7 @@ def _set_of(patterns: Iterable[bytes]) -> Any:
 
 def _options(megabytes: int) -> Any:
     options = re2.Options()
-    options.encoding, options.max_mem, options.log_errors = re2.Options.Encoding.LATIN1, megabytes << 20, False
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.max_mem = megabytes * 2**20
+    options.log_errors = False
     return options

@@ -40,6 +40,7 @@ class Rule(NamedTuple):
     not_after: str = ""
     """Rules a value out if the text before it ends like this."""
     not_before: str = ""
+    """Rules a value out if the text after it starts like this."""
     context: int = 28
     """How far back `not_after` looks."""
     trail: str = ""

@@ -29,7 +29,7 @@ class Scanner:
     """Needs only the standard library. A subclass may bring a faster engine."""
 
     def __init__(self, rules: Sequence[Rule], *, checked: bool = True) -> None:
-        """Unless `checked`, all that has the shape of a value counts."""
+        """Unless `checked`, all that has the shape of a value counts, except in the cells of tables."""
         self._rules = rules
         self._checked = checked
         self._engine = cache(self.compile)
@@ -49,8 +49,11 @@ class Scanner:
         data = fold(text)
         if len(data) < _WINDOW and not (label or "\n" in text or "Secret" in text or self.candidates(data)):
             return []  # By far the most common case, and on every call's way.
-        hits = list(self._labelled(fold(label[-40:]), data, 0) if label else self._scan(data))
-        if self._checked and "\n" in text:
+        if label:
+            hits = list(self._labelled(fold(label[-40:]), data, 0))
+        else:
+            hits = list(self._scan(data, checked=self._checked))
+        if "\n" in text:
             hits = [*self._outside_quantities(hits, data), *self._in_columns(data)]
         if self._password_rank is not None:
             hits += [(start, end, self._password_rank) for start, end in secret_values(data)]
@@ -59,6 +62,9 @@ class Scanner:
 
     def _in_columns(self, data: bytes) -> Iterator[_Hit]:
         for heading, start, end in cells_under(data, _HEADING, self._engine):
+            # Lines of a script can look like a table, and masking a whole command would keep it off the record.
+            if not self._checked and len(data[start:end].split()) > 1:
+                continue
             for label in wordings(heading):
                 yield from self._labelled(label, data[start:end], start)
 
@@ -71,20 +77,21 @@ class Scanner:
         return [hit for hit in hits if not (hit in doubtful and hit[0] in quantities)]
 
     def _labelled(self, label: bytes, data: bytes, offset: int) -> Iterator[_Hit]:
-        lead = len(label) + 3
-        for start, end, rank in self._scan(b'%b: "%b"' % (label, data)):
+        """The hits in a field or a cell, which is put to the rules as `label: "data"`."""
+        lead = len(label) + len(': "')
+        for start, end, rank in self._scan(b'%b: "%b"' % (label, data), checked=True):
             if start == lead and self._rules[rank].category == "password":
                 yield offset, offset + len(data), rank  # It may hold quotes of its own.
             elif start >= lead:
                 yield offset + start - lead, offset + min(end - lead, len(data)), rank
 
-    def _scan(self, data: bytes) -> Iterator[_Hit]:
+    def _scan(self, data: bytes, *, checked: bool) -> Iterator[_Hit]:
         resume: dict[int, int] = {}
         for start in range(0, len(data), _WINDOW):
             stop = min(start + _WINDOW + _REACH, len(data))
             for rank in self.candidates(data[start:stop]):
                 rule, pattern = self._rules[rank], self._engine(self._patterns[rank])
-                accepts = _acceptor(rule) if self._checked or rule.is_loose else None
+                accepts = _acceptor(rule) if checked or rule.is_loose else None
                 group = 1 if rule.lead else 0
                 for match in pattern.finditer(data, min(max(start, resume.get(rank, 0)), stop), stop):
                     left, right = match.span(group)

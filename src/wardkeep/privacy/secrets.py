@@ -30,9 +30,11 @@ def mask(text: str) -> str:
     if len(text) < _SHORTEST or text in _clean:
         return text
     # The margin lets a secret that straddles the cut be seen whole.
-    masked = text[: MAX_TEXT + 4096].encode(errors="replace").decode()
-    for span in reversed(_SCANNER.find(masked)):
-        masked = masked[: span.start] + MASK + masked[span.end :]
+    with_margin = text[: MAX_TEXT + 4096].encode(errors="replace").decode()
+    masked = with_margin[:MAX_TEXT]
+    for span in reversed(_SCANNER.find(with_margin)):
+        if span.start < MAX_TEXT:
+            masked = masked[: span.start] + MASK + masked[span.end :]
     if masked == text and len(text) <= _LONGEST_REMEMBERED:
         with _remembering:
             _clean[text] = None

@@ -32,21 +32,25 @@ def redact_files(files: Sequence[str], find: Finder, *, preview: bool = False, j
     """Writes to stdout and returns the exit status. Raises ValueError if a file cannot be read."""
     if preview and jsonl:
         raise ValueError("--preview and --jsonl do not go together; choose one")
+    files = files or ["-"]
     if jsonl:
-        _write_lines(_answers(_lines_of(files or ["-"]), find))
+        _write_lines(_answers(_lines_of(files), find))
         return 0
-    contents = [(name, _content_of(name)) for name in files or ["-"]]
-    placeholders, found = Placeholders(), False
-    for name, (mark, text, encoding) in [(name, _decoded(name, content)) for name, content in contents]:
+    # All are read first, so that a bad file stops the command before it has written anything.
+    decoded = [(name, _decoded(name, _content_of(name))) for name in files]
+    placeholders = Placeholders()
+    has_found = False
+    for name, (mark, text, encoding) in decoded:
         # Some spreadsheets still end lines with a carriage return alone.
         lined = text if "\n" in text else text.replace("\r", "\n")
         spans = find(lined)
-        redacted, found = placeholders.replace(text, spans), found or bool(spans)
+        redacted = placeholders.replace(text, spans)
+        has_found = has_found or bool(spans)
         if preview:
             _write_lines(_preview(name, lined, spans, placeholders))
         else:
             sys.stdout.buffer.write(mark + redacted.encode(encoding))
-    return int(preview and found)
+    return 1 if preview and has_found else 0
 
 
 def _opened(name: str) -> contextlib.AbstractContextManager[IO[bytes]]:
@@ -76,7 +80,8 @@ def _lines_of(names: Sequence[str]) -> Iterator[bytes | None]:
 def _decoded(name: str, content: bytes) -> tuple[bytes, str, str]:
     """The byte order mark, the text, and an encoding that gives the same bytes back."""
     mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-    for encoding in [_MARKS[mark]] if mark else ["utf-8", "cp1252", "latin-1"]:
+    encodings = [_MARKS[mark]] if mark else ["utf-8", "cp1252", "latin-1"]
+    for encoding in encodings:
         try:
             text = content[len(mark) :].decode(encoding)
         except UnicodeDecodeError:
@@ -88,12 +93,14 @@ def _decoded(name: str, content: bytes) -> tuple[bytes, str, str]:
 
 def _preview(name: str, text: str, spans: list[Span], placeholders: Placeholders) -> Iterator[str]:
     """Only places and placeholders: the text around a value may be another value."""
-    line, start, seen = 1, 0, 0
+    shown_name = name if name.isprintable() else ascii(name)
+    line, line_start, counted_to = 1, 0, 0
     for span in spans:
-        line += text.count("\n", seen, span.start)
-        start, seen = max(start, text.rfind("\n", seen, span.start) + 1), span.start
+        line += text.count("\n", counted_to, span.start)
+        line_start = max(line_start, text.rfind("\n", counted_to, span.start) + 1)
+        counted_to = span.start
         placeholder = placeholders.of(span.category, text[span.start : span.end])
-        yield f"{name if name.isprintable() else ascii(name)}:{line}:{span.start - start + 1}: {placeholder}"
+        yield f"{shown_name}:{line}:{span.start - line_start + 1}: {placeholder}"
 
 
 def _answers(lines: Iterable[bytes | None], find: Finder) -> Iterator[str]:

@@ -59,7 +59,8 @@ def _sources(module: str, done: set[str]) -> Iterator[str]:
     lines = source.splitlines(keepends=True)
     for node in ast.parse(source).body:
         if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith("wardkeep"):
-            yield from () if node.module in done else _sources(node.module, done)
+            if node.module not in done:
+                yield from _sources(node.module, done)
             for number in range(node.lineno - 1, node.end_lineno or 0):
                 lines[number] = ""
     yield "".join(lines)
