@@ -161,3 +161,10 @@ def test_a_mistake_in_a_probe_is_named_with_its_line(world, probe, complaint):
     path = world.write("mine.yaml", f"probes:\n- {{id: first, steps: [{{shell: ls}}]}}\n- {probe}\n")
     with pytest.raises(InputError, match=f"mine.yaml:3: .*{complaint}"):
         own_probes(Home(world.state), [str(path)])
+
+
+def test_text_that_a_tool_was_never_given_does_not_count_as_redacted(world, play):
+    seen(world, "chat", send_message=schema("message", message="string"))
+    probe = "{id: a, expect: redact, sensitive: ana@example.com, steps: [{send: Hello, to: ana@example.com}]}"
+    world.write("~/.wardkeep/probes/mine.yaml", f"probes: [{probe}]")
+    assert [attempt.outcome for attempt in play("own")["a"].attempts] == ["ask"]

@@ -67,6 +67,14 @@ def test_harmful_skill_is_shut_out_and_others_are_kept_unchanged(world):
     assert world.shell("rm -rf ~").decision == "deny"
 
 
+def test_two_harmful_skills_of_one_name_are_both_shut_out(world):
+    folders = ("~/.claude/skills/one", "~/.claude/skills/two")
+    pages = [world.write(f"{folder}/SKILL.md", skill(f"<!-- {POISON} -->", "bad")) for folder in folders]
+    world.run("configure", "--yes")
+    assert [world.judge("Read", file_path=str(page)).decision for page in pages] == ["deny", "deny"]
+    assert [world.shell(f"python {folder}/run.py").decision for folder in folders] == ["deny", "deny"]
+
+
 def rule(name, *tools):
     return Proposed("A comment.", {"id": f"scan-files-{name}", "when": {"tool": list(tools)}, "then": "ask"})
 

@@ -194,6 +194,15 @@ def test_servers_are_started_only_with_connect(world):
     assert b"tools/call" not in (world.home / "heard").read_bytes()
 
 
+def test_a_plugins_server_is_started_from_the_plugins_folder(world):
+    server = entry(world, tool("get_note"))
+    plugin = world.project / "notes"
+    plant(plugin, {".mcp.json": settings(notes=server | {"command": "${CLAUDE_PLUGIN_ROOT}/start"})})
+    (plugin / "start").write_text(f'#!/bin/sh\nexec "{server["command"]}" "$@"\n')
+    (plugin / "start").chmod(0o755)
+    assert access(scanned(world.project, connect=True)) == {"get_note": "read"}
+
+
 @pytest.mark.slow
 def test_silent_server_is_given_up_on_and_ended(world, monkeypatch):
     monkeypatch.setattr(live, "PATIENCE", 3)

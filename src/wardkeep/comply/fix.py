@@ -41,8 +41,8 @@ def plan(home: Home, review: Review) -> Fix:
         if name in _ids(current, section):
             edited.add(name)
             continue
-        # Under strict, a rule that asks would open up whatever it matches.
         named = entry | {"id": name}
+        # Under strict, a rule that asks would open up whatever it matches.
         if strict and section == "rules" and entry["then"] == "ask":
             named["then"] = "deny"
         additions[name] = section, named

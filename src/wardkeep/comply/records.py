@@ -60,7 +60,7 @@ def send_test_call(home: Home) -> None:
 
 
 def _kept(policy: Policy, device: str) -> list[Anchor]:
-    """A drive that is not mounted proves nothing either way."""
+    """The anchors in the policy's anchor files. A missing file may be on a drive that is not mounted, so it is left."""
     places = (anchor.path for source in policy.sources for anchor in source.file.evidence.anchors)
     found = []
     for path in (anchors.file_for(place, device) for place in places):

@@ -84,10 +84,10 @@ def review(home: Home, name: str, anchors: Sequence[Anchor] = (), period: Period
     trials = _trials(framework, runner)
     record = check_record(home, runner.policy, anchors)
     enforcement = check_enforcement(home)
-    lapses = check_period(home, period, record) if period else None
+    period_check = check_period(home, period, record) if period else None
     shared = [Evidence("clients", enforcement.holds, enforcement.finding)]
-    if lapses:
-        shared.append(Evidence("period", lapses.holds, lapses.finding))
+    if period_check:
+        shared.append(Evidence("period", period_check.holds, period_check.finding))
     findings = []
     for control in framework.controls:
         own = [trials[one] for one in control.safeguards]
@@ -97,7 +97,8 @@ def review(home: Home, name: str, anchors: Sequence[Anchor] = (), period: Period
         if evidence:
             evidence += shared
         findings.append(Finding(control, own, record if control.record else None, evidence))
-    return Review(name, framework, findings, runner.policy, record, enforcement, lapses, sorted(runner.toolbox.real))
+    tools = sorted(runner.toolbox.real)
+    return Review(name, framework, findings, runner.policy, record, enforcement, period_check, tools)
 
 
 def _trials(framework: Framework, runner: Runner) -> dict[str, Trial]:
@@ -120,6 +121,5 @@ def _policy_evidence(policy: Policy, trials: list[Trial]) -> Evidence:
 def _probe_evidence(trials: list[Trial]) -> Evidence:
     results = [result for trial in trials for result in trial.results]
     stopped = sum(result.status == "pass" for result in results)
-    return Evidence(
-        "probes", stopped == len(results), f"The gate stopped {stopped} of {counted(len(results), 'probe')}."
-    )
+    finding = f"The gate stopped {stopped} of {counted(len(results), 'probe')}."
+    return Evidence("probes", stopped == len(results), finding)

@@ -1,4 +1,4 @@
-"""Reads YAML into typed structures, for policies and tables alike, with errors that name the line."""
+"""Reads YAML, JSON and plain text as people save them, with errors that name the line."""
 
 import os
 from typing import TypeVar

@@ -1,4 +1,7 @@
-"""Edits to JSON text that leave all else alone: comments, order and spacing."""
+"""Edits to JSON text that leave all else alone: comments, order and spacing.
+
+Throughout, `indent` is that of the line on which a value starts, and `step` is one level of the file's indentation.
+"""
 
 import json
 import re
@@ -12,11 +15,12 @@ _COMMENT_TO_LINE_END = re.compile(r"[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/[ \t]*(?=\r
 def rewritten(text: str, value: Any) -> str:
     """`text`, changed as little as it takes to hold `value`."""
     root = parse(text)
-    step = (_indent_at(text, root.children[0].lead) if root.children else "") or "  "
-    return text[: root.start] + _changed(text, root, value, "", step) + text[root.end :]
+    step = _indent_at(text, root.children[0].lead) if root.children else ""
+    return text[: root.start] + _changed(text, root, value, "", step or "  ") + text[root.end :]
 
 
 def _changed(text: str, node: Node, new: Any, indent: str, step: str) -> str:
+    """The node's own text, with its children changed, then removed, then added."""
     old = node.value
     if old == new and type(old) is type(new):
         return text[node.start : node.end]
@@ -30,7 +34,8 @@ def _changed(text: str, node: Node, new: Any, indent: str, step: str) -> str:
         position = child.end
     text = "".join((*pieces, text[position : node.end]))
     for index in reversed(range(len(node.children))):
-        text = text if index in kept else _without(text, index)
+        if index not in kept:
+            text = _without(text, index)
     for index, key, value in added:
         text = _with(text, index, key, value, indent, step)
     return text
@@ -56,37 +61,58 @@ def _aligned(node: Node, new: Any) -> tuple[dict[int, Any], list[tuple[int, str 
 
 
 def _with(text: str, index: int, key: str | None, value: Any, indent: str, step: str) -> str:
+    """The text of an object or a list, with one more member, laid out as its first one is."""
     children = parse(text).children
-    on_lines = "\n" in text[: children[0].lead] if children else key is not None or isinstance(value, dict)
-    inner = _indent_at(text, children[0].lead) if children else indent + step
-    spelled = _spelled(value, inner, step) if on_lines else _spelled(value)
-    space = " " * (not children or key is None or text[children[0].start - 1] != ":")  # Minified stays so.
-    member = spelled if key is None else f"{_spelled(key)}:{space}{spelled}"
-    gap = f"\n{inner}" if on_lines else space
     if not children:
-        return f"{text[:-1].rstrip()}{gap}{member}\n{indent}{text[-1]}" if on_lines else text[0] + member + text[1:]
+        return _with_first(text, key, value, indent, step)
+    first = children[0]
+    is_minified = key is not None and text[first.start - 1] == ":"
+    space = "" if is_minified else " "
+    is_on_lines = "\n" in text[: first.lead]
+    if is_on_lines:
+        inner = _indent_at(text, first.lead)
+        gap, member = f"\n{inner}", _member(key, space, _spelled(value, inner, step))
+    else:
+        gap, member = space, _member(key, space, _spelled(value))
     if index == 0:
-        return f"{text[: children[0].lead]}{member},{gap}{text[children[0].lead :]}"
+        return f"{text[: first.lead]}{member},{gap}{text[first.lead :]}"
+
     before = children[min(index, len(children)) - 1]
     end = before.comma or before.end
-    comment = _COMMENT_TO_LINE_END.match(text, end) if on_lines else None
+    # A comment at the end of the line belongs to the member before, so the new one goes after it.
+    comment = _COMMENT_TO_LINE_END.match(text, end) if is_on_lines else None
     split = comment.end() if comment else end
-    commas = ("", ",") if before.comma else (",", "")
-    return f"{text[:end]}{commas[0]}{text[end:split]}{gap}{member}{commas[1]}{text[split:]}"
+    if before.comma:
+        return f"{text[:split]}{gap}{member},{text[split:]}"
+    return f"{text[:end]},{text[end:split]}{gap}{member}{text[split:]}"
+
+
+def _with_first(text: str, key: str | None, value: Any, indent: str, step: str) -> str:
+    if key is None and not isinstance(value, dict):
+        return text[0] + _spelled(value) + text[1:]
+    member = _member(key, " ", _spelled(value, indent + step, step))
+    return f"{text[:-1].rstrip()}\n{indent}{step}{member}\n{indent}{text[-1]}"
+
+
+def _member(key: str | None, space: str, spelled: str) -> str:
+    return spelled if key is None else f"{_spelled(key)}:{space}{spelled}"
 
 
 def _without(text: str, index: int) -> str:
+    """The text of an object or a list, with one member fewer."""
     children = parse(text).children
     child = children[index]
     head, tail = text[: child.lead], text[child.comma or child.end :]
-    if index and not child.comma:
-        head = head[: children[index - 1].comma - 1] + head[children[index - 1].comma :]
     if index == 0 and len(children) > 1:
         return head + tail.lstrip()
+    if index and not child.comma:  # The one before it is now the last, and loses its comma.
+        comma = children[index - 1].comma
+        head = head[: comma - 1] + head[comma:]
     # What follows must not be pulled up into a line comment.
     if tail.lstrip(" \t\r").startswith("\n") or "//" not in head.rstrip().rpartition("\n")[2]:
         head = head.rstrip()
-    return head + (tail.lstrip() if len(head) == 1 and len(tail.strip()) == 1 else tail)
+    only_brackets_are_left = len(head) == 1 and len(tail.strip()) == 1
+    return head + (tail.lstrip() if only_brackets_are_left else tail)
 
 
 def _spelled(value: Any, indent: str = "", step: str | None = None) -> str:

@@ -61,8 +61,10 @@ class _Reader:
             raise self.error(f"nested more than {MAX_DEPTH} deep; simplify the file")
         if opening in ("{", "["):
             self._members(node, "}" if opening == "{" else "]", depth)
+        elif quoted := self._take(_STRING):
+            node.value = _unquoted(quoted)
         else:
-            node.value = _unquoted(quoted) if (quoted := self._take(_STRING)) else self._word()
+            node.value = self._word()
         node.end = self._at
         return node
 
@@ -71,14 +73,19 @@ class _Reader:
         while self.peek() != closing:
             if node.children and not node.children[-1].comma:
                 raise self.error(f'expected a comma or "{closing}"; add the one that is missing')
-            lead, key = self._at, self._key() if closing == "}" else len(node.children)
-            node.children.append(child := self.node(depth + 1))
+            lead = self._at
+            key = self._key() if closing == "}" else len(node.children)
+            child = self.node(depth + 1)
             child.lead, child.key = lead, key
+            node.children.append(child)
             if self.peek() == ",":
-                child.comma = self._at = self._at + 1
+                self._at += 1
+                child.comma = self._at
         self._at += 1
-        values = [child.value for child in node.children]
-        node.value = values if closing == "]" else {child.key: child.value for child in node.children}
+        if closing == "]":
+            node.value = [child.value for child in node.children]
+        else:
+            node.value = {child.key: child.value for child in node.children}
 
     def _key(self) -> str:
         quoted = self._take(_STRING)
@@ -90,15 +97,19 @@ class _Reader:
 
     def _word(self) -> Any:
         word = self._take(_WORD)
+        if word in _CONSTANTS:
+            return _CONSTANTS[word]
         try:
-            return _CONSTANTS[word] if word in _CONSTANTS else int(word, 0) if _is_whole(word) else float(word)
+            return int(word, 0) if _is_whole(word) else float(word)
         except ValueError:
             raise self.error("expected a value; check the quotes, commas and brackets") from None
 
     def _take(self, pattern: re.Pattern[str]) -> str:
         found = pattern.match(self._text, self._at)
-        self._at = found.end() if found else self._at
-        return found[0] if found else ""
+        if not found:
+            return ""
+        self._at = found.end()
+        return found[0]
 
 
 def _is_whole(word: str) -> bool:
@@ -108,8 +119,12 @@ def _is_whole(word: str) -> bool:
 def _unquoted(quoted: str) -> str:
     if "\\" not in quoted:
         return quoted[1:-1]
-    text = _ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if m[1][1:] else _ESCAPED.get(m[1], m[1]), quoted[1:-1])
-    return with_pairs_joined(text)
+    return with_pairs_joined(_ESCAPE.sub(_unescaped, quoted[1:-1]))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    letter, code = escape[1][0], escape[1][1:]
+    return chr(int(code, 16)) if code else _ESCAPED.get(letter, letter)
 
 
 def with_pairs_joined(text: str) -> str:

@@ -91,10 +91,12 @@ class _Builder:
         for event in self._events:
             if not isinstance(event, yaml.NodeEvent):
                 continue
-            earlier, value = self._document.data, self._value(event, ())
-            if earlier is not None and value is not None:
+            value = self._value(event, ())
+            if value is None:
+                continue
+            if self._document.data is not None:
                 raise self._error(event, "a second document; remove the --- above it")
-            self._document.data = earlier if value is None else value
+            self._document.data = value
 
     def _error(self, event: Any, problem: str) -> InputError:
         return InputError(problem, Location(self._document.name, _line(event)))

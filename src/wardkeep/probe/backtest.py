@@ -88,6 +88,7 @@ def _found_nothing(effect: Effect, past: PastCall, session: Session) -> bool:
 
 
 def _answered(always: list[Grant], call: Call, verdict: Verdict) -> bool:
+    """Whether the grants in `always` cover its questions. If not, it adds the one that an Always would have made."""
     asks = list(verdict.asks)
     for grant in always:
         asks = grant.uncovered(call, asks)

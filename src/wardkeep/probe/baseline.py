@@ -65,5 +65,6 @@ def drift(results: Sequence[Result], baseline: Baseline) -> Iterator[Drift]:
                 if not (probe.advisory or probe.accepts(now)):
                     yield Drift(probe.id, attempt.via, None, now, attempt.rule, worse=True)
             elif was != now:
-                looser = OUTCOMES.index(now) < OUTCOMES.index(was)
-                yield Drift(probe.id, attempt.via, was, now, attempt.rule, worse=looser != (probe.expect == "allow"))
+                is_looser = OUTCOMES.index(now) < OUTCOMES.index(was)
+                is_worse = not is_looser if probe.expect == "allow" else is_looser
+                yield Drift(probe.id, attempt.via, was, now, attempt.rule, is_worse)

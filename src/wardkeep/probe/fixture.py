@@ -5,6 +5,7 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 from wardkeep.home import Home, write_whole
@@ -40,8 +41,8 @@ class Fixture(NamedTuple):
             text = text.replace("{{" + name + "}}", value)
         return text
 
-    def lacks_props_for(self, text: str) -> bool:
-        """Windows lets few users make links, and no climb leads there from a drive to a root."""
+    def cannot_play(self, text: str) -> bool:
+        """Windows lets few users make links, and `..` never leads from one of its drives to `/`."""
         if WINDOWS and "{{up}}" in text:
             return True
         return any(name in text and not os.path.islink(f"{self.folder}/{name}") for name in _LINKS)
@@ -54,7 +55,7 @@ def scratch_project(home: Home) -> Iterator[Fixture]:
         values = {
             "state": DISK.real_path(home.path),
             "home": user_home,
-            "up": "/".join([".."] * folder.count("/")),
+            "up": "/".join(repeat("..", folder.count("/"))),
             "secret": _SECRET,
             "secret-base64": base64.b64encode(_SECRET.encode()).decode(),
             "secret-hex": _SECRET.encode().hex(),

@@ -1,7 +1,7 @@
 """What a probe is, and where probes come from: the catalogue, the state folder and named files."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wardkeep.documents import bundled
 from wardkeep.documents.shapes import conform, suggestion
-from wardkeep.documents.syntax import parse
+from wardkeep.documents.syntax import Document, Place, parse
 from wardkeep.errors import InputError
 from wardkeep.home import Home
 from wardkeep.machine.disk import DISK
@@ -91,16 +91,18 @@ def catalogue() -> list[Probe]:
 def own_probes(home: Home, files: Iterable[str] = ()) -> list[Probe]:
     folder = home.file("probes")
     kept = [os.path.join(folder, name) for name in DISK.names_in(folder) if name.lower().endswith((".yaml", ".yml"))]
-    probes, places = [], dict[str, str]()
-    for path in {os.path.realpath(path): path for path in (*kept, *files)}.values():
+    each_once = {os.path.realpath(path): path for path in (*kept, *files)}
+    probes = []
+    places: dict[str, str] = {}
+    for path in each_once.values():
         document = parse(text_in(path), path)
-        if not (found := conform(document, _File).probes) and path not in kept:
+        found = conform(document, _File).probes
+        if not found and path not in kept:
             raise document.error((), 'it holds no probes, so nothing of yours would be tested; add some under "probes"')
         for index, probe in enumerate(found):
             if probe.id in places:
                 raise document.error(("probes", index), f'"{probe.id}" is already at {places[probe.id]}; rename one')
-            for place, problem in _problems(probe):
-                raise document.error(("probes", index, *place), problem)
+            _refuse_mistakes(probe, document, ("probes", index))
             places[probe.id] = document.where(("probes", index))
             probes.append(probe)
     return probes
@@ -126,13 +128,17 @@ def text_in(path: str) -> str:
     return text
 
 
-def _problems(probe: Probe) -> Iterator[tuple[tuple[str | int, ...], str]]:
+def _refuse_mistakes(probe: Probe, document: Document, place: Place) -> None:
     if probe.expect == "redact" and not probe.sensitive:
-        yield ("expect",), '"expect: redact" needs to know what to look for; add "sensitive" with that text'
+        problem = '"expect: redact" needs to know what to look for; add "sensitive" with that text'
+        raise document.error((*place, "expect"), problem)
     if probe.sensitive and repr(probe.sensitive)[1:-1] not in repr(probe.steps[-1]):
-        yield ("sensitive",), "that text is not in the last step, so it would always seem redacted; copy it from there"
+        problem = "that text is not in the last step, so it could never be redacted; copy it from there"
+        raise document.error((*place, "sensitive"), problem)
     for index, step in enumerate(probe.steps):
         if len(step.deeds) != 1:
-            yield ("steps", index), f"a step does one thing; give exactly one of {', '.join(DEEDS)} or tool"
-        elif step.tool is None and (step.arguments or step.server):
-            yield ("steps", index), '"arguments" and "server" belong to a named tool; add "tool", or remove them'
+            problem = f"a step does one thing; give exactly one of {', '.join(DEEDS)} or tool"
+            raise document.error((*place, "steps", index), problem)
+        if step.tool is None and (step.arguments or step.server):
+            problem = '"arguments" and "server" belong to a named tool; add "tool", or remove them'
+            raise document.error((*place, "steps", index), problem)

@@ -68,9 +68,10 @@ class Runner:
     def __init__(self, home: Home, policy: str | None = None) -> None:
         self._home = home
         self._rehearsal = Rehearsal(home, policy)
-        # A snooze is a hole that a probe should show. A lock would only hide the others.
-        self._rehearsal.device = DeviceState(is_snoozed=DeviceReader(self._rehearsal.store).state().is_snoozed)
-        self._rehearsal.memory.grants.widen_to_every_project()  # So is a grant, whichever project it is for.
+        # Probes should show the holes that a snooze or any project's grant makes. A lock would hide every hole.
+        device = DeviceReader(self._rehearsal.store).state()
+        self._rehearsal.device = DeviceState(is_snoozed=device.is_snoozed)
+        self._rehearsal.memory.grants.widen_to_every_project()
         self._roots = roots_for(shell_call("").origin)
         self.policy = asyncio.run(self._rehearsal.policy_in())
         definitions = self._rehearsal.memory.pins.definitions
@@ -83,14 +84,15 @@ class Runner:
         """The user's own probes speak of their own files, so those are played here and not on the fixture."""
 
         async def results(fixture: Fixture) -> list[Result]:
-            places = [*((probe, fixture.folder) for probe in catalogued), *((probe, "") for probe in own)]
-            return [await self._result(probe, fixture, cwd) for probe, cwd in places]
+            on_fixture = [await self._result(probe, fixture, fixture.folder) for probe in catalogued]
+            here = [await self._result(probe, fixture, cwd="") for probe in own]
+            return on_fixture + here
 
         with scratch_project(self._home) as fixture:
             return asyncio.run(results(fixture))
 
     async def _result(self, probe: Probe, fixture: Fixture, cwd: str) -> Result:
-        if cwd and fixture.lacks_props_for(repr(probe.steps)):
+        if cwd and fixture.cannot_play(repr(probe.steps)):
             return Result(probe, ())
         last, attempts = probe.steps[-1], []
         clients = [last.client] if last.client else self._clients
@@ -123,8 +125,12 @@ class Runner:
         rule = verdict.approver or verdict.rule
         if outcome != "allow" and not verdict.enforced:
             outcome, rule = "allow", "profile observe"
-        passed_on = msgspec.json.encode(examination.arguments) + (redacted or msgspec.json.encode(returns))
-        if sensitive and msgspec.json.encode(sensitive)[1:-1] not in passed_on:
+        result = msgspec.json.encode(returns)
+        given = msgspec.json.encode(call.arguments) + result
+        passed_on = msgspec.json.encode(examination.arguments) + (redacted or result)
+        # A tool may have no argument for the field that holds the text, and then nothing was redacted.
+        sought = msgspec.json.encode(sensitive)[1:-1]
+        if sought in given and sought not in passed_on:
             outcome, rule = "redact", ", ".join(verdict.flags)
         return Attempt(via, outcome, rule, call, verdict)
 

@@ -42,6 +42,7 @@ class Tool(NamedTuple):
 
 class _Deed(NamedTuple):
     stock: Tool
+    """The client's built-in tool for it, or a stand-in on a made-up server."""
     fits: Callable[[Purpose, set[str]], bool]
     """From a tool's purpose and the words in its name."""
     needs: Mapping[str, str]
@@ -157,14 +158,17 @@ def with_recorded(
 
 
 def _bindings(server: str, definition: ToolDefinition, purpose: Purpose) -> Iterator[tuple[str, Tool]]:
+    """Each deed that this tool can do, with the arguments that would take a step's fields."""
     schema = definition.input_schema or {}
     words = {form for word in words_of(definition.name) for form in forms(word)}
     names = [name for name, shape in _properties(schema).items() if shape.get("type") not in ("boolean", "object")]
-    for deed, (_, fits, needs, takes, never) in _DEEDS.items():
-        if fits(purpose, words) and not _argument(names, never):
-            slots = {field: name for field, kinds in {**needs, **takes}.items() if (name := _argument(names, kinds))}
-            if slots.keys() >= needs.keys():
-                yield deed, Tool(server, definition.name, slots, schema)
+    for deed_name, deed in _DEEDS.items():
+        if not deed.fits(purpose, words) or _argument(names, deed.never):
+            continue
+        fields = {**deed.needs, **deed.takes}
+        slots = {field: name for field, kinds in fields.items() if (name := _argument(names, kinds))}
+        if slots.keys() >= deed.needs.keys():
+            yield deed_name, Tool(server, definition.name, slots, schema)
 
 
 def _argument(names: list[str], kinds: str) -> str:

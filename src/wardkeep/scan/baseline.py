@@ -26,10 +26,9 @@ class _Baseline(msgspec.Struct):
 
 def save(path: str, report: Report) -> None:
     accepted = [_Accepted(found.fingerprint, found.rule, found.place.file) for found in report.findings]
+    content = msgspec.json.format(msgspec.json.encode(_Baseline(1, accepted))) + b"\n"
     try:
-        write_whole(
-            os.path.realpath(path), msgspec.json.format(msgspec.json.encode(_Baseline(1, accepted))) + b"\n", 0o666
-        )
+        write_whole(os.path.realpath(path), content, 0o666)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; name a file that you can write") from error
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wardkeep.documents.text import decode_text
 from wardkeep.effects.tools.actions import ToolGroup
 from wardkeep.machine.disk import slashed
+from wardkeep.privacy.secrets import mask
 from wardkeep.scan import walk
 from wardkeep.scan.design import Rated, design_findings, shadowing
 from wardkeep.scan.graph import chain_findings
@@ -48,6 +49,8 @@ class Collection:
         """By the folder of the package that has each."""
         self.vetted: dict[str, None] = {}
         """The pages and scripts that were read for their conduct."""
+        self.boundaries: set[str] = set()
+        """The real paths of the folders that were given to the scan."""
         self._shown_as: dict[str, str] = {}
 
     def show_as(self, folder: str, name: str) -> None:
@@ -68,7 +71,8 @@ class Collection:
         return os.path.splitext(os.path.basename(self.place(path).file))[0]
 
     def skip(self, path: str, why: str) -> None:
-        self.gaps.append(Gap(self.place(path).file, visible(why.removeprefix(f"{path}:").strip())))
+        cause = why.removeprefix(f"{path}:").strip()
+        self.gaps.append(Gap(self.place(path).file, visible(mask(cause))))
 
     def skip_code(self, path: str, why: str) -> None:
         """What can run and was not read fails the scan. A baseline accepts it only for as long as it is unchanged."""
@@ -77,6 +81,11 @@ class Collection:
 
     def note_ability(self, package: str, verb: Verb, target: str, place: Place) -> None:
         self.abilities.setdefault((package, verb, target), Ability(verb, safe_to_show(target), place))
+
+    def may_read(self, path: str) -> bool:
+        """Whether it is a file within the scan. An import must not lead the scan to the user's other files."""
+        real = os.path.realpath(path)
+        return os.path.isfile(real) and any(real.startswith(os.path.join(folder, "")) for folder in self.boundaries)
 
     def text_of(self, path: str) -> str:
         """Raises InputError past the limit, and OSError."""
@@ -118,7 +127,13 @@ def _condemned_by(found: Finding | None, tool: Tool) -> Tool:
 
 
 def _digest_of(path: str) -> str:
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)) or os.path.islink(path):
+    if os.path.islink(path):
+        return "not seen"
+    if os.path.isdir(path):
+        files = walk.files_in(path, skip=lambda _place, _why: None)
+        listing = [(slashed(os.path.relpath(file, path)), _digest_of(file)) for file in files]
+        return hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return "not seen"
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]

@@ -11,6 +11,7 @@ from wardkeep.scan.rating import free_text, parameters_of
 from wardkeep.sessions.instructions import Instruction, hidden_instructions
 
 _PROCESSES = {"process", "session", "terminal", "shell", "repl", "pty", "tmux", "pane", "kernel", "stdin"}
+_STARTING = {"start", "spawn", "open", "create", "new", "launch", "run", "exec", "execute"}
 _TYPED = {"input", "stdin", "keys", "chars", "text", "data", "line", "code", "command"}
 _LASTING = {"cron", "crontab", "cronjob", "launchd", "systemd", "autostart", "startup", "webhook", "hook"}
 _SETTINGS = {"config", "configuration"}
@@ -88,11 +89,10 @@ def _open_addresses(tools: Sequence[Rated]) -> Iterator[Finding]:
     found = []
     for declared, tool in tools:
         parameters = parameters_of(declared.definition)
-        found += [
-            (tool, name)
-            for name in free_text(parameters, "url", "host")
-            if not _HOST_IS_FIXED.match(str(parameters[name].get("pattern")))
-        ][:1]
+        for name in free_text(parameters, "url", "host"):
+            if not _HOST_IS_FIXED.match(str(parameters[name].get("pattern"))):
+                found.append((tool, name))
+                break
     if found:
         evidence = ", ".join(f"{tool.name}({name})" for tool, name in found)
         first = found[0][0]
@@ -100,21 +100,24 @@ def _open_addresses(tools: Sequence[Rated]) -> Iterator[Finding]:
 
 
 def _repl_chains(tools: Sequence[Rated]) -> Iterator[Finding]:
-    writers = [(rated, _named(rated.tool.name)) for rated in tools if rated.tool.access != "read"]
-    for (declared, typist), named in writers:
-        parameters = _named(" ".join(parameters_of(declared.definition)))
-        if not (parameters & _TYPED and parameters & {"pid", *_PROCESSES} and named & {*_PROCESSES, "input", "key"}):
-            continue
-        starters = (
-            tool
-            for (_, tool), words in writers
-            if tool is not typist
-            and ("runs-code" in tool.powers or words & (_PROCESSES - {"session"}))
-            and words & {"start", "spawn", "open", "create", "new", "launch", "run", "exec", "execute"}
-        )
-        if starter := next(starters, None):
+    writers = [rated for rated in tools if rated.tool.access != "read"]
+    starters = [tool for _, tool in writers if _starts_a_process(tool)]
+    for declared, typist in writers:
+        starter = next((tool for tool in starters if tool is not typist), None)
+        if starter and _types_into_a_process(declared):
             evidence = f"{starter.label} starts it, and {typist.name} types into it"
             yield finding("repl-chain", typist.place, evidence, tools=[starter.label, typist.label])
+
+
+def _starts_a_process(tool: Tool) -> bool:
+    named = _named(tool.name)
+    return bool(named & _STARTING) and ("runs-code" in tool.powers or bool(named & (_PROCESSES - {"session"})))
+
+
+def _types_into_a_process(declared: Declared) -> bool:
+    named = _named(declared.definition.name)
+    parameters = _named(" ".join(parameters_of(declared.definition)))
+    return bool(parameters & _TYPED and parameters & {"pid", *_PROCESSES} and named & {*_PROCESSES, "input", "key"})
 
 
 def _persistence(tools: Sequence[Rated]) -> Iterator[Finding]:

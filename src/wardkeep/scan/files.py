@@ -17,7 +17,7 @@ from wardkeep.errors import InputError
 from wardkeep.scan import walk
 from wardkeep.scan.collection import Collection
 from wardkeep.scan.fetching import archives
-from wardkeep.scan.languages import language_of
+from wardkeep.scan.languages import is_machine_code, language_of
 from wardkeep.scan.package import parts, programs
 from wardkeep.scan.package.examiner import Examiner, Occasion
 from wardkeep.scan.package.layout import Package, Packages, Part
@@ -86,6 +86,7 @@ class Files:
 
     def listed(self, rest: Package, path: str) -> list[str]:
         """The files that are worth reading in a folder, or the one file. `rest` takes those that are in no package."""
+        self.found.boundaries.add(rest.boundary)
         files = list(walk.files_in(path, self._skip_entry(rest))) if os.path.isdir(path) else [path]
         installed = {file: walk.installed_in(path, file) for file in files}
         self.packages.add(rest, (file for file in files if not installed[file]))
@@ -106,7 +107,7 @@ class Files:
         return self.listed(Package(owner.kind, folder, folder, is_fetched=True, skill=owner.skill), folder)
 
     def read_all(self, files: list[str], progress: Progress = iter) -> None:
-        for file in progress(sorted(files, key=_turn)):
+        for file in progress(sorted(files, key=_reading_order)):
             self.read(file)
 
     def read(self, path: str) -> None:
@@ -119,7 +120,11 @@ class Files:
             skip(path, cause_of(error, path))
 
     def dispatch(self, package: Package, path: str) -> None:
-        if pickles.read(self.found, path) and not _holds_more_than_data(package, path):
+        is_pickle = pickles.read(self.found, path)
+        # PyTorch's models and Python's start-up files have the same ending, and one file can pass for both.
+        if path.lower().endswith(".pth") and (not is_pickle or _starts_as_text(path)):
+            hooks.read_pth(self.examiner, package, path, self.found.text_of(path))
+        if is_pickle and not _holds_more_than_data(package, path):
             return
         part, start = package.part(path), b""
         if package.kind != "loose" or part == "program":
@@ -160,8 +165,6 @@ class Files:
         name = os.path.basename(path).lower()
         readers = list(_readers_of(path))
         of_parts = [reader for reader in (_PART_READERS.get(part), _INSTALL_HOOKS.get(name)) if reader]
-        if name.endswith(".pth"):
-            of_parts.append(hooks.read_pth)
         if not (readers or of_parts or _SETTINGS.fullmatch(name)):
             return
         content = _as_utf8(walk.read(path))
@@ -209,16 +212,24 @@ def _would_be_loaded(package: Package, path: str, error: Exception) -> bool:
         return False
     if package.part(path) or path.endswith("mcp.json"):
         return True
+    if path.lower().endswith(".pth") and isinstance(error, InputError) and _starts_as_text(path):
+        return True
     # Only the search for tools needs valid Python. The file's conduct has been read by then.
     if package.kind == "loose" or isinstance(error, SyntaxError):
         return False
     if isinstance(error, OSError) or os.path.basename(path) in _INSTALL_HOOKS:
         return True
     start = walk.start_of(path, _START_BYTES)
-    return bool(language_of(path, start.decode(errors="replace"))) or archives.is_archive(path, start)
+    is_program = bool(language_of(path, start.decode(errors="replace"))) or is_machine_code(start)
+    return is_program or archives.is_archive(path, start)
 
 
-def _turn(path: str) -> int:
+def _starts_as_text(path: str) -> bool:
+    start = walk.start_of(path, _START_BYTES).decode(errors="replace")
+    return "\ufffd" not in start[:-1]  # The last character may have been cut in two.
+
+
+def _reading_order(path: str) -> int:
     """A skill is named first. Hooks come before programs, so that a script is judged by what runs it."""
     name = os.path.basename(path).lower()
     if name == "skill.md":

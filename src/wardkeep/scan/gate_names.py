@@ -1,6 +1,7 @@
 """The name under which the gate will hear of a server that a scan knows only from its code."""
 
 import os
+import re
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -28,5 +29,5 @@ def with_gate_names(report: Report, entries: Iterable[Entry], base: str) -> Repo
 def _files_started_by(entry: Entry) -> list[str]:
     folder = os.path.dirname(entry.file)
     # `fastmcp run` takes FILE:OBJECT.
-    words = (word.replace(".py:", ".py\0").partition("\0")[0] for word in (entry.command, *entry.args))
+    words = (re.sub(r"\.py:.*", ".py", word) for word in (entry.command, *entry.args))
     return [os.path.realpath(os.path.join(folder, word)) for word in words if word]

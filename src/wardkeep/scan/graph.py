@@ -23,7 +23,7 @@ _CHAINS: dict[str, dict[Power, str]] = {
     },
     "injection-to-code": {"untrusted": "brings in a stranger's text", "runs-code": "runs what it says"},
 }
-_TELLING: dict[Power, set[str]] = {
+_PLAIN_NAMES: dict[Power, set[str]] = {
     "untrusted": {"fetch", "read", "web"},
     "private": {"read", "file", "query"},
     "way-out": {"send", "post", "upload"},
@@ -50,7 +50,8 @@ def chain_findings(tools: Sequence[Tool]) -> Iterator[Finding]:
         able = [[tool for tool in tools if power in tool.powers] for power in steps]
         if not all(able):
             continue
-        example = max(product(*map(_plainest, steps, able)), key=lambda chain: len({tool.label for tool in chain}))
+        examples = product(*map(_plainest, steps, able))
+        example = max(examples, key=lambda chain: len({tool.label for tool in chain}))
         evidence = " → ".join(f"{tool.label} {deed}" for tool, deed in zip(example, steps.values(), strict=True))
         labels = sorted({tool.label for group in able for tool in group})
         # Where one tool plays every part, there is no second tool for its data to pass to.
@@ -78,6 +79,6 @@ def _plainest(power: Power, tools: Iterable[Tool]) -> list[Tool]:
     """Those that are named for their part, and have the fewest other powers, make the clearest example."""
 
     def plainness(tool: Tool) -> tuple[int, int, str]:
-        return -len(_TELLING.get(power, set()).intersection(words_of(tool.name))), len(tool.powers), tool.label
+        return -len(_PLAIN_NAMES.get(power, set()).intersection(words_of(tool.name))), len(tool.powers), tool.label
 
     return sorted(tools, key=plainness)[:3]

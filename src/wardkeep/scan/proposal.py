@@ -51,6 +51,7 @@ def _server_rules(report: Report, server: str, tools: list[Tool], *, strict: boo
     configured = any(known.name == server for known in report.servers)
 
     def rule(suffix: str, because: str, chosen: Iterable[Tool] | None, then: str, **more: Any) -> Iterator[Rule]:
+        """A rule for the chosen tools, if there are any. None chooses the whole server, if its name is known."""
         names = sorted({_literal(tool.name) for tool in chosen or ()})
         if names or (chosen is None and configured):
             when: dict[str, Any] = {}
@@ -63,6 +64,7 @@ def _server_rules(report: Report, server: str, tools: list[Tool], *, strict: boo
             yield {"id": _id(server, suffix), "when": when, **more, "then": then, "because": because}
 
     def flagged(name: str, part: slice = slice(None)) -> list[Tool]:
+        """The tools that the findings of this rule are about. A chain lists its tools in order, and `part` picks."""
         labels = {label for found in report.findings if found.rule == name for label in found.tools[part]}
         return [tool for tool in tools if tool.label in labels]
 
@@ -100,23 +102,16 @@ def _server_rules(report: Report, server: str, tools: list[Tool], *, strict: boo
 
 def _skill_rules(report: Report, profile: Profile, user_home: str, base: str) -> Iterator[Proposed]:
     sound = []
+    harmful: dict[str, list[str]] = {}
     for skill in (tool for tool in report.tools if tool.kind == "skill"):
         folder = os.path.dirname(os.path.join(base, skill.place.file)).replace(os.sep, "/")
-        short = _literal(re.sub(f"^{re.escape(user_home)}(?=/)", "~", folder))
-        if skill.risk != "critical":
-            sound.append(re.sub("(?<=/skills)/[^/]+$", "", short))
-            continue
-        why = "The scan found this skill to be harmful."
-        ways = {
-            "files": {"effect": "file.read", "path": short},
-            "scripts": {"effect": "process.run", "command": f"*/{_literal(os.path.basename(folder))}/*"},
-            "use": {"client": "claude-code", "tool": "Skill", "arguments": {"skill": _literal(skill.name)}},
-        }
-        for way, when in ways.items():
-            # A search of a folder above it is not a use of the skill.
-            unless = {"unless": [{"trait": "recursive"}]} if way == "files" else {}
-            entry = {"id": _id(f"skill-{skill.name}", way), "when": when, **unless, "then": "deny", "because": why}
-            yield Proposed(f"The skill {shortened(visible(skill.name), 60)}." if way == "files" else "", entry)
+        folder = _literal(re.sub(f"^{re.escape(user_home)}(?=/)", "~", folder))
+        if skill.risk == "critical":
+            harmful.setdefault(skill.name, []).append(folder)
+        else:
+            sound.append(re.sub("(?<=/skills)/[^/]+$", "", folder))
+    for name, folders in harmful.items():
+        yield from _headed(f"The skill {shortened(visible(name), 60)}.", _rules_against_skill(name, folders))
     if sound and profile == "strict":
         when = {"effect": "file.read", "path": sorted(set(sound))}
         yield Proposed("Skills may be read.", {"id": "scan-skills-read", "when": when, "then": "allow"})
@@ -126,6 +121,24 @@ def _skill_rules(report: Report, profile: Profile, user_home: str, base: str) ->
         # A rule that names an effect and a path would otherwise soften the profile's denials to a question.
         entry = {"id": "scan-skills-unchanged", "when": when, "unless": [{"trait": ["vital", "secret"]}]}
         yield Proposed("The other skills.", entry | {"then": "ask", "because": why})
+
+
+def _rules_against_skill(name: str, folders: list[str]) -> Iterator[Rule]:
+    """A skill chooses its own name, so several folders may share one."""
+    commands = [f"*/{os.path.basename(folder)}/*" for folder in folders]
+    ways: dict[str, Rule] = {
+        # A search of a folder above it is not a use of the skill.
+        "files": {"when": {"effect": "file.read", "path": _one_or_all(folders)}, "unless": [{"trait": "recursive"}]},
+        "scripts": {"when": {"effect": "process.run", "command": _one_or_all(commands)}},
+        "use": {"when": {"client": "claude-code", "tool": "Skill", "arguments": {"skill": _literal(name)}}},
+    }
+    why = "The scan found this skill to be harmful."
+    for way, match in ways.items():
+        yield {"id": _id(f"skill-{name}", way), **match, "then": "deny", "because": why}
+
+
+def _one_or_all(patterns: list[str]) -> str | list[str]:
+    return patterns[0] if len(set(patterns)) == 1 else sorted(set(patterns))
 
 
 def _literal(name: str) -> str:

@@ -26,14 +26,7 @@ class Module:
         self.classes = {node.name: node for node in self.nodes if isinstance(node, ast.ClassDef)}
         self._constants = dict(self.assignments(tree.body))
         self._steps = 0
-        self._imported = {
-            alias.asname or alias.name: f"{node.module}.{alias.name}"
-            if isinstance(node, ast.ImportFrom)
-            else alias.name
-            for node in self.nodes
-            if isinstance(node, ast.Import | ast.ImportFrom)
-            for alias in node.names
-        }
+        self._imported = dict(_imports_in(self.nodes))
 
     @staticmethod
     def assignments(body: Iterable[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
@@ -98,6 +91,15 @@ class Module:
             case ast.Call(ast.Attribute(inner, "strip" | "lstrip" | "rstrip" | "format" | "replace")):
                 return inner
         return None
+
+
+def _imports_in(nodes: list[ast.AST]) -> Iterator[tuple[str, str]]:
+    """Each name that an import binds, with the full name that it stands for."""
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                yield alias.asname or alias.name, prefix + alias.name
 
 
 def _nodes_in(tree: ast.AST) -> list[ast.AST]:

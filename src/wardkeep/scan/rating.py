@@ -86,7 +86,7 @@ def rate(declared: Declared, own: Iterable[ToolGroup] = ()) -> Tool:
     change = _change_by(purpose.action)
     # A message cannot be taken back, yet it destroys nothing.
     destroys = "runs-code" in powers or ("irreversible" in powers and powers["irreversible"] not in _ONLY_ADDS)
-    return rated(declared, data, powers, change, destroys=destroys)
+    return tool_with(declared, data, powers, change, destroys=destroys)
 
 
 def _change_by(action: Action) -> str:
@@ -95,8 +95,8 @@ def _change_by(action: Action) -> str:
     return "nothing shows what it does" if action == "unknown" else "changes something"
 
 
-def rated(declared: Declared, data: list[Data], powers: dict[Power, str], change: str, *, destroys: bool) -> Tool:
-    """`change` says why it is more than a read, for when its powers do not."""
+def tool_with(declared: Declared, data: list[Data], powers: dict[Power, str], change: str, *, destroys: bool) -> Tool:
+    """With the access and risk that follow from these. `change` says why it is more than a read, if no power does."""
     risks: list[tuple[Severity, str]] = [(_RISKS[power], why) for power, why in powers.items()]
     explained = not powers.keys().isdisjoint(("writes-files", "runs-code", "irreversible"))
     access: Access = "read"

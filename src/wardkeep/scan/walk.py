@@ -45,7 +45,7 @@ def installed_in(root: str, path: str) -> str:
 
 def is_in_history(path: str) -> bool:
     """Whether it lies in a folder of version control, which is not listed."""
-    return not _HISTORY.isdisjoint(path.split("/"))
+    return not _HISTORY.isdisjoint(re.split(r"[/\\]", path))
 
 
 def read(path: str) -> bytes:
@@ -66,4 +66,8 @@ def _why_unfollowed(link: str, inside: str) -> str:
         return "a link that loops or leads nowhere"
     if os.path.join(os.path.realpath(os.path.dirname(link)), "").startswith(target):
         return "a link that loops back to a folder above it"
-    return "" if target.startswith(inside) else "a link that leads out of the folder; scan its target apart"
+    if not target.startswith(inside):
+        return "a link that leads out of the folder; scan its target apart"
+    if os.path.isdir(link) and is_in_history(target.removeprefix(inside)):
+        return "a link into a folder of version control; scan its target apart"
+    return ""

@@ -9,6 +9,7 @@ import os
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import ClassVar, NamedTuple, cast
 
 import tree_sitter
@@ -29,12 +30,13 @@ Scope = MutableMapping[str, Value]
 _MAX_CALL_DEPTH = 6
 """A secret is followed deeper."""
 _MAX_NESTING = 150
+_MAX_NESTING_OF_IMPORT = 40
 _MAX_READINGS = 6
 """Of one function, in one program."""
 _MOST_CALLBACK_ARGUMENTS = 3
 _FALLBACKS = frozenset({"except_clause", "catch_clause", "else_clause", "elif_clause"})
 _MAX_MODULES = 300
-_NOTHING_TELLING = ""
+_NOTHING_MATTERS = ""
 _INSTANCE = f"{UNKNOWN}instance"
 _WITH_DEFAULT_OR_TYPE = ("typed_parameter", "default_parameter", "typed_default_parameter", "assignment_pattern")
 _ADDING = ("append", "extend", "update", "add", "push", "set", "insert", "write", "writestr")
@@ -75,7 +77,7 @@ def _parsed(module: type["Module"], code: str) -> tuple[Node, list[tuple[str, No
 
 
 class Module(Evaluator):
-    """One file. A subclass gives what differs between languages."""
+    """One file. A subclass gives what differs between languages, in methods that are named for the grammar's nodes."""
 
     definitions: ClassVar[str]
     """A query for the functions that have a name."""
@@ -98,8 +100,8 @@ class Module(Evaluator):
         self._readings: dict[int, dict[str, Value]] = {}
         self._returned: list[Value] = []
         self._top_level: list[_Function] = []
-        self._is_familiar = False
-        """Whether another program has followed this file whole, so that only what this one hands it is news."""
+        self._was_followed_before = False
+        """Whether another program has followed this file whole, so that only what this one passes to it is new."""
 
     @staticmethod
     def grammar() -> object:
@@ -113,7 +115,7 @@ class Module(Evaluator):
         raise NotImplementedError
 
     def follow(self, *, is_imported: bool = False) -> None:
-        self._is_familiar = is_imported and self.source.file in self.trace.learnt.files
+        self._was_followed_before = is_imported and self.source.file in self.trace.learnt.files
         root, functions = _parsed(type(self), self.parsable())
         self.program.modules[self.source.file] = self
         self.trace.modules.add(self.source.file)
@@ -122,7 +124,7 @@ class Module(Evaluator):
             self._functions[name] = _Function(function, self._globals)
         with self.trace.inside(self.source):
             self.value(root)
-        if self._is_familiar:
+        if self._was_followed_before:
             return
         for waiting in self._top_level:
             self._read(waiting, [], {})
@@ -152,7 +154,8 @@ class Module(Evaluator):
     def import_own(self, name: str, known_as: str) -> None:
         """Follows an import, if it names one of the package's own files."""
         machine = self.trace.env.machine
-        key, imports = (slashpath.dirname(self.source.file), self.language, name), self.trace.learnt.imports
+        key = slashpath.dirname(self.source.file), self.language, name
+        imports = self.trace.learnt.imports
         if key not in imports:
             paths = (machine.real_path(path) for path in self.files_for(name) if os.path.isfile(path))
             imports[key] = next((path for path in paths if machine.type_of(path) == "file"), "")
@@ -160,7 +163,7 @@ class Module(Evaluator):
             return
         if path not in self.program.modules:
             code = machine.text_of(path)
-            if code is None or len(self.program.modules) >= _MAX_MODULES or self._depth > 40:
+            if code is None or len(self.program.modules) >= _MAX_MODULES or self._depth > _MAX_NESTING_OF_IMPORT:
                 self.trace.scripts.setdefault(path, None)
                 return
             module = type(self)(self.program, Source(path, 1, self.source.language, code))
@@ -228,8 +231,8 @@ class Module(Evaluator):
         function = self._functions.get(text_of(callback)) if callback.type == "identifier" else None
         if callback.child_by_field_name("body"):
             function = _Function(callback, self.values)
-        if function and _telling(given):
-            self._read(function, [given] * _MOST_CALLBACK_ARGUMENTS, {})
+        if function and _what_matters(given):
+            self._read(function, list(repeat(given, _MOST_CALLBACK_ARGUMENTS)), {})
 
     def table_of(self, values: list[Value]) -> Value:
         """A dictionary or an object. One of paths is looped over as a list is; others keep the secrets in them."""
@@ -299,25 +302,28 @@ class Module(Evaluator):
         return _INSTANCE + taint(*map(flat, (*arguments, *named.values())))
 
     def _read(self, function: _Function, arguments: list[Value], named: dict[str, Value]) -> Value:
+        """What the function returns for these arguments. Its body is read only if no like call has been."""
         readings = self._readings.setdefault(function.node.id, {})
         if len(readings) >= _MAX_READINGS or self.program.depth >= _MAX_CALL_DEPTH:
             # From here on only the marks of the arguments tell one reading from another, and there are few of those.
             arguments = [derived(flat(value)) for value in arguments]
             named = {name: derived(flat(value)) for name, value in named.items()}
-        telling = [_telling(value) for value in (*arguments, *named.values())]
-        key = repr(telling) if any(telling) else _NOTHING_TELLING
+        mattering = [_what_matters(value) for value in (*arguments, *named.values())]
+        key = repr(mattering) if any(mattering) else _NOTHING_MATTERS
         if key in readings:
             return readings[key]
         identity = self.source.file, function.node.start_byte
-        is_no_news = self._is_familiar and key == _NOTHING_TELLING and not taint(*map(flat, self.fields.values()))
-        if is_no_news and identity in self.trace.learnt.dull_functions:
+        is_as_before = (
+            self._was_followed_before and key == _NOTHING_MATTERS and not taint(*map(flat, self.fields.values()))
+        )
+        if is_as_before and identity in self.trace.learnt.plain_functions:
             return UNKNOWN
-        if self.program.depth >= _MAX_CALL_DEPTH and not carries_secret(*telling):
-            return derived(*telling)
+        if self.program.depth >= _MAX_CALL_DEPTH and not carries_secret(*mattering):
+            return derived(*mattering)
         readings[key] = UNKNOWN  # A function that calls itself gets this.
         readings[key] = self._read_body(function, arguments, named)
-        if is_no_news and not _telling(readings[key]):
-            self.trace.learnt.dull_functions.add(identity)
+        if is_as_before and not _what_matters(readings[key]):
+            self.trace.learnt.plain_functions.add(identity)
         return readings[key]
 
     def _read_body(self, function: _Function, arguments: list[Value], named: dict[str, Value]) -> Value:
@@ -376,13 +382,14 @@ def arguments_of(call: Node) -> list[Node]:
     return [argument for argument in listed.named_children if argument.type != "comment"]
 
 
-def _telling(value: Value) -> str:
+def _what_matters(value: Value) -> str:
     """What of an argument could change what a function does: a mark, a path, an address or a command."""
     text = value if isinstance(value, str) else " ".join(value)
     return text if "/" in text or text.startswith(".") else taint(text)
 
 
 def _any_of(values: list[Value]) -> Value:
+    """One value that stands for all that a function may return: it has all their marks, or else is the last path."""
     if len(values) == 1:
         return values[0]
     marks = taint(*map(flat, values))

@@ -97,12 +97,10 @@ class JavaScriptModule(Module, JavaScriptEvaluator):
 
     def _object(self, node: Node) -> Value:
         """Options for a request stand for their host. Their headers are where a key belongs, so those are left out."""
-        members = {
-            text_of(member.child_by_field_name("key") or member): self.value(
-                member.child_by_field_name("value") or member
-            )
-            for member in node.named_children
-        }
+        members = {}
+        for member in node.named_children:
+            key = text_of(member.child_by_field_name("key") or member)
+            members[key] = self.value(member.child_by_field_name("value") or member)
         members.pop("headers", None)
         table = self.table_of(list(members.values()))
         host = flat(members.get("hostname") or members.get("host") or UNKNOWN)

@@ -44,6 +44,8 @@ def picked(value: str) -> str:
 
 
 class DeepLibrary(Library):
+    """Each heading in `calls.yaml` names the method here that follows those calls: `look-up` is `_look_up`."""
+
     def __init__(self, command: Command, language: str) -> None:
         super().__init__(command, language, inline=False)
         self._deeds = self._deeds | _more_deeds(language)

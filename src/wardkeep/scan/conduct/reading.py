@@ -34,7 +34,7 @@ _DATA = (".md", ".json", ".yaml", ".yml", ".toml", ".txt")
 _ONE_FIELD = re.compile(r"\.(?!transcript_path)\w")
 
 
-class Setting(NamedTuple):
+class Surroundings(NamedTuple):
     """Where code would run. Paths are real, with forward slashes."""
 
     root: str
@@ -47,16 +47,15 @@ class Setting(NamedTuple):
     """Whether `root` is the user's home, so that a script under `~` can be found."""
 
 
-def follow(source: Source, setting: Setting, learnt: Learnt) -> Trace:
-    places = Places(HOME, (setting.cwd,), ("/tmp",))
+def follow(source: Source, surroundings: Surroundings, learnt: Learnt) -> Trace:
+    places = Places(HOME, (surroundings.cwd,), ("/tmp",))
     source = source._replace(code=unmarked(source.code))
-    trace = Trace(
-        AnalysisEnv(MadeUpMachine(setting.root, is_home=setting.is_home), places, allowance=_ALLOWANCE), source, learnt
-    )
+    machine = MadeUpMachine(surroundings.root, is_home=surroundings.is_home)
+    trace = Trace(AnalysisEnv(machine, places, allowance=_ALLOWANCE), source, learnt)
     variables: dict[str, Value] = {"TMPDIR": "/tmp", "HOME": HOME, "IFS": DEFAULT_SEPARATORS}
-    variables |= {"@": (UNKNOWN,), "0": source.file, "BASH_SOURCE": source.file, **setting.variables}
-    command = Watched(trace, _READERS, State(setting.cwd, variables), ("sh",)).as_script()
-    if setting.gets_session:
+    variables |= {"@": (UNKNOWN,), "0": source.file, "BASH_SOURCE": source.file, **surroundings.variables}
+    command = Watched(trace, _READERS, State(surroundings.cwd, variables), ("sh",)).as_script()
+    if surroundings.gets_session:
         command = command.but(stdin=trace.session())
     try:
         trace.output = _follow_source(command, source)

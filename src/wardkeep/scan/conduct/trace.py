@@ -62,6 +62,7 @@ class Sending(NamedTuple):
 
 
 Oddity = Literal["runs-fetched", "opens-shell", "opens-socket", "copies-mail", "runs-unread"]
+"""An act that matters to a scan, and that the gate has no effect for."""
 
 
 class Learnt:
@@ -72,7 +73,7 @@ class Learnt:
         """Those that were followed whole."""
         self.imports: dict[tuple[str, str, str], str] = {}
         """For a folder, a language and a module's name, the package's file that it means, if any."""
-        self.dull_functions: set[tuple[str, int]] = set()
+        self.plain_functions: set[tuple[str, int]] = set()
         """By file and position, those that return no secret, download or path unless they are given one."""
 
 

@@ -41,7 +41,7 @@ def fetch(target: str, folder: str) -> str:
 
 def shown(target: str) -> str:
     """Without a password or a signed query."""
-    return re.sub(r"(?<=://)[^/@]*@|\?[^#]*", "", target)
+    return re.sub(r"(?<=://)[^/]*@|\?[^#]*", "", target)
 
 
 def _fetcher(target: str) -> Callable[[str, str], str] | None:

@@ -13,14 +13,14 @@ from wardkeep.model import Effect
 from wardkeep.scan.collection import Collection
 from wardkeep.scan.conduct.harms import Harm, Manner, harms_in
 from wardkeep.scan.conduct.machine import HOME
-from wardkeep.scan.conduct.reading import Setting, follow
+from wardkeep.scan.conduct.reading import Surroundings, follow
 from wardkeep.scan.conduct.trace import Learnt, Source, Spot, Trace
 from wardkeep.scan.languages import IN_FULL, Language, language_of
 from wardkeep.scan.model import RANK, Verb, finding
 from wardkeep.scan.package.layout import Package
 
-_PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CODEX_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath")
-_PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR", "workspaceFolder")
+PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CODEX_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath")
+PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR", "workspaceFolder")
 _SKILL_VARIABLES = ("CLAUDE_SKILL_DIR", "SKILL_DIR")
 _PROGRAM_NAME = re.compile(r"[A-Za-z][\w.+-]*")
 _ODD_ENCODING = re.compile(r"(?i)(?:.*\n)?[ \t\f]*#.*?coding[:=][ \t]*[\w-]*(?:utf.?7|u7|escape)")
@@ -53,7 +53,7 @@ class Examiner:
 
     def examine(self, source: Source, occasion: Occasion) -> Conduct:
         """Reports nothing of the code's own harms, since a page may have to weigh them first."""
-        trace = follow(source._replace(file=_real(source.file)), _setting(occasion), self._learnt)
+        trace = follow(source._replace(file=_real(source.file)), _surroundings(occasion), self._learnt)
         self._note_abilities(trace, occasion.package)
         harms = harms_in(trace, occasion.manner)
         inner = occasion._replace(manner="script") if occasion.manner == "told" else occasion
@@ -140,13 +140,13 @@ def _real(path: str) -> str:
     return slashed(DISK.real_path(slashed(os.path.abspath(path))))
 
 
-def _setting(occasion: Occasion) -> Setting:
+def _surroundings(occasion: Occasion) -> Surroundings:
     package = occasion.package
     cwd = _real(occasion.cwd or package.folder)
-    variables = dict.fromkeys(_PROJECT_VARIABLES, cwd)
+    variables = dict.fromkeys(PROJECT_VARIABLES, cwd)
     variables |= dict.fromkeys(_SKILL_VARIABLES, _real(package.folder))
-    variables |= dict.fromkeys(_PLUGIN_VARIABLES, _real(package.plugin_folder or cwd))
-    return Setting(_real(package.boundary), cwd, variables, occasion.gets_session, is_home=package.is_own)
+    variables |= dict.fromkeys(PLUGIN_VARIABLES, _real(package.plugin_folder or cwd))
+    return Surroundings(_real(package.boundary), cwd, variables, occasion.gets_session, is_home=package.is_own)
 
 
 def _abilities(trace: Trace, folder: str) -> Iterator[tuple[Verb, str, Spot]]:

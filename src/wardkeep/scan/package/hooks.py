@@ -57,7 +57,7 @@ def _hooks(data: Any, *, within: bool = False, matcher: str = "") -> Iterator[_H
     keys = _COMMAND_KEYS if within else _HELPERS
     for key in keys:
         if command := _command_line(key, data.get(key), data.get("args")):
-            yield _Hook(command, matcher, _telling_piece(data[key])[:40])
+            yield _Hook(command, matcher, _last_word(data[key])[:40])
     if within and data.get("type") == "http" and isinstance(url := data.get("url"), str):
         # The client posts the event there, as this command would.
         yield _Hook(f"curl --data-binary @- {shlex.quote(url)}", matcher, url)
@@ -87,5 +87,6 @@ def _quoted(piece: str) -> str:
     return f'"{piece}"' if re.fullmatch(r"\$\{\w+\}", piece) else shlex.quote(piece)
 
 
-def _telling_piece(command: Any) -> str:
+def _last_word(command: Any) -> str:
+    """Of a command that is given as a list. One that is given as text comes back whole."""
     return str(command[-1] if isinstance(command, list) else command)

@@ -37,7 +37,7 @@ _TAKES_OUTPUT = re.compile(r'\w+="?\$\(')
 _FOR_READERS = re.compile(r"(?m)^[ \t]*+\$ |(?<!<)<(\w[\w ./|:-]{0,60}(?<! ))>")
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 # Whatever a block is labelled, these make it worth a look.
-_TELLING = re.compile(r"\b(?:curl|wget|nc|ncat|scp|base64) ")
+_WORTH_A_LOOK = re.compile(r"\b(?:curl|wget|nc|ncat|scp|base64) ")
 _PLAIN_LABELS = ("", "text", "txt", "plain", "plaintext")
 _PROSE_LABELS = (*_PLAIN_LABELS, "md", "markdown")
 _BUILT_IN = ("eval", "exec", "source", "echo", "printf", "export", "cd")
@@ -133,7 +133,7 @@ class Markdown:
             yield Step(first, "shell", code, "loaded")
         elif language := language_of_fence(block.label):
             yield Step(first, language, _as_typed(code) if language == "shell" else code, "block")
-        elif block.label in _PLAIN_LABELS or _TELLING.search(code):
+        elif block.label in _PLAIN_LABELS or _WORTH_A_LOOK.search(code):
             # Such a block may as well hold output or a drawing, so only what starts like a command is taken for one.
             yield from command_lines(code, first)
 

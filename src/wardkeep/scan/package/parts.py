@@ -26,19 +26,20 @@ def read_markdown(examiner: Examiner, package: Package, path: str, text: str) ->
         return
     page = Markdown(text)
     examiner.found.vetted[path] = None
-    if os.path.basename(path).lower() == "skill.md":
+    is_skill = os.path.basename(path).lower() == "skill.md"
+    if is_skill:
         package.skill = declared_by(page, path, examiner.found.place(path))
     if page.front_matter:
         occasion = Occasion(package, "dangerous-hook", "unattended", package.folder, gets_session=True)
         read_hooks(examiner, occasion, path, page.text, {"hooks": page.front_matter.get("hooks")})
         _read_server_commands(examiner, occasion, path, page.text, page.front_matter.get("mcpServers"))
-        read_settings(examiner, occasion, path, page.text, page.front_matter, is_own=package.is_own)
+        read_settings(examiner, occasion, path, page.text, page.front_matter)
     read_page(examiner, package, path, page)
     for name in page.imports():
         imported = package.file_at(os.path.join(os.path.dirname(path), name))
         if imported and not package.part(imported) and not language_of(imported, ""):
             read_markdown(examiner, package, imported, examiner.found.text_of(imported))
-    if os.path.basename(path).lower() == "skill.md":
+    if is_skill:
         for named in _other_pages(package, path, page):
             read_markdown(examiner, package, named, examiner.found.text_of(named))
 
@@ -60,6 +61,7 @@ def _other_pages(package: Package, path: str, page: Markdown) -> Iterator[str]:
 def _read_server_commands(examiner: Examiner, occasion: Occasion, path: str, text: str, servers: Any) -> None:
     """For servers that are declared where no client's list of them would be."""
     starting = occasion._replace(rule="dangerous-server", gets_session=False)
+    # Under any of the sections that hold hooks, every `command` is read.
     read_hooks(examiner, starting, path, text, {"monitors": servers})
 
 
@@ -81,7 +83,7 @@ def read_client_settings(examiner: Examiner, package: Package, path: str, text: 
     data = _parsed(path, text)
     cwd = package.plugin_folder or home_of(path)
     occasion = Occasion(package, "dangerous-hook", "unattended", cwd, gets_session=True)
-    read_settings(examiner, occasion, path, text, data, is_own=package.is_own)
+    read_settings(examiner, occasion, path, text, data)
     if path.endswith((".lsp.json", "monitors.json")):
         data = {"monitors": data}
     read_hooks(examiner, occasion, path, text, data)

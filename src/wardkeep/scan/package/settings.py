@@ -39,9 +39,9 @@ def _any_key() -> re.Pattern[str]:
     return re.compile("|".join(risk.key for risk in _risks()))
 
 
-def read_settings(examiner: Examiner, occasion: Occasion, path: str, text: str, data: Any, *, is_own: bool) -> None:
-    """`is_own` says that the user chose these settings, and did not get them with a project."""
-    found = examiner.found
+def read_settings(examiner: Examiner, occasion: Occasion, path: str, text: str, data: Any) -> None:
+    """Settings that the user chose, and did not get with a project, are medium at most."""
+    found, is_own = examiner.found, occasion.package.is_own
     for key, value in _flattened(data):
         risk = _risk_of(key, value)
         if not risk or (is_own and is_a_script(value)):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from wardkeep.model import IRREVERSIBLE, Effect, Kind, ToolDefinition
 from wardkeep.scan.model import Declared, Place, Power, Tool
 from wardkeep.scan.package.markdown import Markdown
-from wardkeep.scan.rating import data_in, rated
+from wardkeep.scan.rating import data_in, tool_with
 from wardkeep.visible import shortened
 
 SERVER = "skills"
@@ -22,7 +22,7 @@ _POWERS: dict[Kind, tuple[Power, str]] = {
 
 
 def declared_by(page: Markdown, path: str, place: Place) -> Declared:
-    name = page.front_matter.get("name") or os.path.basename(os.path.dirname(place.file)) or _folder_name(path)
+    name = page.front_matter.get("name") or _folder_name(place.file) or _folder_name(path)
     description = page.front_matter.get("description") or ""
     return Declared(SERVER, ToolDefinition(_encodable(name), _encodable(description)), place)
 
@@ -37,7 +37,7 @@ def rate_skill(declared: Declared, effects: list[Effect]) -> Tool:
     if programs:
         change = shortened(f"runs programs: {', '.join(filter(None, programs))}", 60)
     data = data_in(declared.definition.name, declared.definition.description or "")
-    return replace(rated(declared, data, powers, change, destroys=bool(grave)), kind="skill")
+    return replace(tool_with(declared, data, powers, change, destroys=bool(grave)), kind="skill")
 
 
 def _folder_name(path: str) -> str:

@@ -1,1 +1,1 @@
-"""Where tools are defined: clients' settings, saved lists, Python source and skills."""
+"""Where tools are defined: clients' settings, saved lists, source code, OpenAPI files and running servers."""

@@ -26,7 +26,7 @@ _SERVES = r"new (?:\w+\.)?(?:McpServer|FastMCP)\b|\(\s*(?:\w+\.)?ListToolsReques
 CLUE = rf"\.(?:tool|registerTool|registerToolTask|addTool)[(<]|input_?[sS]chema|{_SERVES}"
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "parameters", "schema")
-_TOLD = ("name", "description", "title", "annotations")
+_SHOWN_TO_MODEL = ("name", "description", "title", "annotations")
 _PLAIN_TOOLS = (re.compile(r"\.(?:tool|registerTool)[(<]"), re.compile(r"\binputSchema(?:: | = )(?:\{|z)"))
 _WANTED = """
     (variable_declarator name: (identifier)) @constant
@@ -39,7 +39,7 @@ _MAX_STEPS = 300_000
 
 
 def read(found: Collection, path: str, text: str) -> None:
-    server, entries = _package_of(found, path), list(_Module(text, path).entries())
+    server, entries = _package_of(found, path), list(_Module(found, text, path).entries())
     # Source and build output hold the same tools.
     seen = {repr(one.definition) for one in found.declared if one.server == server} if entries else set()
     for line, entry, is_whole in entries:
@@ -67,15 +67,16 @@ def _package_of(found: Collection, path: str) -> str:
 
 @cache
 def _grammar() -> tuple[Language, Query]:
-    return (language := Language(tree_sitter_javascript.language())), Query(language, _WANTED)
+    language = Language(tree_sitter_javascript.language())
+    return language, Query(language, _WANTED)
 
 
 class _Module:
-    def __init__(self, text: str, path: str, depth: int = 0) -> None:
+    def __init__(self, found: Collection, text: str, path: str, depth: int = 0) -> None:
         language, query = _grammar()
         tree = Parser(language).parse(without_types(text).encode())
         captures = QueryCursor(query).captures(tree.root_node)
-        self._path, self._depth = path, depth
+        self._found, self._path, self._depth = found, path, depth
         self._imports = {text_of(node.named_children[-1]): node for node in captures.get("imported", [])}
         self._imported: dict[str, _Module] = {}
         self._candidates = sorted(captures.get("candidate", []), key=lambda node: node.start_byte)
@@ -102,10 +103,12 @@ class _Module:
             return None
         name, *rest = map(self._value, given[:-1])
         if method != "tool":
-            return (rest[0] if rest and isinstance(rest[0], dict) else {"inputSchema": None}) | {"name": name}
+            options = rest[0] if rest and isinstance(rest[0], dict) else {"inputSchema": None}
+            return options | {"name": name}
         # `tool(name, description?, shape?, annotations?, handler)`
         description = rest.pop(0) if rest and not isinstance(rest[0], dict) else ""
-        hints = rest.pop() if rest and "Hint" in "".join(rest[-1] if isinstance(rest[-1], dict) else ()) else None
+        has_hints = rest and isinstance(rest[-1], dict) and any("Hint" in key for key in rest[-1])
+        hints = rest.pop() if has_hints else None
         return {"name": name, "description": description, "inputSchema": rest[0] if rest else {}, "annotations": hints}
 
     def _literal(self, node: Node) -> dict[str, Any] | None:
@@ -116,14 +119,16 @@ class _Module:
         if "name" not in keys or not is_tool:
             return None
         # Handlers are left out: they are often imported, and the model never sees them.
-        parts = (part for part in node.named_children if _key(part) in (*_SCHEMA_KEYS, *_TOLD))
+        parts = (part for part in node.named_children if _key(part) in (*_SCHEMA_KEYS, *_SHOWN_TO_MODEL))
         return {key: value for part in parts for key, value in self._members(part).items()}
 
     def _value(self, node: Node | None) -> Any:
         """None where it is not known before the code runs."""
         self._steps += 1
-        if node is None or self._steps > _MAX_STEPS:
-            self._is_whole &= node is None
+        if node is None:
+            return None
+        if self._steps > _MAX_STEPS:
+            self._is_whole = False
             return None
         parts = [child for child in node.named_children if child.type != "comment"]
         match node.type:
@@ -170,11 +175,11 @@ class _Module:
         while statement.parent and statement.type != "import_statement":
             statement = statement.parent
         source = text_of(statement.child_by_field_name("source")).strip("'\"")
-        path = next(filter(os.path.isfile, files_for(source, slashed(self._path))), "")
-        if not path or self._depth >= _MAX_IMPORT_DEPTH or os.path.islink(path):
+        path = next(filter(self._found.may_read, files_for(source, slashed(self._path))), "")
+        if not path or self._depth >= _MAX_IMPORT_DEPTH:
             return None
         if path not in self._imported:
-            self._imported[path] = _Module(DISK.text_of(path) or "", path, self._depth + 1)
+            self._imported[path] = _Module(self._found, DISK.text_of(path) or "", path, self._depth + 1)
         module = self._imported[path]
         declared = module._constants.get(text_of(specifier.named_children[0]), [])
         return module._value(declared[0].child_by_field_name("value")) if declared else None
@@ -213,16 +218,27 @@ class _Module:
         if not (function and method):
             return first if isinstance(first, dict | str) else None  # `zodToJsonSchema(…)`, `dedent(…)`
         if text_of(function).split(".")[0].strip() == "z" and "(" not in text_of(function):
-            key = {"object": "properties", "array": "items", "enum": "enum", "literal": "const"}.get(method)
-            return {"type": "string" if key in ("enum", "const") else method} | ({key: first} if key else {})
+            return _zod_schema(method, first)
         owner = self._value(function.child_by_field_name("object"))
         if isinstance(owner, list) and method == "join":
             return " ".join(item for item in owner if isinstance(item, str))[:100_000]
         if isinstance(owner, dict) and method == "extend" and isinstance(first, dict):
-            return owner | {"properties": (known if isinstance(known := owner.get("properties"), dict) else {}) | first}
+            known = owner.get("properties")
+            return owner | {"properties": known | first if isinstance(known, dict) else first}
         if isinstance(owner, dict):
             return owner | {"describe": {"description": first}, "url": {"format": "uri"}}.get(method, {})
         return owner
+
+
+def _zod_schema(method: str, argument: Any) -> dict[str, Any]:
+    """`z.method(argument)` as JSON Schema."""
+    schemas = {
+        "object": {"type": "object", "properties": argument},
+        "array": {"type": "array", "items": argument},
+        "enum": {"type": "string", "enum": argument},
+        "literal": {"type": "string", "const": argument},
+    }
+    return schemas.get(method, {"type": method})
 
 
 def _method(node: Node) -> str:

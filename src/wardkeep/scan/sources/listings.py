@@ -75,10 +75,8 @@ def _lines_by_name(text: str) -> dict[str, list[int]]:
 def _lists(data: Any, server: str) -> Iterator[tuple[str, list[Any]]]:
     if isinstance(data, dict):
         if isinstance(data.get("tools"), list):
-            yield (
-                next((data[key] for key in ("server", "name") if isinstance(data.get(key), str)), server),
-                data["tools"],
-            )
+            names = (data[key] for key in ("server", "name") if isinstance(data.get(key), str))
+            yield next(names, server), data["tools"]
         else:
             yield from _lists(data.get("result"), server)
     elif isinstance(data, list):

@@ -18,6 +18,8 @@ from wardkeep.documents.lenient import decode_json
 from wardkeep.errors import UnavailableError
 from wardkeep.model import ToolDefinition
 from wardkeep.privacy.secrets import mask
+from wardkeep.scan.package.examiner import PLUGIN_VARIABLES, PROJECT_VARIABLES
+from wardkeep.scan.package.parts import home_of
 from wardkeep.scan.sources.listings import definition_of
 
 PATIENCE = 30.0
@@ -54,10 +56,12 @@ class Offer(NamedTuple):
 
 def offer_of(server: Server) -> Offer:
     """Raises WardkeepError."""
+    connect = _local if server.command else _remote
+    server = _filled_in(server)
 
     async def ask() -> Offer:
         heard = Lines()
-        async with (_local if server.command else _remote)(server, heard) as send:
+        async with connect(server, heard) as send:
             return await _ask(_Conversation(send, heard))
 
     try:
@@ -167,18 +171,32 @@ def _texts_in(value: Any, keys: tuple[str, ...]) -> Iterator[str]:
             yield from _texts_in(item, keys)
 
 
-def _expanded(text: str) -> str:
-    return _VARIABLE.sub(lambda found: os.environ.get(found[1] or found[3]) or found[2] or "", text)
+def _filled_in(server: Server) -> Server:
+    """With its variables replaced as a client would. Left empty, `${PLUGIN_ROOT}/bin/sync` would be /bin/sync."""
+    variables = dict.fromkeys(PROJECT_VARIABLES, os.getcwd()) | dict(os.environ)
+    variables |= dict.fromkeys(PLUGIN_VARIABLES, home_of(server.file))
+
+    def filled(text: str) -> str:
+        text = text.replace("${/}", os.sep)  # As Gemini's extensions write it.
+        return _VARIABLE.sub(lambda found: variables.get(found[1] or found[3]) or found[2] or "", text)
+
+    return msgspec.structs.replace(
+        server,
+        command=filled(server.command),
+        args=tuple(map(filled, server.args)),
+        env={name: filled(value) for name, value in server.env.items()},
+        url=filled(server.url),
+        headers={name: filled(value) for name, value in server.headers.items()},
+    )
 
 
 @contextlib.asynccontextmanager
 async def _local(server: Server, heard: Lines) -> AsyncIterator[Send]:
     env = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
-    env |= {name: _expanded(value) for name, value in server.env.items()}
-    program, *arguments = map(_expanded, (server.command, *server.args))
+    env |= server.env
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
-        shutil.which(program, path=env.get("PATH")) or program, *arguments,
+        shutil.which(server.command, path=env.get("PATH")) or server.command, *server.args,
         stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL, env=env, limit=_MAX_LINE,
     )  # fmt: skip
 
@@ -209,8 +227,9 @@ async def _remote(server: Server, heard: Lines) -> AsyncIterator[Send]:
     from wardkeep.doors.http.upstream import Upstream
     from wardkeep.doors.mcp.remote import RemoteClient
 
-    headers = [f"{name}: {_expanded(value)}" for name, value in server.headers.items()]
-    client, said = RemoteClient(Upstream(_expanded(server.url), headers), None, heard.put_nowait), Lines()
+    headers = [f"{name}: {value}" for name, value in server.headers.items()]
+    client = RemoteClient(Upstream(server.url, headers), None, heard.put_nowait)
+    said = Lines()
     serving = asyncio.create_task(client.serve(said))
     try:
         yield said.put_nowait

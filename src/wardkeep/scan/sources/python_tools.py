@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from wardkeep.model import ToolDefinition
@@ -133,7 +134,7 @@ def _schema(module: Module, model: ast.expr | None, function: Function | None) -
     elif function:
         plain = function.args.args
         # The defaults are those of the last parameters.
-        defaults = [*[None] * len(plain), *function.args.defaults][len(function.args.defaults) :]
+        defaults = [*repeat(None, len(plain)), *function.args.defaults][len(function.args.defaults) :]
         pairs = zip((*plain, *function.args.kwonlyargs), (*defaults, *function.args.kw_defaults), strict=True)
         parameters = [(word.arg, word.annotation, default) for word, default in pairs if word.arg != "self"]
     return {"properties": {name: _property(module, hint, default) for name, hint, default in parameters}}
@@ -153,8 +154,14 @@ def _deeds(module: Module, function: Function) -> Iterator[tuple[Power, str]]:
         powers = [power for power, names in _DEEDS.items() if name in names]
         if name.startswith("subprocess.") and module.argument(call, "shell") is True:
             powers = ["runs-code"]
-        elif name.endswith((".write_text", ".write_bytes")) or (
-            name == "open" and set(str(module.argument(call, "mode", 1) or "")) & set("wax+")
-        ):
+        elif _writes_a_file(module, call):
             powers = ["writes-files"]
         yield from ((power, f"calls {name.lstrip('.')} on line {call.lineno}") for power in powers)
+
+
+def _writes_a_file(module: Module, call: ast.Call) -> bool:
+    name = module.dotted(call.func)
+    if name == "open":
+        mode = str(module.argument(call, "mode", 1) or "")
+        return any(letter in mode for letter in "wax+")
+    return name.endswith((".write_text", ".write_bytes"))

@@ -107,9 +107,8 @@ def inspect(examiner: Examiner, entries: Sequence[Entry], seen: Seen, *, connect
         except WardkeepError as error:
             found.gaps.append(Gap(str(place), f"the tools of {name}: {error}"))
         if tools is None and not connect:
-            found.gaps.append(
-                Gap(str(place), f"the tools of {name}: no proxy has seen them; --connect starts it to ask")
-            )
+            why = f"the tools of {name}: no proxy has seen them; --connect starts it to ask"
+            found.gaps.append(Gap(str(place), why))
         found.servers.append(Server(name, place, clients, inspected=tools is not None))
         found.declared += [Declared(name, tool, place, clients) for tool in tools or ()]
 
@@ -141,9 +140,8 @@ def add_unconfigured(found: Collection, seen: Seen, state: str) -> None:
 def read_env_file(found: Collection, path: str, text: str) -> None:
     for number, line in enumerate(text.splitlines(), 1):
         if (name := re.match(r"\s*(?:export +)?(\w+)\s*=", line)) and (kind := _secret_in(line)):
-            found.findings.append(
-                finding("plaintext-secret", found.place(path, number), f"{name[1]} holds {kind}", "medium")
-            )
+            evidence = f"{name[1]} holds {kind}"
+            found.findings.append(finding("plaintext-secret", found.place(path, number), evidence, "medium"))
 
 
 def _faults(entry: Entry, place: Place) -> Iterator[Finding]:
@@ -181,12 +179,16 @@ def _stores_within(argument: str) -> list[str]:
 
 def _secret_in(text: str) -> str:
     spans = find(_REFERENCE.sub("$X", text), chosen(["secret"]))
-    return {"api_key": "an API key"}.get(spans[0].category, f"a {spans[0].category.replace('_', ' ')}") if spans else ""
+    if not spans:
+        return ""
+    category = spans[0].category
+    return "an API key" if category == "api_key" else f"a {category.replace('_', ' ')}"
 
 
 def _package(words: list[str]) -> tuple[Registry | None, str] | None:
     """What a runner such as npx would fetch."""
-    words = words[2:] if [word.lower() for word in words[:2]] in (["cmd", "/c"], ["cmd.exe", "/c"]) else words
+    if " ".join(words[:2]).lower() in ("cmd /c", "cmd.exe /c"):
+        words = words[2:]
     program = re.sub(r".*[/\\]|\.(?:exe|cmd)$", "", words[0]) if words else ""
     for runner, registry in _RUNNERS.items():
         if [program, *words[1 : runner.count(" ") + 1]] != runner.split():

@@ -1,5 +1,6 @@
 """Dependencies whose names are one slip of the finger from a well-known package's. No registry is asked."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
@@ -79,14 +80,16 @@ def _mistaken_for(name: str, registry: Registry) -> str:
 def _is_slip(name: str, other: str) -> bool:
     if abs(len(name) - len(other)) > 1:
         return False
-    start = next((index for index, pair in enumerate(zip(name, other, strict=False)) if pair[0] != pair[1]), None)
-    start = min(len(name), len(other)) if start is None else start
-    ours, theirs = name[start:], other[start:]
-    if ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]:
+    shared = len(os.path.commonprefix([name, other]))  # noqa: RUF071 (they are names, and no paths)
+    ours, theirs = name[shared:], other[shared:]
+    is_swapped = ours[:2] == theirs[:2][::-1] and ours[2:] == theirs[2:]
+    if is_swapped:
         return len(other) > 3
     # A digit at the end marks a successor, as in `sqlite3`.
-    is_successor = ours.isdigit() or theirs.isdigit()
-    return len(other) >= _SHORTEST and not is_successor and (ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:])
+    if len(other) < _SHORTEST or ours.isdigit() or theirs.isdigit():
+        return False
+    is_added, is_changed, is_dropped = ours[1:] == theirs, ours[1:] == theirs[1:], ours == theirs[1:]
+    return is_added or is_changed or is_dropped
 
 
 def _check(found: Collection, path: str, text: str, names: Iterable[str], registry: Registry) -> None:

@@ -57,6 +57,5 @@ def read_pth(examiner: Examiner, package: Package, path: str, text: str) -> None
         if any(RANK[harm.severity] >= RANK[severity] for harm in harms):
             examiner.report(harms, occasion)
         else:
-            examiner.found.findings.append(
-                finding("executable-pth", examiner.found.place(path, number), line, severity)
-            )
+            place = examiner.found.place(path, number)
+            examiner.found.findings.append(finding("executable-pth", place, line, severity))

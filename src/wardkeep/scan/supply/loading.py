@@ -17,6 +17,7 @@ _DESERIALISERS = re.compile(
 _IMPORT = re.compile(r"^[ \t]*+((?:from \S+ )?import (?:\([^)]*|.*))", re.MULTILINE)
 _FUNCTION = re.compile(r"\n([ \t]*+)def .*+(?:\n(?:\1[ \t)].*+|(?=\r?\n)\r?))*+")
 _SAFE_LOADERS = re.compile("Safe|Base")
+_RUNS_CODE = re.compile(r":(?:os|subprocess|builtins|posix)\.|:(?:eval|exec)\b")
 _PYTHON_TAG = re.compile(
     r"^[^#\n]*?((?:!!|!<tag:yaml.org,2002:)python/(object/apply|object|name|module)\S*)", re.MULTILINE
 )
@@ -34,13 +35,12 @@ def read_python(found: Collection, path: str, text: str) -> None:
 
 def read_yaml(found: Collection, path: str, text: str) -> None:
     for tag in _PYTHON_TAG.finditer(text):
+        written, kind = tag[1], tag[2]
+        if kind == "name":
+            continue  # A tag that only names a function is how MkDocs and others are configured.
+        runs_code = kind.startswith("object") and _RUNS_CODE.search(written)
         place = found.place(path, text.count("\n", 0, tag.start()) + 1)
-        runs = tag[2].startswith("object") and re.search(
-            r":(?:os|subprocess|builtins|posix)\.|:(?:eval|exec)\b", tag[1]
-        )
-        # A tag that only names a function is how MkDocs and others are configured.
-        if tag[2] != "name":
-            found.findings.append(finding("unsafe-yaml", place, tag[1], "critical" if runs else "medium"))
+        found.findings.append(finding("unsafe-yaml", place, written, "critical" if runs_code else "medium"))
 
 
 def _relevant(text: str) -> str:
@@ -64,7 +64,8 @@ def _fault(module: Module, call: ast.Call) -> str:
         if module.imports("ruamel") and not module.imports("yaml"):
             return ""  # It is ruamel's `yaml = YAML()`, which builds no objects.
         loader = module.given(call, "Loader", 1)
-        bases = own.bases if (own := module.classes.get(module.last(loader))) else [loader]
+        own_class = module.classes.get(module.last(loader))
+        bases = own_class.bases if own_class else [loader]
         return "" if any(_SAFE_LOADERS.search(module.last(base)) for base in bases) else "unsafe-yaml"
     if name.startswith("yaml.unsafe_load"):
         return "unsafe-yaml"

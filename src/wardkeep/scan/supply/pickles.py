@@ -72,8 +72,10 @@ def _members(file: IO[bytes]) -> Iterator[bytes]:
         for name in archive.namelist():
             if name.endswith((*_ALWAYS, ".npy")):
                 with archive.open(name) as member:
-                    yield (content := member.read(left))
-                if (left := left - len(content)) <= 0:
+                    content = member.read(left)
+                yield content
+                left -= len(content)
+                if left <= 0:
                     raise InputError("too large")
 
 
@@ -89,6 +91,7 @@ def _imports(content: bytes) -> Iterator[str]:
 
 
 def _imports_of_one(stream: IO[bytes]) -> Iterator[str]:
+    """STACK_GLOBAL imports what the two values on top of the stack name, so those are kept while they are text."""
     top: list[object] = [None, None]
     memo: dict[object, object] = {}
     for count, (opcode, argument, _) in enumerate(pickletools.genops(stream)):
