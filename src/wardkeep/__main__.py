@@ -33,6 +33,8 @@ def _plain_proxy_call(arguments: list[str]) -> tuple[dict[str, str], list[str]] 
         return None
     del words[place]
     options = dict(zip(words[::2], words[1::2], strict=True))
+    if options.get("--home") == "":  # The CLI refuses that.
+        return None
     return (options, arguments[split + 1 :]) if options.keys() <= set(_PROXY_OPTIONS) else None
 
 

@@ -15,6 +15,7 @@ from wardkeep.record.events import timestamp
         ("lock", "--home"),
         ("--home", "", "lock"),
         ("lock", "--home="),
+        ("proxy", "--home", "", "--", "true"),
         ("run", "true", "--home", "elsewhere"),
         ("proxy", "true", "--home", "elsewhere"),
     ],
