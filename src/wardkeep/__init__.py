@@ -4,7 +4,7 @@
 on first use, since doors start by importing this package. `__init__.pyi` gives their types.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Question", "RefusedError", "WardkeepError", "answer", "check", "guard", "guard_tools", "questions_in", "redact",
