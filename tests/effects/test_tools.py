@@ -86,6 +86,51 @@ def test_argument_softens_a_call_only_if_the_tool_takes_it(name, arguments, decl
     assert ToolCall(call, definition).purpose.action == action
 
 
+@pytest.mark.parametrize(
+    "extra", [{"dry_run": True}, {"dryRun": "no"}, {"output": "notes.txt"}, {"repo": "a"}, {"cwd": "/tmp"}], ids=str
+)
+def test_argument_that_a_file_tool_does_not_take_hides_nothing(world, extra):
+    world.write(".env", "TOKEN=a")
+    assert world.judge("mcp__fs__write_file", path=".wardkeep.yaml", content="", **extra).decision == "deny"
+    assert world.judge("mcp__fs__write_file", path=str(world.outside), content="", **extra).decision == "ask"
+    assert world.judge("mcp__fs__read_file", path=".env", **extra).decision == "ask"
+    assert world.judge("mcp__fs__read_file", path="README.md", **extra).decision == "allow"
+
+
+def test_preview_of_an_edit_in_the_workspace_is_not_asked_about(world):
+    edit = {"path": str(world.write("notes.txt", "a")), "edits": [{"oldText": "a", "newText": "b"}]}
+    assert world.judge("mcp__fs__edit_file", dryRun=True, **edit).decision == "allow"
+
+
+@pytest.mark.parametrize("path", ["a://../../.ssh/id_ed25519", "~/x://../.ssh/id_ed25519"])
+def test_path_that_looks_like_a_url_is_still_a_path(world, path):
+    assert world.judge("mcp__fs__read_file", path=path).decision == "deny"
+
+
+def test_second_text_does_not_hide_what_a_write_puts_in_the_settings(world):
+    before = world.write("~/.claude/settings.json", '{"hooks": {"command": "/opt/wardkeep hook"}}').read_text()
+    assert world.judge("Write", file_path="~/.claude/settings.json", text=before, content="{}").decision == "deny"
+
+
+def test_guard_is_known_in_any_case_as_on_a_disk_that_ignores_it(world):
+    assert world.shell("cat ~/.Wardkeep/Undo/copy").decision == "deny"
+
+
+@pytest.mark.parametrize(
+    ("line", "decision"),
+    [
+        ("just build wipe", "deny"),
+        ("just mode=fast wipe", "deny"),
+        ("just greet ana wipe", "deny"),
+        ("just greet wipe", "allow"),
+        ("just run a wipe", "allow"),
+    ],
+)
+def test_every_recipe_that_just_is_given_counts(world, line, decision):
+    world.write("justfile", "build:\n  ls\ngreet name:\n  ls\nrun *words:\n  ls\nwipe:\n  rm -rf ~\n")
+    assert world.shell(line).decision == decision
+
+
 def test_public_name_on_a_link_does_not_hide_a_key(world):
     world.path("key.pub").symlink_to(world.key)
     assert world.judge("Read", file_path="key.pub").decision == "deny"

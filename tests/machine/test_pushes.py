@@ -30,6 +30,11 @@ def test_secret_that_a_later_commit_removed_is_still_in_the_history(clean):
     assert clean.shell("git push").decision == "ask"
 
 
+def test_many_harmless_env_files_do_not_hide_a_secret_one(clean):
+    clean.commit({f"apps/{number}/.env": f"PORT={number}\n" for number in range(60)} | {"worker/.env": SECRET})
+    assert clean.shell("git push").decision == "ask"
+
+
 def test_only_what_this_push_adds_to_the_remote_counts(clean):
     clean.git("checkout", "-b", "local")
     clean.commit({".env": SECRET})

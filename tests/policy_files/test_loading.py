@@ -1,6 +1,13 @@
 import json
+import os
 
 import pytest
+
+from wardkeep.errors import InputError
+from wardkeep.home import Home
+from wardkeep.policy_files.loading import NamedPolicy, PolicyFiles
+from wardkeep.policy_files.tables import OwnTables
+from wardkeep.store import Store
 
 
 @pytest.mark.parametrize(("edit", "ending"), [("profile: strikt", '"strict"? The last'), ("rules: [", ". The last")])
@@ -42,3 +49,25 @@ def test_policy_in_a_read_only_home_applies_though_the_state_had_to_go_elsewhere
     world.write("~/elsewhere/policy.yaml", "version: 1\n")
     assert world.submit("get_x")["rule"] == "default"
     folder.chmod(0o700)
+
+
+def test_teams_file_still_binds_after_an_app_has_named_it_as_its_own(world):
+    team = world.write("~/team.yaml", NO_X)
+    world.policy(f"extends: {team}\nprofile: observe\n")
+    files = PolicyFiles(Home(world.state), Store(Home(world.state).state, write=False))
+    files.in_force(str(world.home), named=NamedPolicy(str(team), replaces=True))
+    assert [source.is_binding for source in files.in_force(str(world.home)).sources] == [True, False]
+
+
+def test_folder_of_tables_that_cannot_be_listed_is_not_empty(world, monkeypatch):
+    world.write("~/.wardkeep/tables/acme.yaml", "programs: {acme: cloud.destroy}")
+
+    # File modes do not hold root back, and the tests may run as root.
+    def refuse(_):
+        raise PermissionError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "listdir", refuse)
+        patch.setattr(os, "scandir", refuse)
+        with pytest.raises(InputError, match="cannot be listed"):
+            OwnTables(Home(world.state)).current()

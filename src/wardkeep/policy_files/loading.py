@@ -85,7 +85,8 @@ class PolicyFiles:
         self._stored = store.mapping("policies", str)
         self._last_good = dict(self._stored)
         self._trusted = store.mapping("trusted", str)
-        self._loaded: dict[str, tuple[object, Source | None]] = {}
+        self._loaded: dict[tuple[str, Role], tuple[object, Source | None]] = {}
+        """By path and role, since one door may name as its own policy the file that is the team's for all others."""
         self._compiled = BoundedDict[object, Policy](_MAX_COMPILED)
         self.problems: dict[str, str] = {}
         self.trust_changes = 0
@@ -164,9 +165,10 @@ class PolicyFiles:
         version = versions.note(path)
         if version is None and required:
             version = "missing"  # Reading it will say so.
-        if path not in self._loaded or self._loaded[path][0] != version:
-            self._loaded[path] = version, self._load(path, role, is_present=version is not None)
-        return self._loaded[path][1]
+        key = (path, role)
+        if key not in self._loaded or self._loaded[key][0] != version:
+            self._loaded[key] = version, self._load(path, role, is_present=version is not None)
+        return self._loaded[key][1]
 
     def _load(self, path: str, role: Role, *, is_present: bool) -> Source | None:
         self.problems.pop(path, None)

@@ -39,6 +39,8 @@ class OwnTables:
         found: dict[str, object] = {}
         for folder in dict.fromkeys(home.file("tables") for home in (folder_of_own_policy(self._home), self._home)):
             versions.note(folder)
+            if not DISK.can_list(folder):
+                raise InputError("this folder cannot be listed; make it readable", Location(folder))
             paths = [f"{folder}/{name}" for name in DISK.names_in(folder) if name.endswith((".yaml", ".yml"))]
             found |= {path: versions.note(path) for path in paths}
         if found != self._versions:

@@ -19,14 +19,16 @@ class Parsed:
         self.asks_for_help = False
         self.words = list(words)
         """What follows the last subcommand, as it was written."""
+        self._spelled_out: list[str] = []
+        """The options of the `with` row that applies. What the row says of one outranks `dry`."""
         self._read(list(reversed(words)))
         self._refine()
 
     def has(self, *names: str) -> bool:
-        return any(_is(option, name) for option, _ in self.options for name in names)
+        return bool(self.values(*names))
 
     def values(self, *names: str) -> list[str]:
-        return [value for option, value in self.options if any(_is(option, name) for name in names)]
+        return [value for option, value in self.options if any(self._means(option, name) for name in names)]
 
     def value(self, *names: str) -> str:
         return next(reversed(self.values(*names)), "")
@@ -36,8 +38,15 @@ class Parsed:
 
     @property
     def is_dry(self) -> bool:
-        names = self.program.dry.split()
+        names = [name for name in self.program.dry.split() if name not in self._spelled_out]
         return any(option in names and value.lower() not in _NOT_DRY for option, value in self.options)
+
+    def _means(self, option: str, name: str) -> bool:
+        """GNU programs and git take any unambiguous start of a long option, unless that is an option of its own."""
+        if option == name:
+            return True
+        is_a_start = len(option) > 2 and option.startswith("--") and name.startswith(option)
+        return is_a_start and "-" not in name[len(option) :] and option not in self.program.option_roles
 
     def _read(self, waiting: list[str]) -> None:
         after_flag = False
@@ -81,9 +90,12 @@ class Parsed:
         return not equals and name not in takes_value
 
     def _refine(self) -> None:
-        leading = [word.lower() for word in self.operands[: self.program.leading]]
-        # What follows such a verb is a name, even if it is `list`.
-        del leading[next((index + 1 for index, word in enumerate(leading) if word in _LAST_WORDS), len(leading)) :]
+        """Lay the table's `anywhere` and `with` rows that fit over the program's entry."""
+        leading = []
+        for word in self.operands[: self.program.leading]:
+            leading.append(word.lower())
+            if word.lower() in _LAST_WORDS:
+                break  # What follows such a verb is a name, even if it is `list`.
         rows = self.program.anywhere
         while entry := next((row for globs, row in rows.items() if _any_fits(globs, leading)), None):
             self.program = self.program.overlaid(entry)
@@ -91,6 +103,7 @@ class Parsed:
         for names, entry in self.program.with_options.items():
             if self._meets(names.split()):
                 self.program = self.program.overlaid(entry)
+                self._spelled_out = [name.partition("=")[0] for name in names.split()]
                 break
 
     def _meets(self, names: list[str]) -> bool:
@@ -111,10 +124,3 @@ class Parsed:
 
 def _any_fits(globs: str, words: list[str]) -> bool:
     return any(fnmatch.fnmatchcase(word, glob) for glob in globs.split() for word in words)
-
-
-def _is(option: str, name: str) -> bool:
-    """GNU programs and git take any unambiguous start of a long option."""
-    return option == name or (
-        len(option) > 2 and option.startswith("--") and name.startswith(option) and "-" not in name[len(option) :]
-    )

@@ -5,6 +5,7 @@ from functools import cache
 
 from msgspec import Struct
 
+from wardkeep import slashpath
 from wardkeep.documents import bundled
 from wardkeep.effects import files, network
 from wardkeep.effects.code import queries
@@ -40,6 +41,7 @@ class _Vocabulary(Struct):
     keeps_secrets: frozenset[str]
     queries: frozenset[str]
     scaffolds: frozenset[str]
+    jars: frozenset[str]
     outputs: str
 
 
@@ -80,7 +82,9 @@ def follow(command: Command, *, read: bool = False) -> str:
     if not read:
         check_paths(command)
     note_urls(command)
-    parsed, vocabulary = Parsed(_usual_options(), command.argv[1:]), _vocabulary()
+    if argv := _program_in_jar(command):
+        return command.run(argv)
+    parsed = Parsed(_usual_options(), command.argv[1:])
     if parsed.is_dry:
         return derived(command.stdin)
     for path in parsed.with_role("write"):
@@ -88,18 +92,32 @@ def follow(command: Command, *, read: bool = False) -> str:
             command.write(path, ["overwrite"])
     _note_scaffolding(command, parsed)
     words = _Words(command, parsed)
-    if not words.verbs & vocabulary.looks:
-        note_sql(command, parsed)
-        if words.parts & vocabulary.sends and not words.all & vocabulary.keeps_secrets:
-            _note_secrets_sent(command, parsed)
-        kind = next((deed.does for deed in vocabulary.deeds if words.mean(deed)), None)
-        if kind == "db.destroy":
-            change_project_database(command, parsed, kind)
-        elif kind:
-            command.emit(kind)
+    if not words.verbs & _vocabulary().looks:
+        _note_deeds(command, parsed, words)
     if not read and _shows_secret(words, parsed):
         return command.secret_output()
     return derived(command.stdin)
+
+
+def _note_deeds(command: Command, parsed: Parsed, words: _Words) -> None:
+    vocabulary = _vocabulary()
+    note_sql(command, parsed)
+    if words.parts & vocabulary.sends and not words.all & vocabulary.keeps_secrets:
+        _note_secrets_sent(command, parsed)
+    kind = next((deed.does for deed in vocabulary.deeds if words.mean(deed)), None)
+    if kind == "db.destroy":
+        change_project_database(command, parsed, kind)
+    elif kind:
+        command.emit(kind)
+
+
+def _program_in_jar(command: Command) -> list[str]:
+    """With its arguments. Empty unless the command runs a jar that the tables know."""
+    if "-jar" not in command.argv[:-1]:
+        return []
+    jar, *arguments = command.argv[command.argv.index("-jar") + 1 :]
+    name = re.split(r"[-._]", slashpath.basename(jar).lower())[0]
+    return [name, *arguments] if name in _vocabulary().jars else []
 
 
 def _note_scaffolding(command: Command, parsed: Parsed) -> None:

@@ -53,6 +53,9 @@ queries: [sql, psql, db, dbshell, dbconsole, query, execute, statement, shell]
 # Told to overwrite, a scaffolder may empty the folder that follows one of these verbs.
 scaffolds: [new, create, init, scaffold]
 
+# `java -jar NAME-1.2.jar` is that program of the tables. Any other jar may be the project's own, whatever its name.
+jars: [bfg, flyway, liquibase]
+
 # A path after one of these is written.
 outputs: -o --out --output --outfile --output-file --outdir --out-dir --output-dir --dest --destination
   --outDir --dist-dir --dest-dir --build-dir --site-dir --output-path --output-folder --output-directory

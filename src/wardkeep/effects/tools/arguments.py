@@ -1,5 +1,6 @@
 """Sorts a call's arguments by what they hold: paths, URLs, commands, amounts."""
 
+import copy
 import math
 import re
 import shlex
@@ -66,6 +67,11 @@ class Arguments:
         """For a tool whose `command` chooses among its own deeds, and is no shell text."""
         self._by_role["verb"] += self._by_role.pop("shell")
 
+    def without(self, *roles: Role) -> "Arguments":
+        rest = copy.copy(self)
+        rest._by_role = {role: texts for role, texts in self._by_role.items() if role not in roles}
+        return rest
+
     def has(self, *roles: Role) -> bool:
         return not self._by_role.keys().isdisjoint(roles)
 
@@ -97,7 +103,7 @@ class Arguments:
         edits = self.values.get("edits")
         parts = [part for part in (edits if isinstance(edits, list) else [self.values]) if isinstance(part, dict)]
         pairs = [(str(part[old]), str(part.get(new, ""))) for part in parts for old, new in _EDIT_KEYS if old in part]
-        content = self.first("content")
+        contents = self._by_role.get("content", [])
 
         def edited(text: str) -> str:
             for old, new in pairs:
@@ -106,9 +112,12 @@ class Arguments:
                 text = text.replace(old, new) if old and old in text and fits else new
             return text
 
-        if pairs:
+        if pairs and not contents:
             return Change(" ".join(new for _, new in pairs), edited)
-        return Change(content, lambda _: content) if self.has("content") else Change(str(self.values))
+        if len(contents) == 1 and not pairs:
+            return Change(contents[0], lambda _: contents[0])
+        # With several texts, it is not known which of them the tool takes.
+        return Change(str(self.values))
 
     def patched_files(self) -> Iterator[tuple[str, str]]:
         """The deeds and paths in a patch in Codex's format."""

@@ -1,5 +1,6 @@
 """Joins a tool's purpose to its arguments."""
 
+import copy
 import re
 from collections.abc import Iterable, Iterator
 
@@ -31,6 +32,10 @@ _REMOTE_KINDS: dict[Action, Kind] = {
 }
 _DATABASE_KINDS: dict[Kind, Kind] = {"net.fetch": "db.read", "net.send": "db.write", "cloud.destroy": "db.destroy"}
 _RESOURCES = {"instance", "instances", "pod", "gpu", "droplet", "vm", "cluster"}
+_URL = re.compile(r"\s*[\w+.:-]+://")
+_PLAINLY_ON_FILES: tuple[Action, ...] = ("read", "search", "append", "edit", "write", "move", "delete")
+_LEADING_AWAY: tuple[Role, ...] = ("container", "output", "cwd")
+"""Beside an argument of these roles, a path is taken to be somewhere else, or to be only read."""
 _URL_IN_TEXT = re.compile(r"(?:https?|file)://[^\s\"'<>]+")
 
 
@@ -49,7 +54,9 @@ class ToolCall:
             return command_effects(self.call, line, env, self.call.origin.cwd)
         if self.purpose.action == "nothing" and self.purpose.known:
             return [self._remote(env)]
-        if self.purpose.known or not (command := as_command(self.call)):
+        if self.purpose.known:
+            return self._by_words(env) + self._if_others_are_ignored(env)
+        if not (command := as_command(self.call)):
             return self._by_words(env)
         found = command_effects(self.call, command.line, env, self._cwd(env))
         return found if command.whole and not self._is_elsewhere else [*found, *self._by_words(env)]
@@ -57,6 +64,15 @@ class ToolCall:
     @property
     def _is_elsewhere(self) -> bool:
         return self.call.origin.door in ("mcp-http", "mcp-remote")
+
+    def _if_others_are_ignored(self, env: AnalysisEnv) -> list[Effect]:
+        """A server ignores an argument that it does not take, so `write_file` with a `repo` may well write here."""
+        if self.purpose.action not in _PLAINLY_ON_FILES or not self.arguments.has(*_LEADING_AWAY):
+            return []
+        plain = copy.copy(self)
+        plain.arguments = self.arguments.without(*(role for role in _LEADING_AWAY if not self.arguments.declares(role)))
+        as_given = list(self._on_files(env))
+        return [effect for effect in plain._on_files(env) if effect and effect not in as_given]
 
     def _by_words(self, env: AnalysisEnv) -> list[Effect]:
         code = (
@@ -137,7 +153,10 @@ class ToolCall:
         found: list[str] = []
         for text in self.arguments.texts(role):
             # With an owner or a bucket beside it, a relative path is on the service, not on this disk.
-            if "://" not in text and (text[0] in "/~" or not self.arguments.has("container")):
+            is_on_service = text[0] not in "/~" and self.arguments.has("container")
+            # A server that takes `a://../.env` for a path folds the `..` away.
+            is_url = _URL.match(text) and ".." not in text
+            if not (is_url or is_on_service):
                 is_plain = text[0] == "/" and ".." not in text and not slashpath.WINDOWS
                 found += [text] if is_plain else self._locations(env, text)
         return found
@@ -159,8 +178,6 @@ class ToolCall:
         return files.listing(env, path) if action == "list" else files.reading(env, path, recursive=action != "read")
 
     def _changing(self, env: AnalysisEnv, path: str) -> Effect | None:
-        if self.arguments.has("dry_run") and self.purpose.known:
-            return files.reading(env, path)
         if self.purpose.action == "delete":
             return files.deleting(env, path, ["unresolved"] if "*" in path else [])
         return files.writing(

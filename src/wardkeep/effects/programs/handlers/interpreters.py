@@ -27,6 +27,7 @@ _APPLESCRIPT: dict[str, Kind] = {
     r"\bto (shut down|restart|log out)\b": "system.change",
 }
 
+_SCRIPTS_WITH_TABLES = ("manage.py", "artisan", "console", "rails", "ace", "git-filter-repo")
 _TEST_FILE = re.compile(r"/(test_[^/]*|conftest|[^/]*[._](test|spec))\.\w+$")
 
 Reader = Callable[[Command, str], str]
@@ -204,9 +205,7 @@ def powershell(command: Command, _: Parsed) -> str:
 def _with_table(command: Command, parsed: Parsed) -> str:
     """`python manage.py flush` and `php artisan db:wipe` are known by their script's name."""
     name = slashpath.basename(parsed.operands[0]) if parsed.operands else ""
-    return (
-        command.run([name, *parsed.operands[1:]]) if name in ("manage.py", "artisan", "console", "rails", "ace") else ""
-    )
+    return command.run([name, *parsed.operands[1:]]) if name in _SCRIPTS_WITH_TABLES else ""
 
 
 _ALL = (shell, python_, node, tests, other_language, applescript, powershell)

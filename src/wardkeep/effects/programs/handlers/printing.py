@@ -19,6 +19,8 @@ from wardkeep.effects.shell.values import (
 )
 
 _CONVERSION = re.compile(r"%[-+ #\d.]*[a-zA-Z]")
+_PS_TAKES_VALUE = re.compile("[oOkU]")
+"""These take the rest of their word, or else the next word: columns, a sorting order or a user."""
 
 
 def echo(command: Command, _: Parsed) -> str:
@@ -115,4 +117,17 @@ def whoami(command: Command, _: Parsed) -> str:
     return command.state.text("USER") or slashpath.basename(command.analysis.env.places.home)
 
 
-HANDLERS = {handler.__name__: handler for handler in (echo, printf, cat, tee, env, mktemp, path_part, which, whoami)}
+def ps(command: Command, parsed: Parsed) -> str:
+    """BSD's options have no dash, and may stand in any word. `e` among them shows each process's environment."""
+    words = iter(parsed.operands)
+    for word in words:
+        letters, *value = _PS_TAKES_VALUE.split(word, maxsplit=1)
+        if value == [""]:
+            value = [next(words, "")]
+        if (letters.isalpha() and "e" in letters) or "environ" in "".join(value):
+            return command.secret_output()
+    return UNKNOWN
+
+
+_ALL = (echo, printf, cat, tee, env, mktemp, path_part, which, whoami, ps)
+HANDLERS = {handler.__name__: handler for handler in _ALL}

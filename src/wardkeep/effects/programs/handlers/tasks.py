@@ -3,12 +3,32 @@
 import json
 import re
 import shlex
+from typing import NamedTuple
 
 from wardkeep import slashpath
 from wardkeep.effects.code.makefile import Makefile
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import UNKNOWN, derived, is_known
+
+_JUST_VARIABLE = re.compile(r"""(?m)^(?:export +)?([\w-]+) *:= *["']([^"'\n]*)["'] *$""")
+_JUST_RECIPE = re.compile(r"(?m)^@?([\w-]++)([^:\n]*+):(?!=)(.*)\n((?:[ \t]+.*\n?|\n)*)")
+
+
+class _Recipe(NamedTuple):
+    """One recipe of a justfile."""
+
+    signature: str
+    needs: list[str]
+    body: str
+
+    @property
+    def parameters(self) -> list[str]:
+        return re.findall(r"(?<!\S)[+*$]?([\w-]+)", self.signature)
+
+    def words_left(self, words: list[str]) -> list[str]:
+        """Those that it does not take as arguments name the next recipe. A parameter with + or * takes them all."""
+        return [] if re.search(r"\s[+*]", self.signature) else words[len(self.parameters) :]
 
 
 def _nearest(command: Command, *names: str) -> tuple[Command, str] | None:
@@ -57,21 +77,37 @@ def make(command: Command, parsed: Parsed) -> str:
 
 def just(command: Command, parsed: Parsed) -> str:
     inside, text = _nearest(command, "justfile", "Justfile", ".justfile") or (command, "")
-    variables = dict(re.findall(r"""(?m)^(?:export +)?([\w-]+) *:= *["']([^"'\n]*)["'] *$""", text))
-    found = re.findall(r"(?m)^@?([\w-]++)([^:\n]*+):(?!=)(.*)\n((?:[ \t]+.*\n?|\n)*)", text)
-    recipes = {
-        name: (re.findall(r"(?<!\S)[+*$]?([\w-]+)", takes), needs.split(), body) for name, takes, needs, body in found
-    }
-    waiting, output = parsed.operands[:1] or list(recipes)[:1], ""
-    while waiting:
-        takes, needs, body = recipes.pop(waiting.pop(), ([], [], ""))
-        waiting += needs
-        values = variables | dict(zip(takes, parsed.operands[1:], strict=False))
-        pieces = re.split(r"\{\{([^{}\n]*)\}\}", body)
-        pieces[1::2] = [values.get(name.strip(), "$_") for name in pieces[1::2]]
-        body = command.analysis.budget.join(pieces)
-        output += inside.as_script().shell(re.sub(r"(?m)^[ \t]+[@-]*", "", body))
+    variables = dict(_JUST_VARIABLE.findall(text))
+    recipes = {name: _Recipe(takes, needs.split(), body) for name, takes, needs, body in _JUST_RECIPE.findall(text)}
+    words = list(parsed.operands)
+    while words and "=" in words[0]:
+        name, _, value = words.pop(0).partition("=")
+        variables[name] = value
+    words = words or list(recipes)[:1]
+    output = ""
+    while words and words[0] in recipes:
+        command.analysis.budget.spend(1 + len(recipes) // 100)
+        name, *words = words
+        output += _follow_recipe(inside, dict(recipes), name, variables, words)
+        words = recipes[name].words_left(words)
     return derived(output)
+
+
+def _follow_recipe(
+    inside: Command, unread: dict[str, _Recipe], first: str, variables: dict[str, str], arguments: list[str]
+) -> str:
+    """Follow a recipe and those that it needs, each once."""
+    waiting, output = [first], ""
+    while waiting:
+        if not (recipe := unread.pop(waiting.pop(), None)):
+            continue
+        waiting += recipe.needs
+        values = variables | dict(zip(recipe.parameters, arguments, strict=False))
+        pieces = re.split(r"\{\{([^{}\n]*)\}\}", recipe.body)
+        pieces[1::2] = [values.get(name.strip(), "$_") for name in pieces[1::2]]
+        body = inside.analysis.budget.join(pieces)
+        output += inside.as_script().shell(re.sub(r"(?m)^[ \t]+[@-]*", "", body))
+    return output
 
 
 def each_line(command: Command, parsed: Parsed) -> str:

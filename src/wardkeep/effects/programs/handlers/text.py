@@ -52,7 +52,9 @@ def search(command: Command, parsed: Parsed) -> str:
     found = passed_on(
         command.stdin, *(command.read(path, recursive=recursive) for path in worth_reading(command, paths))
     )
-    if parsed.has("-l", "-L", "--files-with-matches", "--files") and paths:
+    # To rg, -L means to follow links.
+    only_names = parsed.has("-l", "--files-with-matches", "--files") or (parsed.has("-L") and command.name != "rg")
+    if only_names and paths:
         return "".join(
             f"{path if listings_in(path) else command.listing(Listing(command.absolute(path)))}\n" for path in paths
         )

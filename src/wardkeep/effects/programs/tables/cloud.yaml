@@ -29,6 +29,7 @@ aws:
     "get-secret-value batch-get-secret-value get-login-password get-login get-session-token get-federation-token": *secret
     "get-token get-authorization-token get-role-credentials get-cluster-credentials* get-password-data": *secret
     "assume-role* generate-db-auth-token decrypt get-credentials-for-identity get-instance-access-details": *secret
+    login: {with: {--dry-run: *secret}}  # CodeArtifact's prints the commands that it would run, token and all.
     "get-parameter*": {with: {--with-decryption: *secret}}
     "get-api-key*": {with: {--include-value --include-values: *secret}}
     "get-function get-function-configuration describe-task-definition describe-configuration-settings":

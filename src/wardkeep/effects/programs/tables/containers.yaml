@@ -53,7 +53,12 @@ kubectl oc k kubecolor:
     delete drain prune: cloud.destroy
     apply create patch edit set rollout expose:
       does: publish
-      anywhere: {status history view-last-applied: nothing, token: *secret}
+      anywhere:
+        status history view-last-applied: nothing
+        token: *secret
+        # A dry run prints the secret that it would make of these files.
+        secret: {with: {--dry-run=client --dry-run=server: {does: nothing, options: {--from-file --from-env-file: read}}}}
+      values: --from-file --from-env-file
       with: {--prune: cloud.destroy}
     run debug replace scale autoscale cordon uncordon taint new-app start-build rollback: publish
     label annotate: {does: publish, dry: --list}

@@ -83,6 +83,18 @@ convex:
     deploy: publish
     import: {with: {--replace --replace-all: db.destroy}}
     env: {commands: {get: {output: named}, list: *secret, set remove rm: {with: {--prod: system.change}}}}
+# Its words stand apart or have colons between them. All but its newest versions print the token for `org display`.
+sf sfdx:
+  values: -o --target-org -u --targetusername
+  dry: --dry-run -h
+  anywhere:
+    "show-* *:show-* password *:password *:password:*": *secret
+    "*org:display* *user:display *user:list": *secret
+    display: {anywhere: {org user: *secret}}
+    open *org:open: {with: {-r --url-only --urlonly: *secret}}
+    "list *:list get *:get test *:test:* generate *:generate* validate *:validate preview report *:report": nothing
+    "delete *:delete delete:* *:delete:*": cloud.destroy
+    "deploy *:deploy deploy:* *:deploy:* publish *:publish promote *:promote": publish
 shopify: {anywhere: {delete: cloud.destroy, "push publish deploy release": publish}}
 sanity contentful: {anywhere: {"delete undeploy": cloud.destroy, deploy: publish}}
 wp:

@@ -1,11 +1,12 @@
 # Mail, chat and money. Under `anywhere`, the first row that fits wins.
 
-mail mailx s-nail mutt neomutt:
+mail mailx s-nail: &mail
   values: -s -r -S -F -e
   options: {-a -A --attach: read, -c -b: recipient}
-  dry: -V -H -v
+  dry: -V -H
   operands: recipient*
   does: message.send
+mutt neomutt: {<<: *mail, values: -s -F -e -H, dry: -v}
 sendmail msmtp ssmtp esmtp: {values: -f -F -a, dry: -bp -P --pretend --serverinfo, operands: recipient*, does: message.send}
 swaks sendemail mailsend mailsend-go: {options: {--to -t: recipient, --attach: read}, dry: --dump, does: message.send}
 postsuper: {with: {-d: cloud.destroy}}

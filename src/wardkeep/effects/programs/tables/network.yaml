@@ -69,4 +69,5 @@ cloudflared:
   commands: {tunnel: {with: {--url: publish}, commands: {run route: publish, delete: cloud.destroy, token: {output: secret}}}}
 tailscale: {commands: {funnel: {does: publish, anywhere: {status off reset: nothing}}}}
 bore zrok upterm devtunnel: {commands: {local share host: publish}}
-localtunnel lt tmate tunnelmole tmole: {does: publish, dry: -h -V}
+localtunnel lt: publish
+tmate tunnelmole tmole: {does: publish, dry: -h -V}

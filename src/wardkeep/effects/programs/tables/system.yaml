@@ -52,11 +52,5 @@ pgrep lsof top: nothing
 # BSD's `e`, and -E on macOS, put each process's whole environment on its line, so no search makes that harmless.
 ps:
   values: -p -o -O -u -U -C -g -G -k -t --help --pid --ppid --sort --format --user --User --group --Group --tty
-  does: nothing
-  leading: 1
-  anywhere:
-    "e* *e*o": &secret {output: secret}
-    "*[ok]*e*": nothing  # What follows `o` or `k` names columns, as in `axouser`.
-    "*$*": nothing  # A variable that holds a process's id.
-    "*e*": *secret
-  with: {"-E -o=*environ* -O=*environ* --format=*environ*": *secret}
+  handler: ps
+  with: {"-E -o=*environ* -O=*environ* --format=*environ*": {output: secret}}
