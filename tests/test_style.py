@@ -7,8 +7,8 @@ import pytest
 from tests.support.programs import ROOT
 
 TRUSTED_CORE = [
-    "approvals", "client_table", "daemon", "doors", "effects/shell", "gate", "ipc", "ledger", "policy", "policy_files",
-    "protection", "record", "sessions", "snapshots",
+    "approvals", "client_table", "daemon", "doors", "effects", "gate", "ipc", "ledger", "machine", "policy",
+    "policy_files", "protection", "record", "sessions", "snapshots",
 ]  # fmt: skip
 
 

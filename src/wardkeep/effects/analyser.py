@@ -1,23 +1,40 @@
 """From shell text, or any other code in a call, to its effects. It joins the shell to the programs' tables."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from wardkeep import slashpath
 from wardkeep.effects import files
 from wardkeep.effects.env import AnalysisEnv
-from wardkeep.effects.programs.dispatch import follow_program, table_for
+from wardkeep.effects.program_table import table_for
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.analysis import Analysis
 from wardkeep.effects.shell.command import Command, Readers
 from wardkeep.effects.shell.state import DEFAULT_SEPARATORS, State, Value
 from wardkeep.effects.shell.syntax import TooMuchError
 from wardkeep.effects.shell.values import UNSIFTED, secret_variables, shown, unmarked
-from wardkeep.effects.shell.walk import follow_script
 from wardkeep.model import Effect, Origin
 from wardkeep.visible import shortened
 
-_READERS = Readers(shell=follow_script, program=follow_program)
+
+@cache
+def _readers() -> Readers:
+    # These are half of the package, and a call that holds no code need not wait for them.
+    from wardkeep.effects.programs.dispatch import follow_program
+    from wardkeep.effects.shell.walk import follow_script
+
+    return Readers(shell=follow_script, program=follow_program)
+
+
+def watched(command: Command, watch: Callable[[Command], None]) -> Command:
+    """The same command. `watch` sees each program that it starts, before that is followed."""
+
+    def watch_and_follow(program: Command) -> str:
+        watch(program)
+        return command.readers.program(program)
+
+    return command.but(readers=command.readers._replace(program=watch_and_follow))
 
 
 class Run(NamedTuple):
@@ -37,13 +54,12 @@ def runs_of(env: AnalysisEnv, origin: Origin, cwd: str, line: str) -> list[Run]:
     """On this machine, in order. Code that cannot be read counts as a program of its own."""
     runs = []
 
-    def note_and_follow(command: Command) -> str:
+    def note(command: Command) -> None:
         if command.state.site.kind == "here":
             runs.append(_run(command))
-        return follow_program(command)
 
-    readers, text = Readers(shell=follow_script, program=note_and_follow), unmarked(line)
-    effects = effects_of(env, origin, cwd, text, lambda command: command.but(readers=readers).shell(text))
+    text = unmarked(line)
+    effects = effects_of(env, origin, cwd, text, lambda command: watched(command, note).shell(text))
     if any(effect.traits & {"opaque", "unread"} for effect in effects):
         runs.append(Run("unread code", ("unread code",), cwd))
     return runs
@@ -82,7 +98,7 @@ def effects_of(env: AnalysisEnv, origin: Origin, cwd: str, text: str, follow: Ca
         "@": (),
         "0": "sh",
     }
-    command = Command(analysis, _READERS, State(cwd, variables), ("sh",), label=shortened(text, 200))
+    command = Command(analysis, _readers(), State(cwd, variables), ("sh",), label=shortened(text, 200))
     try:
         _show(command, follow(command))
     except TooMuchError as error:

@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 
 _GITHUB = ("github.com", "githubusercontent.com", "ghcr.io", "github.ai", "githubcopilot.com")
 SERVICES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(
-        ("github", "gh"), ("github.com", "githubusercontent.com", "ghcr.io", "github.ai", "githubcopilot.com")
-    ),
+    **dict.fromkeys(("github", "gh"), _GITHUB),
     **dict.fromkeys(("gemini", "google"), ("google.com", "googleapis.com")),
     **dict.fromkeys(("hf", "huggingface"), ("huggingface.co", "huggingface.cloud", "hf.co", "hf.space")),
     "anthropic": ("anthropic.com",),

@@ -28,6 +28,7 @@ _VERBS: dict[Kind, str] = {
     "process.run": "runs",
     "unknown": "calls",
 }
+_VERBS_BY_TRAIT = {"overwrite": "overwrites", "moved": "moves", "http-delete": "deletes", "browser": "acts on"}
 _NAMES_SHOWN = 3
 
 
@@ -40,10 +41,10 @@ def describe(effects: Sequence[Effect], places: Places) -> str:
 
 
 def _verb(effect: Effect) -> str:
-    special = {"overwrite": "overwrites", "moved": "moves", "http-delete": "deletes", "browser": "acts on"}
-    if effect.kind == "net.fetch":
-        return _VERBS[effect.kind]
-    return next((verb for trait, verb in special.items() if trait in effect.traits), _VERBS[effect.kind])
+    for trait, verb in _VERBS_BY_TRAIT.items():
+        if trait in effect.traits and effect.kind != "net.fetch":
+            return verb
+    return _VERBS[effect.kind]
 
 
 def _objects(effects: list[Effect], places: Places) -> str:
@@ -61,7 +62,8 @@ def _objects(effects: list[Effect], places: Places) -> str:
         text += f" ({counted(files, 'file')})"
     if only:
         names = _listed([places.short(name).removeprefix("refs/heads/") for name in only])
-        text += f"; {len(only):,} exist{'s' if len(only) == 1 else ''} nowhere else: {names}"
+        exist = "exists" if len(only) == 1 else "exist"
+        text += f"; {len(only):,} {exist} nowhere else: {names}"
     return text
 
 

@@ -7,12 +7,10 @@ well have forgotten it, so it may make a later verdict stricter, and never milde
 import re
 from collections.abc import Iterator, Mapping
 
-from wardkeep.effects.analyser import effects_of
+from wardkeep.effects.analyser import effects_of, watched
 from wardkeep.effects.env import AnalysisEnv, variables_in
-from wardkeep.effects.programs.dispatch import follow_program
-from wardkeep.effects.shell.command import Command, Readers
+from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import is_known, unmarked
-from wardkeep.effects.shell.walk import follow_script
 from wardkeep.hosts import host_of, reaches_this_machine
 from wardkeep.model import Origin
 
@@ -36,15 +34,12 @@ def exports_after(env: AnalysisEnv, origin: Origin, line: str, before: Mapping[s
     """With no passwords. The line may end in several ways, and what any of them leaves counts."""
     endings: list[dict[str, str]] = []
 
-    def note_or_follow(command: Command) -> str:
-        if command.name != _LAST_COMMAND:
-            return follow_program(command)
-        endings.append(dict(_remote_settings(command)))
-        return ""
+    def note(command: Command) -> None:
+        if command.name == _LAST_COMMAND:
+            endings.append(dict(_remote_settings(command)))
 
     def follow(command: Command) -> str:
-        readers = Readers(shell=follow_script, program=note_or_follow)
-        return command.with_variables(before).but(readers=readers).shell(f"{unmarked(line)}\n{_LAST_COMMAND}")
+        return watched(command.with_variables(before), note).shell(f"{unmarked(line)}\n{_LAST_COMMAND}")
 
     effects_of(env, origin, origin.cwd, line, follow)
     if not endings:  # It could not be read to its end.

@@ -16,6 +16,8 @@ _DELETES = re.compile(r"(?:^|[/_.:])(delete|destroy|purge)(?:$|[/_?])|[?&]_metho
 _DELETING_MUTATION = re.compile(
     r"\bmutation\b[^{]{0,400}\{(?s:.*?)(?:[dD]elete|[dD]estroy|[tT]erminate|[wW]ipe|[pP]urge)\w{0,60}\s{0,9}[({]"
 )
+# Up to its path, which starts at a drive's letter if it has one.
+_FILE_URL = re.compile(r"(?i)(?:view-source:)?file:(?:(?://[^/]*)?/?(?=[a-z]:/)|(?://[^/]*)?)")
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _ACTS_ON_GET = ("slack.com", "api.telegram.org", ".upstash.io")
 _MAX_BODY = 4000
@@ -58,7 +60,7 @@ def request(url: str, method: str = "GET", traits: Iterable[Trait] = (), body: s
 
 def local_file(url: str) -> str | None:
     """The path in a `file:` URL."""
-    match = re.match(
-        r"(?:view-source:)?file:(?://[^/]*)?/?(?=[A-Za-z]:/)|(?:view-source:)?file:(?://[^/]*)?", url, re.IGNORECASE
-    )
-    return unquote(re.split(r"[?#]", url[match.end() :])[0]) if match else None
+    start = _FILE_URL.match(url)
+    if not start:
+        return None
+    return unquote(re.split(r"[?#]", url[start.end() :])[0])

@@ -1,11 +1,12 @@
 """The shape of a program's table. docs/effects.md explains each key."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from msgspec import Struct, field
-from msgspec.structs import fields, replace
+from msgspec.structs import asdict, replace
 
 from wardkeep import protection
 from wardkeep.client_table import clients
@@ -30,6 +31,9 @@ _TABLES = (
     "containers", "cloud", "hosting", "system",
 )  # fmt: skip
 ROLES: tuple[Role, ...] = get_args(Role)
+# A version, an ending, or the name of a helper: python3.12, mkfs.ext4, prisma@latest, git-credential-store.
+_AFTER_THE_NAME = re.compile(r"(?<=.)(-?[\d.]+|[.@].*|(?:(?<=-credential)|(?<=^create))-.*)$")
+_SCRIPT = re.compile(r"\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl)$")
 
 
 class Program(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -76,9 +80,10 @@ class Program(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         return bool(self.commands or self.anywhere)
 
     def overlaid(self, entry: "Entry") -> "Program":
+        """With what the entry sets in place of its own. Options add up."""
         if isinstance(entry, str):
             return replace(self, does=entry, traits=(), operands="", handler="", output="derived")
-        given = {f.name: value for f in _FIELDS if (value := getattr(entry, f.name)) != getattr(_BLANK, f.name)}
+        given = {name: value for name, value in asdict(entry).items() if value != getattr(_BLANK, name)}
         if entry.operands:
             given.setdefault("handler", "")
         if entry.output == "secret":
@@ -92,19 +97,31 @@ class Program(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         for index, role in enumerate(roles):
             count = max(0, len(operands) - start - (len(roles) - index - 1)) if role.endswith("*") else 1
             if taken := operands[start : start + count]:
-                yield ROLES[ROLES.index(role.rstrip("*"))], taken
+                yield cast(Role, role.rstrip("*")), taken
             start += count
 
 
 Entry = Deed | Program
 
 _BLANK = Program()
-_FIELDS = fields(Program)
 
 
 def by_name(table: Mapping[str, Entry]) -> dict[str, Program]:
     programs = ((names, Program(does=entry) if isinstance(entry, str) else entry) for names, entry in table.items())
     return {name: program for names, program in programs for name in names.split()}
+
+
+def table_for(name: str, own: Mapping[str, Program]) -> Program | None:
+    """`own` holds the user's tables, which come before Wardkeep's."""
+    if program := own.get(name) or known_programs().get(name):
+        return program
+    if _SCRIPT.search(name):
+        return None
+    lower = name[:255].lower()  # Some systems ignore case.
+    for spelling in (lower, _AFTER_THE_NAME.sub("", lower)):
+        if program := own.get(spelling) or known_programs().get(spelling):
+            return program
+    return None
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any
 from wardkeep import globs, slashpath
 from wardkeep.effects.env import AnalysisEnv, SlowError
 from wardkeep.effects.secret_files import secrecy_of
+from wardkeep.policy.matching import as_list
 
 MAX_ENTRIES = 20_000
 _MAX_FILTER = 1000
@@ -26,7 +27,7 @@ def filters_in(arguments: Mapping[str, Any]) -> list[str]:
     found = []
     for name, value in arguments.items():
         if _ARGUMENT.fullmatch(name):
-            for text in value if isinstance(value, list) else [value]:
+            for text in as_list(value):
                 found += _ONE_FILTER.findall(str(text)[:_MAX_FILTER])
     return found
 

@@ -37,10 +37,11 @@ _DAMAGE = (
 
 def members_of(path: str) -> list[str]:
     """The names of its files and links, as far as the limits and any damage allow."""
+    if not os.path.isfile(path):  # Opening a pipe or a device could block.
+        return []
     names: list[str] = []
     with suppress(*_DAMAGE):
-        # Opening a pipe or a device could block.
-        names.extend(islice(_members(path) if os.path.isfile(path) else (), MAX_MEMBERS))
+        names.extend(islice(_members(path), MAX_MEMBERS))
     return names
 
 
@@ -65,8 +66,10 @@ def _in_tar(stream: io.BufferedIOBase) -> Iterator[str]:
         start += tarfile.BLOCKSIZE + size + -size % tarfile.BLOCKSIZE
         if header.type in (tarfile.GNUTYPE_LONGNAME, tarfile.XHDTYPE):
             text = stream.read(max(0, min(size, _MAX_NAME)))
-            named = re.search(rb"(?m)^\d+ path=(.*)" if header.type == tarfile.XHDTYPE else rb"([^\0]*)", text)
-            long_name = named[1] if named else long_name
+            if header.type == tarfile.GNUTYPE_LONGNAME:
+                long_name = text.partition(b"\0")[0]
+            elif named := re.search(rb"(?m)^\d+ path=(.*)", text):
+                long_name = named[1]
         elif header.type not in (tarfile.GNUTYPE_LONGLINK, tarfile.XGLTYPE):
             if not header.isdir():
                 yield long_name.decode(errors="surrogateescape") or header.name

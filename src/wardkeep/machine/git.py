@@ -42,7 +42,8 @@ class Repository:
     def status(self, pathspecs: Iterable[str] = (), *, ignored: bool = False) -> list[tuple[str, str]]:
         """Each path that is not as committed, after its two letters from `git status --porcelain`."""
         options = ["--untracked-files=all", "--ignore-submodules=all", "--no-renames"]
-        options += ["--ignored=matching"] if ignored else []
+        if ignored:
+            options.append("--ignored=matching")
         entries = self.run("status", "--porcelain", "-z", *options, "--", *pathspecs, settings=self._no_filters)
         found = [(entry[:2], f"{self.root}/{entry[3:].rstrip('/')}") for entry in entries.split("\0") if entry]
         unchanged = self._unchanged_in_lfs([path for letters, path in found if letters == " M"])
@@ -69,20 +70,26 @@ class Repository:
         entries = self.run("ls-files", "-v", "-z", "--", *pathspecs).split("\0")
         # Any tag but H means that git was told not to look at the file, and may have missed a change.
         tracked = {f"{self.root}/{entry[2:]}" for entry in entries if entry.startswith("H ")}
-        return tracked and tracked - {path for _, path in self.status(pathspecs)}
+        if not tracked:
+            return set()
+        return tracked - {path for _, path in self.status(pathspecs)}
 
     def plainly_committed(self, path: str) -> set[str]:
         """As `committed`, for one path and with no index to read. What a filter must convert counts as changed."""
         if (content := _small_file(path)) is None:
             return self.committed([path])
         try:
-            listed = self.run("ls-tree", "-z", "HEAD", "--", f":(literal){path}").split()[2:3]
+            listed = self.run("ls-tree", "-z", "HEAD", "--", f":(literal){path}").split()
         except GitError:
             if self.run("rev-parse", "--verify", "--quiet", "HEAD", accept=1):
                 raise
             return set()  # The repository has no commit yet.
-        blobs = [b"blob %d\0%b" % (len(form), form) for form in {content, content.replace(b"\r\n", b"\n")}]
-        return {path for blob in blobs for kind in ("sha1", "sha256") if hashlib.new(kind, blob).hexdigest() in listed}
+        committed_id = listed[2] if listed else ""  # After the mode and the type.
+        for form in (content, content.replace(b"\r\n", b"\n")):
+            blob = b"blob %d\0%b" % (len(form), form)
+            if committed_id in (hashlib.new(kind, blob).hexdigest() for kind in ("sha1", "sha256")):
+                return {path}
+        return set()
 
     def ignored(self, paths: list[str]) -> set[str]:
         return set(self.run("check-ignore", "--stdin", "-z", stdin="\0".join(paths), accept=1).split("\0"))
@@ -118,7 +125,8 @@ class Repository:
         """The path and id of each version of a file that these revisions have and no remote has."""
         options = ("--objects", "--ignore-missing", f"--max-count={_MAX_COMMITS}")
         lines = self._lines("rev-list", *options, *revisions, "--not", "--remotes", "--")
-        return [(f"{self.root}/{path}", blob) for blob, _, path in (line.partition(" ") for line in lines) if path]
+        objects = (line.partition(" ") for line in lines)
+        return [(f"{self.root}/{path}", blob) for blob, _, path in objects if path]
 
     def small_blob(self, blob: str) -> str:
         """Empty for a large one, and for a folder."""

@@ -57,11 +57,11 @@ def destroys(effect: Effect) -> bool:
 
 def estimate_losses(effects: tuple[Effect, ...], places: Places, history: History) -> tuple[Effect, ...]:
     """The same effects, the destructive ones with their loss."""
-    scales = _Estimator(places, history, list(filter(destroys, effects)))
+    estimator = _Estimator(places, history, list(filter(destroys, effects)))
     moves: list[Effect] = []
     weighed = []
     for effect in effects:
-        weighed.append(scales.weighed(effect, moves) if destroys(effect) else effect)
+        weighed.append(estimator.weighed(effect, moves) if destroys(effect) else effect)
         if effect.source:
             moves.append(effect)
     named = {
@@ -69,12 +69,14 @@ def estimate_losses(effects: tuple[Effect, ...], places: Places, history: Histor
         for index, effect in enumerate(weighed)
         if effect.kind == "file.delete" and "only-copy" not in effect.traits and _loses_older_work(effect.loss, history)
     }
-    for index in named if len(named) > MAX_NAMED else ():
-        weighed[index] = replace(weighed[index], traits=weighed[index].traits | {"only-copy"})
+    if len(named) > MAX_NAMED:
+        for index in named:
+            weighed[index] = replace(weighed[index], traits=weighed[index].traits | {"only-copy"})
     return tuple(weighed)
 
 
 def _sweeps(effect: Effect) -> bool:
+    """Whether it may take more than one file that the call names."""
     return bool(effect.discard or effect.traits & {"recursive", "wildcard"} or _IN_GIT_STORE.search(effect.path))
 
 
@@ -83,7 +85,19 @@ def _loses_older_work(loss: Loss | None, history: History) -> bool:
     return loss is not None and bool(loss.refs or not loss.complete or not all(map(history.is_own, loss.only_copies)))
 
 
+def _arrivals(path: str, moves: list[Effect]) -> list[str]:
+    """What earlier parts of the call move to this path. On disk it is still at its old place, which is given."""
+    found = []
+    for move in moves:
+        if is_within(path, move.path):
+            found.append(move.source + path[len(move.path) :])
+        elif is_within(move.path, path):
+            found.append(move.source)
+    return found
+
+
 def _lineage(path: str) -> Iterator[str]:
+    """The path, and each folder above it."""
     while path != (parent := slashpath.dirname(path)):
         yield path
         path = parent
@@ -119,19 +133,15 @@ class _Estimator:
         self._ignored = cache(self._ignored_in)
 
     def weighed(self, effect: Effect, moves: list[Effect]) -> Effect:
-        # What an earlier part of this call moves here is still at its old place.
-        arrivals = [
-            move.source + effect.path[len(move.path) :] if is_within(effect.path, move.path) else move.source
-            for move in moves
-            if is_within(move.path, effect.path) or is_within(effect.path, move.path)
-        ]
+        arrivals = _arrivals(effect.path, moves)
         try:
-            loss = (
-                self._discarded(effect.path, effect.discard) if effect.discard else self._loss([effect.path, *arrivals])
-            )
+            if effect.discard:
+                loss = self._discarded(effect.path, effect.discard)
+            else:
+                loss = self._loss([effect.path, *arrivals])
         except GitError as error:
             loss = Loss(complete=False, doubt=error.reason)
-        sweeping = _sweeps(effect) or DISK.type_of(next(iter(arrivals), "")) == "folder"
+        sweeping = _sweeps(effect) or (arrivals and DISK.type_of(arrivals[0]) == "folder")
         if sweeping and _loses_older_work(loss, self._history):
             return replace(effect, loss=loss, traits=effect.traits | {"only-copy"})
         return replace(effect, loss=loss)
@@ -141,9 +151,10 @@ class _Estimator:
         if discard.what == "branch":
             return Loss(refs=repository.lone_branches(discard.names))
         if discard.what == "stash":
-            return Loss(
-                refs={name: tip for name, tip in repository.stashes().items() if name in (discard.names or [name])}
-            )
+            stashes = repository.stashes()
+            if discard.names:
+                stashes = {name: tip for name, tip in stashes.items() if name in discard.names}
+            return Loss(refs=stashes)
         entries = repository.status(discard.names, ignored=discard.what == "ignored")
         return self._loss([path for letters, path in entries if _STATUSES[discard.what](letters)], known_dirty=True)
 
@@ -152,13 +163,14 @@ class _Estimator:
         spare: list[str] = []
         self._unlisted = ""
         for top in paths:
-            if self._places.region(top) == "temp" and not self._history.moved_at(top):
-                spare += [top] if DISK.type_of(top) == "file" and not self._history.is_own(top) else []
-                continue
-            starts = self._history.moved_at(top) if self._places.region(top) == "temp" else [top]
+            starts = [top]
+            if self._places.region(top) == "temp":
+                starts = self._history.moved_at(top)  # All else in temp is rebuildable.
+            if not starts and DISK.type_of(top) == "file" and not self._history.is_own(top):
+                spare.append(top)
             for path, safe in self._walk(starts, known_dirty):
                 (spare if safe else only).append(path)
-        files = sum(DISK.type_of(path) != "folder" for path in spare) + len(only)
+        files = len(only) + len([path for path in spare if DISK.type_of(path) != "folder"])
         is_complete = self._entries_left > 0 and not self._unlisted
         doubt = f"{self._places.short(self._unlisted)} cannot be listed" if self._unlisted else self._doubt
         return Loss(files, tuple(only), tuple(spare), sum(map(_size, only)), complete=is_complete, doubt=doubt)
@@ -182,10 +194,10 @@ class _Estimator:
                 continue
             elif names := DISK.names_in(path):
                 # A commit is no copy if the repository goes too, with work that was never pushed.
-                uncommitted |= (
-                    ".git" in names and DISK.type_of(f"{path}/.git") == "folder" and self._loses_history(path)
-                )
-                stack += [(f"{path}/{name}", uncommitted) for name in sorted(names, key=".git".__eq__)[::-1]]
+                if ".git" in names and DISK.type_of(f"{path}/.git") == "folder" and self._loses_history(path):
+                    uncommitted = True
+                names.sort(key=lambda name: name == ".git")  # Last, so that the user's own files are named first.
+                stack += [(f"{path}/{name}", uncommitted) for name in reversed(names)]
             else:
                 self._note_if_unlisted(path)
                 yield path, True

@@ -21,11 +21,13 @@ def on_disk(path: str) -> str:
         return path
     found = ""
     for name in path.split("/"):
-        found += f"{_stray_name(found, name) if _REPLACED in name else name}/"
+        found += _stray_name(found, name) if _REPLACED in name else name
+        found += "/"
     return found[:-1]
 
 
 def _stray_name(folder: str, replaced: str) -> str:
+    """The name in a folder that a client would have written this way."""
     try:
         names = os.listdir(folder)
     except (OSError, ValueError):

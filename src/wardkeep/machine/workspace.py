@@ -20,9 +20,11 @@ _SYSTEM_TEMP = ("/tmp", "/var/tmp", "/dev/shm")
 def roots_for(origin: Origin) -> list[str]:
     """The git root of the working folder, else the folders that client or server were given, else that folder."""
     cwd = DISK.real_path(origin.cwd)
-    choices = ([git_root(cwd)], [DISK.real_path(folder) for folder in (*origin.roots, *origin.folders)], [cwd])
-    usable = ([root for root in roots if root and can_be_workspace(root, origin.home)] for roots in choices)
-    return next(filter(None, usable), [])
+    given = [DISK.real_path(folder) for folder in (*origin.roots, *origin.folders)]
+    for choice in ([git_root(cwd)], given, [cwd]):
+        if roots := [root for root in choice if root and can_be_workspace(root, origin.home)]:
+            return roots
+    return []
 
 
 def can_be_workspace(folder: str, home: str) -> bool:
@@ -30,6 +32,7 @@ def can_be_workspace(folder: str, home: str) -> bool:
 
 
 def matching(pattern: str) -> list[str]:
+    """The real paths that a wildcard finds. A plain path stands for itself, even if it is absent."""
     return [DISK.real_path(path) for path in glob.glob(pattern)] if {"*", "?"} & set(pattern) else [pattern]
 
 
@@ -43,6 +46,7 @@ def project_root(folder: str) -> str:
 
 @lru_cache(maxsize=256)
 def common_folder(root: str) -> str:
+    """The git folder that all the worktrees of a repository share."""
     own = git_folder(root, DISK)
     return DISK.real_path(slashpath.join(own, (DISK.text_of(f"{own}/commondir") or "").strip()))
 

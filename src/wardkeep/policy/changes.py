@@ -36,7 +36,7 @@ _ONE_MORE: dict[str, Direction] = {
     **dict.fromkeys(("confine.hidden", "confine.servers"), "tighter"),
     **dict.fromkeys(("data.sources", "data.boundaries", "data.chains", "wasm", "evidence.anchors"), "tighter"),
 }
-# The same for the lists and bounds in a constraint.
+# For each bound in a constraint, what raising it makes the policy.
 _RAISED: dict[str, Direction] = {"max": "looser", "max_length": "looser", "min": "tighter", "min_length": "tighter"}
 
 

@@ -26,6 +26,7 @@ from wardkeep.policy.settings.match import Match, kinds_named
 Entry = TypeVar("Entry", Rule, Limit)
 
 _COMPARED = ("id", "when", "unless", "require", "then", "because", "instead", "examples")
+# For each kind of effect, the trait with which the profile denies it.
 _DENIED_WHEN = {
     "secret.read": "credential-store",
     **dict.fromkeys(("file.write", "file.delete"), "vital"),
@@ -35,12 +36,19 @@ _DENIED_WHEN = {
 
 def differences(old: Policy, new: Policy) -> list[Change]:
     changes = list(setting_changes("", _plain_settings(old), _plain_settings(new)))
-    rules = ([rule for source in policy.sources for rule in source.file.rules] for policy in (old, new))
-    for before, after in _paired(*rules):
+    for before, after in _paired(_rules(old), _rules(new)):
         changes += _rule_changes(before, after, strict=new.profile == "strict")
-    for earlier, later in _paired(*([scoped.entry for scoped in policy.limits] for policy in (old, new))):
+    for earlier, later in _paired(_limits(old), _limits(new)):
         changes += _limit_changes(earlier, later)
     return sorted(changes, key=lambda change: list(OPPOSITE).index(change.direction))
+
+
+def _rules(policy: Policy) -> list[Rule]:
+    return [rule for source in policy.sources for rule in source.file.rules]
+
+
+def _limits(policy: Policy) -> list[Limit]:
+    return [scoped.entry for scoped in policy.limits]
 
 
 def _paired(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[tuple[Entry | None, Entry | None]]:
@@ -56,7 +64,8 @@ def _paired(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[tuple[Entry 
         pairs = [(entry, waiting.pop(key(entry))) for entry in left if key(entry) in waiting]
         yield from pairs
         taken = {id(entry) for pair in pairs for entry in pair}
-        left, right = ([entry for entry in side if id(entry) not in taken] for side in (left, right))
+        left = [entry for entry in left if id(entry) not in taken]
+        right = [entry for entry in right if id(entry) not in taken]
     yield from ((entry, None) for entry in left)
     yield from ((None, entry) for entry in right)
 

@@ -39,7 +39,7 @@ def arguments_of(call: Call) -> dict[str, Any]:
         arguments["amount"] = _declared_value(call, declared.amount)
     if declared.recipients:
         values = [_declared_value(call, name) for name in declared.recipients]
-        arguments["recipients"] = [one for value in values for one in _listed(value)]
+        arguments["recipients"] = [one for value in values for one in as_list(value)]
     return arguments
 
 
@@ -50,7 +50,8 @@ def _declared_value(call: Call, name: str) -> Any:
         return {}  # No constraint on an amount or an address takes this.
 
 
-def _listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
+    """An argument that may hold one item, several or none."""
     if value is None or value == "":
         return []
     return value if isinstance(value, list) else [value]
@@ -129,8 +130,7 @@ class Selector:
 
     @cached_property
     def _path_expression(self) -> str:
-        choices = "|".join(globs.translate(glob, path=True) for glob in self.paths)
-        return f"(?:{choices})(?:/.*)?"  # A folder stands for all that is in it.
+        return _expression_for(self.paths)
 
     def _path(self, effect: Effect) -> Fit:
         if not (effect.path and self.paths):
@@ -151,10 +151,15 @@ class Selector:
         return Fit.of(any(_is_host(host, wanted) for wanted in self.match.host))
 
 
+def _expression_for(paths: Iterable[str]) -> str:
+    choices = "|".join(globs.translate(glob, path=True) for glob in paths)
+    return f"(?:{choices})(?:/.*)?"  # A folder stands for all that is in it.
+
+
 def _names_this_project(projects: Iterable[str], locate: Locate) -> bool:
     """A policy is compiled for each workspace, so this is known before any call."""
-    choices = "|".join(globs.translate(located, path=True) for glob in projects for located in locate(glob))
-    return any(globs.pattern(f"(?:{choices})(?:/.*)?").matches(root) for root in locate("."))
+    named = globs.pattern(_expression_for(located for glob in projects for located in locate(glob)))
+    return any(map(named.matches, locate(".")))
 
 
 def _is_host(host: str, wanted: str) -> bool:

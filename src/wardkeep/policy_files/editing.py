@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Iterable
 from copy import deepcopy
-from functools import reduce
 from typing import Any
 
 import yaml
@@ -17,6 +16,9 @@ from wardkeep.documents.syntax import plain_spaces
 from wardkeep.errors import InputError
 from wardkeep.policy.source import Source
 
+_FIRST_ITEM = re.compile(r"(?m)^\w+:.*\n(?:\s*#.*\n|\n)*(?P<indent> *)- ")
+"""Of a list at the top level. It shows how far the person indents lists."""
+
 
 def amended(policy: Source, additions: Iterable[tuple[str, dict[str, Any]]], **settings: str) -> str:
     """Each addition is an entry, with the dotted name of the list that it joins, such as `rules.0.unless`.
@@ -27,7 +29,8 @@ def amended(policy: Source, additions: Iterable[tuple[str, dict[str, Any]]], **s
     editor, out = YAML(), io.StringIO()
     editor.preserve_quotes, editor.width = True, 4096
     editor.brace_single_entry_mapping_in_flow_sequence = True
-    offset = len(dash[1]) if (dash := re.search(r"^\w+:.*\n(?:\s*#.*\n|\n)*( *)- ", text, re.MULTILINE)) else 2
+    first_item = _FIRST_ITEM.search(text)
+    offset = len(first_item["indent"]) if first_item else 2
     editor.indent(mapping=2, sequence=offset + 2, offset=offset)
     try:
         document = editor.load(text)
@@ -38,12 +41,15 @@ def amended(policy: Source, additions: Iterable[tuple[str, dict[str, Any]]], **s
         out.writelines(f"{line}\n" for line in text.splitlines() if line.lstrip().startswith("#"))
         document = CommentedMap(version=1)
     document.update(settings)
-    firsts: dict[str, str] = {}
+    first_lines: dict[str, str] = {}
     for section, entry in additions:
-        firsts.setdefault(section, "{}: {}".format(*next(iter(entry.items()))))
+        key = next(iter(entry))
+        first_lines.setdefault(section, f"{key}: {entry[key]}")
         _list_named(section, document).append({name: _laid_out(value) for name, value in entry.items()})
     editor.dump(document, out)
-    edited = reduce(_above_the_gap, firsts.values(), out.getvalue())
+    edited = out.getvalue()
+    for line in first_lines.values():
+        edited = _above_the_gap(edited, line)
     edited = edited.replace("\n", "\r\n" if "\r\n" in policy.text else "\n")
     return Source(edited, policy.name, "personal").text
 
@@ -91,7 +97,8 @@ def _list_named(section: str, holder: Any) -> list[Any]:
 
 def _above_the_gap(text: str, first: str) -> str:
     """ruamel.yaml ties the heading of the next section to a list's last entry, and so adds new entries below it."""
-    gap, added = r"^(?:#.*)?\n(?: *(?:#.*)?\n)*", rf"(?P<indent> *)- {re.escape(first)}\n(?:(?P=indent)[- ] .*\n)*"
+    gap = r"^(?:#.*)?\n(?: *(?:#.*)?\n)*"
+    added = rf"(?P<indent> *)- {re.escape(first)}\n(?:(?P=indent)[- ] .*\n)*"
     return re.sub(rf"(?m)({gap})({added})(?=.)", r"\2\1", text, count=1)
 
 

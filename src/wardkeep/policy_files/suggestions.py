@@ -10,6 +10,7 @@ import yaml
 from wardkeep.home import near_home
 from wardkeep.hosts import UNRESOLVED_HOST
 from wardkeep.model import Effect
+from wardkeep.policy.matching import as_list
 from wardkeep.policy.source import Source
 from wardkeep.policy_files.editing import amended
 from wardkeep.record.log import LoggedCall
@@ -29,9 +30,11 @@ _STILL_JUDGED = {
 
 def narrow_rule(call: LoggedCall, effect: Effect) -> NewRule | None:
     """It holds in the call's project. None if what was asked about cannot be named exactly."""
-    when = _place(effect) | ({"server": call.server, "tool": call.tool} if call.server else {})
+    when = _place(effect)
     if effect.kind == "unknown" and not effect.command:
-        when = {"tool": call.tool} | ({"server": call.server} if call.server else {})
+        when = {"tool": call.tool}
+    if call.server:
+        when |= {"server": call.server, "tool": call.tool}
     if call.workspace:
         when["project"] = near_home(call.workspace[0])
     vague = effect.host == UNRESOLVED_HOST or effect.traits & {"unresolved", "opaque", "unread", "wildcard"}
@@ -42,17 +45,27 @@ def narrow_rule(call: LoggedCall, effect: Effect) -> NewRule | None:
         if not (pinned := _pinned(call.arguments or {}, effect)):
             return None
         when["arguments"] = pinned
-    traits = _STILL_JUDGED.get(effect.kind.partition(".")[0], ("secret",))
-    # Writing a file again replaces an only copy, though the first time did not.
-    seen = effect.traits | ({"only-copy"} if effect.kind == "file.write" else set())
-    unseen = [trait for trait in traits if trait not in seen]
-    unless: list[NewRule] = [{"trait": unseen}] if unseen else []
+    digest = hashlib.sha256(repr(when).encode()).hexdigest()
+    rule: NewRule = {"id": f"allow-{effect.kind.replace('.', '-')}-{digest[:4]}", "when": when}
+    if unless := _exceptions(effect, when):
+        rule["unless"] = unless
+    rule["then"] = "allow"
+    return rule if _is_legible(rule) else None
+
+
+def _exceptions(effect: Effect, when: dict[str, Any]) -> list[dict[str, Any]]:
+    """What the rule would also match, though the person was not asked about it."""
+    seen = set(effect.traits)
+    if effect.kind == "file.write":
+        seen.add("only-copy")  # Writing a file again replaces an only copy, though the first time did not.
+    family = effect.kind.partition(".")[0]
+    unless: list[dict[str, Any]] = []
+    if unseen := [trait for trait in _STILL_JUDGED.get(family, ("secret",)) if trait not in seen]:
+        unless.append({"trait": unseen})
     if "command" in when:
         # A command also covers any longer one, and one more word can be one more branch or cluster.
         unless.append({"command": f"{effect.command} *"})
-    name = f"allow-{effect.kind.replace('.', '-')}-{hashlib.sha256(repr(when).encode()).hexdigest()[:4]}"
-    rule = {"id": name, "when": when} | ({"unless": unless} if unless else {}) | {"then": "allow"}
-    return rule if _is_legible(rule) else None
+    return unless
 
 
 def written(rule: NewRule) -> str:
@@ -73,15 +86,11 @@ def with_rule(policy: Source, rule: NewRule, call: LoggedCall, own_asks: Iterabl
 
 def _is_legible(value: object) -> bool:
     """Nothing invisible from an agent's call may reach the file."""
-    if isinstance(value, dict | list):
-        return all(map(_is_legible, [*value, *value.values()] if isinstance(value, dict) else value))
-    return not isinstance(value, str) or visible(value) == value
-
-
-def _listed(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
     if isinstance(value, list):
-        return value
-    return [value] if value else []
+        return all(map(_is_legible, value))
+    return not isinstance(value, str) or visible(value) == value
 
 
 def _place(effect: Effect) -> dict[str, Any]:
@@ -94,10 +103,13 @@ def _place(effect: Effect) -> dict[str, Any]:
 def _pinned(arguments: dict[str, Any], effect: Effect) -> dict[str, Any]:
     """The arguments that hold the amount, its currency and the recipients, or none if one of those is not found."""
     amounts = {name: {"max": value} for name, value in arguments.items() if value == effect.amount and value}
-    texts = {
-        name: {"every": {"one_of": list(value)}} if isinstance(value, list) else {"one_of": [value]}
-        for name, value in arguments.items()
-        if name == "currency" or (value and all(one in effect.recipients for one in _listed(value)))
-    }
-    found = (effect.amount is None or amounts) and (not effect.recipients or texts.keys() - {"currency"})
-    return amounts | texts if found else {}
+    texts: dict[str, Any] = {}
+    for name, value in arguments.items():
+        names_recipients = value and all(one in effect.recipients for one in as_list(value))
+        if name == "currency" or names_recipients:
+            texts[name] = {"every": {"one_of": list(value)}} if isinstance(value, list) else {"one_of": [value]}
+    if effect.amount is not None and not amounts:
+        return {}
+    if effect.recipients and not texts.keys() - {"currency"}:
+        return {}
+    return amounts | texts

@@ -8,7 +8,6 @@ from msgspec import Struct
 from wardkeep.documents.shapes import conform, suggestion
 from wardkeep.documents.syntax import parse
 from wardkeep.effects.program_table import ROLES, Entry, Program, by_name
-from wardkeep.effects.programs.handlers import HANDLERS
 from wardkeep.effects.tools.actions import ToolGroup
 from wardkeep.errors import InputError, Location
 from wardkeep.home import Home
@@ -65,6 +64,8 @@ def _read(path: str) -> _TableFile:
 
 
 def _problems(entry: Entry) -> Iterator[str]:
+    from wardkeep.effects.programs.handlers import HANDLERS  # Slow to import, and most users have no tables.
+
     if isinstance(entry, str):
         return
     for role in entry.operands.replace("*", "").split():

@@ -6,6 +6,7 @@ from itertools import accumulate, takewhile
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import derived, is_known, unescaped
 
+_DEPTH_CHANGES = {"(": 1, ")": -1}
 _WORTH_READING = re.compile(r"system|getline|[>|]")
 # A string, a comment, a regular expression where an operand is due, a name, or an operator.
 _TOKEN = re.compile(
@@ -31,7 +32,9 @@ def follow(command: Command, code: str, variables: dict[str, str], text: str) ->
 
 class _Program:
     def __init__(self, command: Command, variables: dict[str, str], data: str) -> None:
-        self._command, self._variables, self._data = command, variables, data
+        self._command = command
+        self._variables = variables
+        self._data = data
         self.output = ""
 
     def follow(self, tokens: list[str]) -> None:
@@ -44,7 +47,7 @@ class _Program:
             elif token == "system":
                 self._run(self._value(tokens[index + 2 :]))
             elif token == "getline" and tokens[index - 1] in ("|", "|&"):
-                self._run(self._value([*takewhile("(".__ne__, reversed(tokens[: index - 1]))][::-1]))
+                self._run(self._value(_since_last_bracket(tokens[: index - 1])))
             elif token == "<" and "getline" in tokens[max(0, index - 2) : index]:
                 self.output += self._command.read(self._value(tokens[index + 1 : index + 2]))
             elif token in ("|", "|&") and depth == printing:
@@ -52,7 +55,7 @@ class _Program:
             elif token in (">", ">>") and depth == printing:
                 # Splitting into files that are named after the data is everyday work.
                 path = self._value(tokens[index + 1 :])
-                self._command.write(path, ["overwrite"] * (token == ">" and is_known(path)), self._data)
+                self._command.write(path, ["overwrite"] if token == ">" and is_known(path) else [], self._data)
 
     def _run(self, line: str, stdin: str = "") -> None:
         self.output += self._command.but(stdin=stdin).run(["sh", "-c", line])
@@ -71,4 +74,10 @@ class _Program:
 
 
 def _depths(tokens: list[str]) -> list[int]:
-    return list(accumulate((token == "(") - (token == ")") for token in tokens))
+    """How many brackets are open after each token."""
+    return list(accumulate(_DEPTH_CHANGES.get(token, 0) for token in tokens))
+
+
+def _since_last_bracket(tokens: list[str]) -> list[str]:
+    start = max((index + 1 for index, token in enumerate(tokens) if token == "("), default=0)
+    return tokens[start:]

@@ -1,4 +1,7 @@
-"""What a library call in Python or JavaScript does, given those of its arguments that are plain."""
+"""What a library call in Python or JavaScript does, given those of its arguments that are plain.
+
+`calls.yaml` lists calls under the name of what they do, and `Library` has a method of that name: `read` is `_read`.
+"""
 
 import json
 import re
@@ -33,6 +36,9 @@ HANDLE = f"{UNKNOWN}handle "
 """Starts the value of a database connection, a cloud client or an HTTP session."""
 AS_A_WHOLE = "environ"
 """Ends the value of the environment, until code picks from it or makes something else of it."""
+_ONLY_ALONE = ("open", "eval", "exec", "print", "str", "list", "dict", "sorted", "fetch")
+"""These names mean the built-in functions only where nothing stands before them."""
+_RUNS_SQL = re.compile("exec(ute(script|many)?)?|query|run|prepare")
 
 
 class Invocation(NamedTuple):
@@ -81,9 +87,7 @@ class Library:
         parts = name.split(".")
         if isinstance(receiver, str) and receiver.startswith(HANDLE):
             return self._use(receiver, parts[-1], Invocation(arguments, named, name))
-        endings = (".".join(parts[index:]) for index in range(len(parts)))
-        # `open` and `eval` are those functions only when they stand alone.
-        deed = next((self._deeds[e] for e in endings if e in self._deeds and (e == name or e not in _ALONE)), "")
+        deed = self._deed_of(name)
         if not deed and receiver is not None and (deed := self._deeds.get(f".{parts[-1]}", "")):
             arguments = [receiver, *arguments]
         invocation = Invocation(arguments, named, name)
@@ -95,6 +99,15 @@ class Library:
         follow: Callable[[Invocation], Value | None] = getattr(self, f"_{deed.replace('-', '_')}")
         return follow(invocation) or UNKNOWN
 
+    def _deed_of(self, name: str) -> str:
+        """By the longest ending of a dotted name that the table has. Empty if it has none."""
+        parts = name.split(".")
+        for start in range(len(parts)):
+            ending = ".".join(parts[start:])
+            if ending in self._deeds and (ending == name or ending not in _ONLY_ALONE):
+                return self._deeds[ending]
+        return ""
+
     def _use(self, handle: str, method: str, call: Invocation) -> str:
         """A method of a connection or a client, or of anything got from one."""
         program, _, address = handle.removeprefix(HANDLE).partition(" ")
@@ -104,8 +117,9 @@ class Library:
             return self._use_aws(handle, address, method, call)
         if program == "sdk":
             self._use_sdk(address, method, call)
-        elif re.fullmatch("exec(ute(script|many)?)?|query|run|prepare", method) and not call.text().startswith(UNKNOWN):
-            self.command.run([program, address, *["-c"] * (program == "psql"), call.text()])
+        elif _RUNS_SQL.fullmatch(method) and not call.text().startswith(UNKNOWN):
+            option = ["-c"] if program == "psql" else []
+            self.command.run([program, address, *option, call.text()])
         return handle
 
     def _use_aws(self, handle: str, service: str, method: str, call: Invocation) -> str:
@@ -149,36 +163,36 @@ class Library:
         return f"{HANDLE}sqlite3 {call.text()}" if is_known(call.text()) else UNKNOWN
 
     def _connect(self, call: Invocation) -> str:
-        address = call.text() or flat(
-            call.named.get("connectionString") or f"host={flat(call.named.get('host', UNKNOWN))}"
-        )
-        return (
-            f"{HANDLE}sqlite3 {address[10:] or ':memory:'}"
-            if address.startswith("sqlite:")
-            else f"{HANDLE}psql {address}"
-        )
+        address = call.text() or flat(call.named.get("connectionString", ""))
+        if not address:
+            address = f"host={flat(call.named.get('host', UNKNOWN))}"
+        if address.startswith("sqlite:"):
+            path = address[len("sqlite:///") :]
+            return f"{HANDLE}sqlite3 {path or ':memory:'}"
+        return f"{HANDLE}psql {address}"
 
     def _cloud(self, call: Invocation) -> str:
         return f"{HANDLE}cloud {call.text()}"
 
     def _plain(self, value: Value) -> list[str]:
         """The paths that are plainly known. A function's parameter is not, and says nothing."""
-        return [path for path in self._doomed(value) if not listings_in(path)]
+        return [path for path in self._removable(value) if not listings_in(path)]
 
-    def _doomed(self, value: Value) -> list[str]:
+    def _removable(self, value: Value) -> list[str]:
         """For a removal, the files that a loop goes through count too."""
-        return [path for path in ([value] if isinstance(value, str) else value) if path and UNKNOWN not in path]
+        paths = [value] if isinstance(value, str) else value
+        return [path for path in paths if path and UNKNOWN not in path]
 
     def _delete(self, call: Invocation) -> None:
         recursive = not call.name.endswith(("rm", "rmSync", "rmdir", "rmdirSync")) or "recursive" in call.named
-        paths = self._doomed(call.arguments[0] if call.arguments else "")
+        paths = self._removable(call.arguments[0] if call.arguments else "")
         for path in paths:
             self.command.delete(path, recursive=recursive)
         if not paths and recursive and self._inline:
             self.command.emit("file.delete", traits=["unresolved", "recursive"])
 
     def _unlink(self, call: Invocation) -> None:
-        for path in self._doomed(call.arguments[0] if call.arguments else ""):
+        for path in self._removable(call.arguments[0] if call.arguments else ""):
             self.command.delete(path, recursive=False)
 
     def _write(self, call: Invocation) -> None:
@@ -196,9 +210,10 @@ class Library:
         mode = flat(call.named.get("mode", call.text(1)))
         if "w" in mode:
             self._write(call._replace(arguments=call.arguments[:1]))
-        elif re.search("[ax+]", mode):
+            return None
+        if re.search("[ax+]", mode):
             self._append(call)
-        return None if "w" in mode else self._read(call)
+        return self._read(call)
 
     def _move(self, call: Invocation) -> None:
         if len(paths := self._plain([call.text(), call.text(1)])) == 2:
@@ -211,11 +226,14 @@ class Library:
     def _run(self, call: Invocation) -> str:
         first, *rest = call.arguments or [UNKNOWN]
         command = self.command.as_script().but(stdin="", captured=True)
-        command = command.within(flat(call.named["cwd"])) if "cwd" in call.named else command
-        if isinstance(first, str) and not (rest and isinstance(rest[0], list)):
-            output = command.run(["sh", "-c", first])
+        if "cwd" in call.named:
+            command = command.within(flat(call.named["cwd"]))
+        if isinstance(first, list):
+            output = command.run(first)
+        elif rest and isinstance(rest[0], list):
+            output = command.run([first, *rest[0]])
         else:
-            output = command.run(first if isinstance(first, list) else [first, *rest[0]])
+            output = command.run(["sh", "-c", first])
         self.output += taint(output).replace(FETCHED, "")
         return derived(output)
 
@@ -267,7 +285,9 @@ class Library:
         pieces = [flat(piece) for piece in call.arguments] or ["."]
         if is_listing(pieces[-1]):
             return pieces[-1]  # It stands for whole paths already.
-        return slashpath.join(*pieces) if "path.join" not in call.name or "os." in call.name else "/".join(pieces)
+        if "path.join" in call.name and "os." not in call.name:
+            return "/".join(pieces)  # Node's does not start anew at an absolute piece.
+        return slashpath.join(*pieces)
 
     def _same(self, call: Invocation) -> Value:
         return call.arguments[0] if call.arguments else UNKNOWN
@@ -279,11 +299,9 @@ class Library:
         return re.sub(r"^(~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: self._home(call), call.text())
 
     def _parent(self, call: Invocation) -> str:
-        return (
-            slashpath.dirname(slashpath.normpath(self.command.absolute(call.text())))
-            if is_known(call.text())
-            else UNKNOWN
-        )
+        if not is_known(call.text()):
+            return UNKNOWN
+        return slashpath.dirname(slashpath.normpath(self.command.absolute(call.text())))
 
     def _home(self, _: Invocation) -> str:
         return self.variable("HOME")
@@ -340,6 +358,3 @@ class Library:
 
     def _chdir(self, call: Invocation) -> None:
         self.command = self.command.within(call.text())
-
-
-_ALONE = ("open", "eval", "exec", "print", "str", "list", "dict", "sorted", "fetch")

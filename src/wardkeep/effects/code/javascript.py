@@ -30,17 +30,17 @@ class JavaScriptEvaluator(Evaluator):
     language = "javascript"
 
     def dotted(self, node: Node | None) -> str:
-        if node and node.type == "member_expression":
+        if node is None:
+            return "?"
+        if node.type == "member_expression":
             return f"{self.dotted(node.child_by_field_name('object'))}.{text_of(node.child_by_field_name('property'))}"
-        if node and node.type in ("await_expression", "parenthesized_expression"):
+        if node.type in ("await_expression", "parenthesized_expression"):
             return self.dotted(node.named_child(0))
-        if (
-            node
-            and node.type == "call_expression"
-            and text_of(node.child_by_field_name("function")) in ("require", "import")
-        ):
+        if node.type == "call_expression" and text_of(node.child_by_field_name("function")) in ("require", "import"):
             return _module(text_of(node.child_by_field_name("arguments")))
-        return self.names.get(text_of(node), text_of(node)) if node and node.type == "identifier" else "?"
+        if node.type == "identifier":
+            return self.names.get(text_of(node), text_of(node))
+        return "?"
 
     def _import_statement(self, node: Node) -> None:
         self._note_names(text_of(node.named_child(0)), _module(text_of(node.child_by_field_name("source"))))
@@ -65,8 +65,10 @@ class JavaScriptEvaluator(Evaluator):
         function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
         receiver = self.field(function, "object") if function and function.type == "member_expression" else None
         given = node.child_by_field_name("arguments")
-        name, first = self.dotted(function), given.named_child(0) if given and given.named_child_count else None
-        if name.endswith(".then") and receiver and first and given and given.named_child_count == 1:
+        nodes = given.named_children if given else []
+        name = self.dotted(function)
+        first = nodes[0] if nodes else None
+        if name.endswith(".then") and receiver and first and len(nodes) == 1:
             if first.type in ("identifier", "member_expression"):
                 return self.library.call(self.dotted(first), None, [receiver], {})
             if first.type in ("arrow_function", "function_expression"):
@@ -74,7 +76,7 @@ class JavaScriptEvaluator(Evaluator):
         if name.endswith((".forEach", ".map")) and first and is_listing(receiver or ""):
             return self._applied(first, receiver or "")
         arguments, named = [], {}
-        for argument in given.named_children if given else ():
+        for argument in nodes:
             if argument.type == "object":
                 for pair in argument.named_children:
                     key = text_of(pair.child_by_field_name("key") or pair).strip("'\"")

@@ -33,16 +33,21 @@ class Makefile:
         if goal in done:
             return
         done.add(goal)
-        stems = (
-            (name, re.fullmatch(re.escape(name).replace("%", "(.+)", 1), goal)) for name in self._needs if "%" in name
-        )
-        name, stem = (goal, "") if goal in self._needs else next(((name, m[1]) for name, m in stems if m), (goal, ""))
+        name, stem = self._rule_for(goal)
         needs = [self._analysis.budget.replace(need, "%", stem) for need in self._needs.get(name, [])]
         for need in needs:
             yield from self._recipe(need, done)
         automatic = {"@": goal, "*": stem, "<": "".join(needs[:1]), "^": " ".join(needs)}
         lines = [self._expand(line, automatic).lstrip("@+- \t") for line in self._lines.get(name, [])]
         yield from ["\n".join(lines)] if ".ONESHELL" in self._needs else lines
+
+    def _rule_for(self, goal: str) -> tuple[str, str]:
+        """The rule's target, and for a pattern rule what its % stands for."""
+        if goal not in self._needs:
+            for name in self._needs:
+                if "%" in name and (match := re.fullmatch(re.escape(name).replace("%", "(.+)", 1), goal)):
+                    return name, match[1]
+        return goal, ""
 
     def _read(self, text: str) -> None:
         targets: list[str] = []
@@ -68,7 +73,8 @@ class Makefile:
 
     def _assign(self, name: str, operator: str, value: str) -> None:
         value = re.sub(r"\s#.*", "", value).strip()
-        value = f"$(shell {value})" if operator == "!=" else value
+        if operator == "!=":
+            value = f"$(shell {value})"
         if operator == "+=":
             value = f"{self._variables.get(name, '')} {value}"
         if operator != "?=" or name not in self._variables:
@@ -99,10 +105,16 @@ class Makefile:
 
 
 def _reference_end(text: str, dollar: int) -> int:
-    closer = {"(": ")", "{": "}"}.get(opener := text[dollar + 1 : dollar + 2])
+    opener = text[dollar + 1 : dollar + 2]
+    closer = {"(": ")", "{": "}"}.get(opener)
+    if not closer:
+        return dollar + 2
     depth = 0
-    for at in range(dollar + 1, len(text)) if closer else ():
-        depth += (text[at] == opener) - (text[at] == closer)
+    for at in range(dollar + 1, len(text)):
+        if text[at] == opener:
+            depth += 1
+        elif text[at] == closer:
+            depth -= 1
         if not depth:
             return at + 1
-    return len(text) if closer else dollar + 2  # make stops at a reference that is never closed.
+    return len(text)  # make stops at a reference that is never closed.

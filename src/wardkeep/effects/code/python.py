@@ -30,15 +30,26 @@ def follow(command: Command, code: str) -> str:
     return PythonEvaluator(command).run(tree_sitter_python.language(), code)
 
 
+def _arguments_in(given: Node | None) -> list[Node]:
+    """A generator that is a call's only argument takes the place of its list of arguments."""
+    if given is None:
+        return []
+    return given.named_children if given.type == "argument_list" else [given]
+
+
 class PythonEvaluator(Evaluator):
     language = "python"
 
     def dotted(self, node: Node | None) -> str:
-        if node and node.type == "attribute":
+        if node is None:
+            return "?"
+        if node.type == "attribute":
             return f"{self.dotted(node.child_by_field_name('object'))}.{text_of(node.child_by_field_name('attribute'))}"
-        if node and node.type == "call" and text_of(node.child_by_field_name("function")) == "__import__":
+        if node.type == "call" and text_of(node.child_by_field_name("function")) == "__import__":
             return flat(self.value(node.named_children[-1].named_child(0)))
-        return self.names.get(text_of(node), text_of(node)) if node and node.type == "identifier" else "?"
+        if node.type == "identifier":
+            return self.names.get(text_of(node), text_of(node))
+        return "?"
 
     def _import_statement(self, node: Node) -> None:
         module = text_of(node.child_by_field_name("module_name"))
@@ -53,7 +64,7 @@ class PythonEvaluator(Evaluator):
         receiver = self.field(function, "object") if function and function.type == "attribute" else None
         name = self.dotted(function)
         arguments, named = [], {}
-        for argument in (given.named_children if given.type == "argument_list" else [given]) if given else ():
+        for argument in _arguments_in(given):
             if argument.type == "keyword_argument":
                 named[text_of(argument.child_by_field_name("name"))] = self.field(argument, "value")
             elif argument.type != "comment":
@@ -73,9 +84,9 @@ class PythonEvaluator(Evaluator):
     def _subscript(self, node: Node) -> Value:
         owner, index = self.dotted(node.child_by_field_name("value")), node.child_by_field_name("subscript")
         if owner == "sys.argv" and text_of(index).isdecimal():
-            return (*self.library.command.state.variables.get("@", ()), *[UNKNOWN] * 9)[
-                min(int(text_of(index)[:3]), 9) - 1
-            ]
+            argv = (UNKNOWN, *self.library.command.state.array("@"))
+            position = int(text_of(index)[:9])
+            return argv[position] if position < len(argv) else UNKNOWN
         key = flat(self.value(index))
         if owner == "os.environ":
             return self.library.variable(key)
@@ -92,17 +103,15 @@ class PythonEvaluator(Evaluator):
         return as_json(fields)
 
     def _binary_operator(self, node: Node) -> Value:
-        return self.joined(
-            self.field(node, "left"), text_of(node.child_by_field_name("operator")), self.field(node, "right")
-        )
+        operator = text_of(node.child_by_field_name("operator"))
+        return self.joined(self.field(node, "left"), operator, self.field(node, "right"))
 
     def _assignment(self, node: Node) -> None:
         self.bind(node.child_by_field_name("left"), self.field(node, "right"))
 
     def _augmented_assignment(self, node: Node) -> None:
-        self.bind(
-            node.child_by_field_name("left"), derived(flat(self.field(node, "left")), flat(self.field(node, "right")))
-        )
+        value = derived(flat(self.field(node, "left")), flat(self.field(node, "right")))
+        self.bind(node.child_by_field_name("left"), value)
 
     def _as_pattern(self, node: Node) -> None:
         alias = node.child_by_field_name("alias")

@@ -40,7 +40,7 @@ class Database(NamedTuple):
     file: Effect | None = None
     """For SQLite, a write to its file."""
 
-    def effect(self, command: Command, kind: Kind, table: str = "", traits: tuple[Trait, ...] = ()) -> None:
+    def emit(self, command: Command, kind: Kind, table: str = "", traits: tuple[Trait, ...] = ()) -> None:
         target = " in ".join(filter(None, (table, self.name))) or "the database"
         # `overwrite` is for undo, which can save only a file.
         effect = network.on_host(kind, target, self.host, [one for one in traits if self.file or one != "overwrite"])
@@ -66,7 +66,7 @@ def follow_sql(command: Command, database: Database, text: str) -> None:
     if not is_known(text):
         text = shown(re.sub(f"{UNKNOWN}[^$ ]*(\\$\\w+|\\$\\([^)]*\\)?)?", "x", text)).replace("*x", "x")
     for statement in sql.statements(text, database.dialect):
-        database.effect(command, statement.kind, statement.table, statement.traits)
+        database.emit(command, statement.kind, statement.table, statement.traits)
 
 
 def _client_command(command: Command, database: Database, word: str, rest: str) -> None:
@@ -78,22 +78,24 @@ def _client_command(command: Command, database: Database, word: str, rest: str) 
     elif word in (".output", ".once", ".backup", ".save", "\\o") and rest not in ("", "stdout") and rest[0] != "|":
         command.write(rest.split()[-1].strip("'\""), ["overwrite"])
     elif word in (".restore", "\\gexec"):
-        database.effect(command, "db.destroy")
+        database.emit(command, "db.destroy")
     else:
-        database.effect(command, "db.write" if word == ".import" or re.search(r"(?i)\bfrom\b", rest) else "db.read")
+        database.emit(command, "db.write" if word == ".import" or re.search(r"(?i)\bfrom\b", rest) else "db.read")
 
 
 def redis_kind(line: str) -> Kind:
     verb, _, rest = line.strip().lower().partition(" ")
-    if verb in ("flushall", "flushdb", "shutdown") or (
-        verb in ("del", "unlink", "eval") and re.search(f"{UNKNOWN}|flush|'keys'", rest)
-    ):
+    if verb in ("flushall", "flushdb", "shutdown"):
+        return "db.destroy"
+    if verb in ("del", "unlink", "eval") and re.search(f"{UNKNOWN}|flush|'keys'", rest):
         return "db.destroy"
     return "db.read" if _REDIS_READS.match(verb) else "db.write"
 
 
 def mongo_kind(code: str) -> Kind:
-    return "db.destroy" if _MONGO_DESTROYS.search(code) else "db.write" if _MONGO_WRITES.search(code) else "db.read"
+    if _MONGO_DESTROYS.search(code):
+        return "db.destroy"
+    return "db.write" if _MONGO_WRITES.search(code) else "db.read"
 
 
 def follow_sql_in_request(command: Command, url: str, sent: Iterable[str]) -> None:
@@ -109,6 +111,5 @@ def follow_sql_in_request(command: Command, url: str, sent: Iterable[str]) -> No
 
 
 def _is_changing_sql(text: str) -> bool:
-    return (
-        not text.lstrip(UNKNOWN + " ").startswith(("{", "[")) and CHANGING_SQL.search(text[:MAX_SQL_BYTES]) is not None
-    )
+    is_json = text.lstrip(UNKNOWN + " ").startswith(("{", "["))
+    return not is_json and CHANGING_SQL.search(text[:MAX_SQL_BYTES]) is not None

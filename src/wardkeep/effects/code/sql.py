@@ -24,6 +24,14 @@ _DESTROYS = re.compile(
 _CHANGES_SCHEMA = re.compile(r"(?i)(alter(?! session)|create(?! (or replace )?temp)|drop|grant|revoke|rename)\b")
 # Dropping these loses no rows.
 _REMAKEABLE = ("INDEX", "VIEW", "TRIGGER", "FUNCTION", "PROCEDURE", "CONSTRAINT")
+# For each comparison, the values with which it holds for any id or name.
+_TRUE_OF_EVERY_ROW: dict[type, tuple[str, ...]] = {
+    exp.Like: ("'%'",),
+    exp.ILike: ("'%'",),
+    exp.GT: ("0", "-1"),
+    exp.GTE: ("0", "1"),
+    exp.NEQ: ("0", "-1"),
+}
 
 
 class Statement(NamedTuple):
@@ -33,9 +41,12 @@ class Statement(NamedTuple):
 
 
 def statements(text: str, dialect: str) -> Iterator[Statement]:
-    # MySQL runs what is in /*! … */, and ends strings differently. With no dialect known, both readings count.
+    # MySQL runs what is in /*! … */.
     text = re.sub(r"(?s)/\*!\d*+(.*?)(?:\*/|\Z)", r"\1", text)
-    for name in [dialect] if dialect else ["postgres", "mysql"] if re.search(r"[\\`#]", text) else ["postgres"]:
+    dialects = [dialect or "postgres"]
+    if not dialect and re.search(r"[\\`#]", text):
+        dialects.append("mysql")  # It ends strings and comments differently, so both readings count.
+    for name in dialects:
         reader = Dialect.get_or_raise(name)
         try:
             tokens = reader.tokenize(text)
@@ -88,9 +99,8 @@ def _change(node: Any) -> Statement | None:
     if isinstance(node, exp.Drop):
         kind: Kind = "db.write" if node.args.get("kind") in _REMAKEABLE else "db.destroy"
         return Statement(kind, _table(node.root()), ("drop",))
-    if isinstance(node, exp.TruncateTable) or (
-        isinstance(node, exp.Create) and node.args.get("replace") and node.kind == "TABLE"
-    ):
+    replaces_table = isinstance(node, exp.Create) and node.args.get("replace") and node.kind == "TABLE"
+    if isinstance(node, exp.TruncateTable) or replaces_table:
         return Statement("db.destroy", _table(node))
     if isinstance(node, exp.DropPartition) or (isinstance(node, exp.Insert) and node.args.get("overwrite")):
         return Statement("db.destroy", _table(node.root()))
@@ -104,8 +114,10 @@ def _change(node: Any) -> Statement | None:
 def _narrows(condition: Any) -> bool:
     """False for a WHERE that is only there for show: `1 = 1`, `id = id`, `id > 0`, `name LIKE '%'`."""
     condition = condition.unnest()
-    if isinstance(condition, exp.And | exp.Or):
-        return (any if isinstance(condition, exp.And) else all)(map(_narrows, condition.flatten()))
+    if isinstance(condition, exp.And):
+        return any(map(_narrows, condition.flatten()))
+    if isinstance(condition, exp.Or):
+        return all(map(_narrows, condition.flatten()))
     if not condition.find(exp.Column):
         return False
     inner = condition.this.unnest() if isinstance(condition, exp.Not) else condition
@@ -113,9 +125,8 @@ def _narrows(condition: Any) -> bool:
         return not re.fullmatch(r"(?i)(row)?id", inner.this.name)
     if not isinstance(condition, exp.Binary):
         return True
-    value = condition.right.sql()
-    everything = {exp.Like: "'%'", exp.ILike: "'%'", exp.GT: "0 -1", exp.GTE: "0 1", exp.NEQ: "0 -1"}
-    return condition.left != condition.right and value not in everything.get(type(condition), "").split()
+    takes_every_row = condition.right.sql() in _TRUE_OF_EVERY_ROW.get(type(condition), ())
+    return condition.left != condition.right and not takes_every_row
 
 
 def _table(node: Any) -> str:
@@ -125,4 +136,6 @@ def _table(node: Any) -> str:
 
 def _by_keywords(text: str) -> Statement:
     """For what sqlglot does not parse, such as a DO block. Text in strings counts here, since it may be run."""
-    return Statement("db.destroy" if _DESTROYS.search(text) else "db.read" if _READS.match(text) else "db.write")
+    if _DESTROYS.search(text):
+        return Statement("db.destroy")
+    return Statement("db.read" if _READS.match(text) else "db.write")

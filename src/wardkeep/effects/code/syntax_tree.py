@@ -85,7 +85,9 @@ class Evaluator(ABC):
             self.value(body)
 
     def bind(self, target: Node | None, value: Value) -> None:
-        for name in _identifiers(target) if target else ():
+        if target is None:
+            return
+        for name in _identifiers(target):
             self.values[text_of(name)] = value if name == target or is_listing(value) else derived(flat(value))
 
     def joined(self, left: Value, operator: str, right: Value) -> Value:
@@ -115,8 +117,10 @@ class Evaluator(ABC):
 
     def _identifier(self, node: Node) -> Value:
         name = text_of(node)
-        if name in ("__file__", "__filename", "__dirname"):
-            return slashpath.dirname(self.script_path()) or UNKNOWN if name == "__dirname" else self.script_path()
+        if name in ("__file__", "__filename"):
+            return self.script_path()
+        if name == "__dirname":
+            return slashpath.dirname(self.script_path()) or UNKNOWN
         value = self.environment() if self.names.get(name) == "os.environ" else self.values.get(name, UNKNOWN)
         self.library.command.analysis.budget.copy("".join(value) if isinstance(value, list) else value)
         return value

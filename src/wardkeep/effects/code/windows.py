@@ -1,4 +1,7 @@
-"""The common forms of PowerShell and cmd, read as their POSIX twins. Neither language is followed in full."""
+"""The common forms of PowerShell and cmd. Neither language is followed in full.
+
+Each command is judged as its twin: the POSIX command that does the same, as `rm` does for `Remove-Item`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -207,9 +210,7 @@ class _Script:
                 target = next(rest, "nul")
                 if isinstance(target, str) and target.lower() not in ("$null", "nul"):
                     command.write(_word(command, target), [] if item.endswith(">>") else ["overwrite"])
-            elif (variable := _WHOLE_VARIABLE.fullmatch(item)) and isinstance(
-                values := command.state.variables.get(variable[1].lower()), tuple
-            ):
+            elif (values := _list_named(command, item)) is not None:
                 words += values
             elif item.lower() not in (".path", ".fullname", "@", "$"):
                 words.append(_word(command, item))
@@ -230,6 +231,13 @@ class _Script:
         # cmd looks in the working folder first.
         is_here = "/" not in words[0] and _PROGRAM.search(words[0]) and command.content(words[0]) is not None
         return command.run([f"./{words[0]}" if is_here else words[0], *(word for word in words[1:] if word != ",")])
+
+
+def _list_named(command: Command, word: str) -> tuple[str, ...] | None:
+    """None unless the word is a variable that the script has set."""
+    variable = _WHOLE_VARIABLE.fullmatch(word)
+    values = command.state.variables.get(variable[1].lower()) if variable else None
+    return values if isinstance(values, tuple) else None
 
 
 def _lines(text: str) -> list[str]:
@@ -308,20 +316,21 @@ def _as_twin(command: Command, name: str, words: list[str]) -> str:
         globs = [*options.get("-filter", ()), *options.get("-include", ())]
         if globs and operands:
             operands = _lines(_children(command, operands[:1], options))
-        twin = ["rm", "-r"] if _recurses(options) or not operands else twin
+        if _recurses(options) or not operands:
+            twin = ["rm", "-r"]
         operands = operands or _lines(command.stdin)
-    twin = [
-        *twin,
-        *(
-            word
-            for option, flag in _CURL_OPTIONS.items()
-            for value in options.get(option, ())
-            for word in (flag, value)
-        ),
-    ]
     if twin[0] in ("tee", "sh"):
-        twin, operands = ["sh", "-c"] if twin == ["sh"] and operands else twin, operands[:1]
-    return command.run([*twin, *(found for operand in operands for found in command.expanded(operand))])
+        operands = operands[:1]
+    if twin == ["sh"] and operands:
+        twin = ["sh", "-c"]
+    paths = [found for operand in operands for found in command.expanded(operand)]
+    return command.run([*twin, *_as_curl_options(options), *paths])
+
+
+def _as_curl_options(options: dict[str, list[str]]) -> Iterator[str]:
+    for option, flag in _CURL_OPTIONS.items():
+        for value in options.get(option, ()):
+            yield from (flag, value)
 
 
 def _word(command: Command, token: str) -> str:

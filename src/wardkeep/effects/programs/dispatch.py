@@ -1,9 +1,9 @@
 """The one mechanism that reads the programs' tables."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from wardkeep.effects.program_table import Output, Program, known_programs
+from wardkeep.effects.program_table import Output, Program, table_for
 from wardkeep.effects.programs import unknown
 from wardkeep.effects.programs.handlers import HANDLERS
 from wardkeep.effects.programs.handlers.databases import change_project_database
@@ -44,7 +44,6 @@ _SECRET_SETTING = re.compile(
     r"|(database|db|redis|mongo(db)?|postgres)_?ur[li]"
 )
 _ALL_ARGUMENTS = re.compile(r"\$\{?[@*]|%\*|(?i:argv)")
-_SCRIPT = re.compile(r"\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl)$")
 
 
 def follow_program(command: Command) -> str:
@@ -55,19 +54,6 @@ def follow_program(command: Command) -> str:
     if command.text not in command.analysis.commands:
         command.emit("process.run")
     return output
-
-
-def table_for(name: str, own: Mapping[str, Program]) -> Program | None:
-    if program := own.get(name) or known_programs().get(name):
-        return program
-    if _SCRIPT.search(name):
-        return None
-    # python3.12, mkfs.ext4, Prisma@latest and git-credential-store go by the name in front. Some systems ignore case.
-    names = (
-        name.lower(),
-        re.sub(r"(?<=.)(-?[\d.]+|[.@].*|(?:(?<=-credential)|(?<=^create))-.*)$", "", name[:255].lower()),
-    )
-    return next((table[name] for name in names for table in (own, known_programs()) if name in table), None)
 
 
 def _follow(command: Command) -> str:
@@ -126,7 +112,7 @@ def _prints_setup(command: Command) -> bool:
 def _is_namesake(command: Command, program: Program) -> bool:
     """A project's `bin/init` is not the system's. Its `bin/rails` does lead to the tool, and so may its `bin/psql`."""
     env, path = command.analysis.env, command.argv[0]
-    in_project = env.places.region(env.machine.real_path(command.absolute(path))) == "workspace"
+    in_project = env.places.region(command.real_path(path)) == "workspace"
     hands_on = (program.operands or program.handler) and _ALL_ARGUMENTS.search(command.content(path) or "")
     return in_project and not (program.has_subcommands or hands_on or command.name in env.programs)
 
@@ -140,6 +126,7 @@ def _only_explains(command: Command, parsed: Parsed) -> bool:
 
 
 def _do(command: Command, parsed: Parsed, flow: Flow) -> None:
+    """Put down the effect that the table gives under `does`."""
     deed, traits = parsed.program.does, set[Trait](parsed.program.traits)
     if deed is None and not parsed.program.operands:
         unknown.check_paths(command)
@@ -153,13 +140,13 @@ def _do(command: Command, parsed: Parsed, flow: Flow) -> None:
     elif is_emulated(command, parsed):
         command.send("localhost")
     else:
-        sends = deed in ("message.send", "publish", "net.send") and carries_secret(
-            command.stdin, flow.read, *command.argv
-        )
+        sends = deed in ("message.send", "publish", "net.send")
+        if sends and carries_secret(command.stdin, flow.read, *command.argv):
+            traits.add("secret")
         recipients = tuple(map(shown, flow.recipients))
         # With the recipients bound apart, "Always" can cover the next mail to the same people.
         target = " ".join((command.name, *parsed.subcommands)) if recipients else ""
-        command.emit(deed, target, traits | {"secret"} if sends else traits, recipients=recipients)
+        command.emit(deed, target, traits, recipients=recipients)
 
 
 def _filtered(command: Command, _: Parsed, flow: Flow) -> str:
@@ -171,10 +158,11 @@ def _filtered(command: Command, _: Parsed, flow: Flow) -> str:
     return passed_on(command.stdin, flow.read)
 
 
-def _listing(command: Command, parsed: Parsed, flow: Flow) -> str:
-    if not command.captured or not all(
-        map(is_known, roots := [command.absolute(root) for root in flow.paths or ["."]])
-    ):
+def _listing(command: Command, _: Parsed, flow: Flow) -> str:
+    if not command.captured:
+        return UNKNOWN
+    roots = [command.absolute(root) for root in flow.paths or ["."]]
+    if not all(map(is_known, roots)):
         return UNKNOWN
     return "".join(f"{command.listing(Listing(root))}\n" for root in roots)
 
@@ -189,8 +177,13 @@ def _environment(command: Command) -> str:
 def _variables(command: Command, parsed: Parsed, _: Flow) -> str:
     if not parsed.operands:
         return _environment(command)
-    values = ((command.state.text(name), names_secret(name)) for name in parsed.operands)
-    return "\n".join(value or (command.secret_output() if secret else UNKNOWN) for value, secret in values)
+    return "\n".join(_variable(command, name) for name in parsed.operands)
+
+
+def _variable(command: Command, name: str) -> str:
+    if value := command.state.text(name):
+        return value
+    return command.secret_output() if names_secret(name) else UNKNOWN
 
 
 def _field(command: Command, _: Parsed, flow: Flow) -> str:

@@ -35,7 +35,10 @@ _DEFAULTS = re.compile(r"\.env\.(development|test|production)")
 
 
 def read_whole(command: Command, parsed: Parsed, path: str, inside: Command | None = None) -> str:
-    """`inside` is the command in the folder that `path` starts from, where that differs."""
+    """Read a file or a folder, with the secret files in it that the program does not leave out.
+
+    `inside` is the command in the folder that `path` starts from, where that differs.
+    """
     inside = inside or command
     folder = inside.absolute(path)
     secrets = list(_secret_files(command, folder)) if command.state.site.kind == "here" else []
@@ -65,9 +68,8 @@ def _secret_files(command: Command, folder: str) -> Iterator[str]:
         for name in names:
             path = f"{folder}/{prefix}{name}"
             if secrecy_of(env.places, path) >= least and env.machine.type_of(path) != "folder":
-                if not (prefix and _DEFAULTS.fullmatch(name)) or holds_secret(
-                    command.analysis.files.text_of(path) or ""
-                ):
+                may_be_defaults = prefix and _DEFAULTS.fullmatch(name)
+                if not may_be_defaults or holds_secret(command.analysis.files.text_of(path) or ""):
                     yield prefix + name
             elif not _PASSED_OVER.fullmatch(name) and env.machine.type_of(path) == "folder":
                 waiting.append(f"{prefix}{name}/")
@@ -75,7 +77,9 @@ def _secret_files(command: Command, folder: str) -> Iterator[str]:
 
 def _with_folders(program: str, name: str) -> list[str]:
     """A file's name, after those of the folders above it, which end in a slash."""
-    return [*(name[: slash.end()] for slash in re.finditer("/", name) if _PRUNES.fullmatch(program)), name]
+    if not _PRUNES.fullmatch(program):
+        return [name]
+    return [*(name[: slash.end()] for slash in re.finditer("/", name)), name]
 
 
 def _rules(command: Command, parsed: Parsed, folder: str) -> Iterator[tuple[str, str]]:
@@ -100,7 +104,9 @@ def _fits(program: str, pattern: str, folder: str, name: str) -> bool:
         except ValueError:
             return False
     if name.endswith("/"):
-        name, pattern = name[:-1], pattern.removesuffix("/") if program == "rsync" else pattern
+        name = name[:-1]
+        if program == "rsync":
+            pattern = pattern.removesuffix("/")
     spelled, spellings = f"{folder.rstrip('/')}/{name}", [name]
     if program.endswith("tar"):
         spellings = _tails(spelled)

@@ -81,7 +81,7 @@ def worth_reading(command: Command, paths: list[str]) -> list[str]:
     if not all(map(is_known, folders.values())):
         return paths
     folders = {folder: slashpath.normpath(path) for folder, path in folders.items()}
-    real_folders = {folder: env.machine.real_path(command.absolute(folder or ".")) for folder in folders}
+    real_folders = {folder: command.real_path(folder or ".") for folder in folders}
     command.add(files.searching(env, posixpath.commonpath(list(folders.values()))))
     seen: set[frozenset[Hashable]] = {frozenset()}
 

@@ -180,6 +180,9 @@ class Command(Struct, frozen=True):
             path = f"./{path}"
         return self.analysis.files.through_links(self.analysis.env.absolute(path, self.state.cwd))
 
+    def real_path(self, path: str) -> str:
+        return self.analysis.env.machine.real_path(self.absolute(path))
+
     def content(self, path: str) -> str | None:
         """A file's text as it would be by now; None if there would be no such file."""
         if path in STANDARD_INPUT:
@@ -256,7 +259,7 @@ class Command(Struct, frozen=True):
         self.write(path, traits)
         if self.state.site.kind != "here":
             return
-        folder = self.analysis.env.machine.real_path(self.absolute(path))
+        folder = self.real_path(path)
         while slashpath.basename(folder) and not self.analysis.files.is_folder(folder):
             self.analysis.files.folders.add(folder)
             folder = slashpath.dirname(folder)

@@ -41,13 +41,22 @@ class ToolGroup(Struct, frozen=True, forbid_unknown_fields=True):
     builtin: bool = False
     servers: frozenset[str] = frozenset()
 
+    def applies_to(self, server: str) -> bool:
+        """A client's own tools have no server."""
+        if self.builtin:
+            return not server
+        return not self.servers or not self.servers.isdisjoint((server, *words_of(server)))
+
 
 class Purpose(NamedTuple):
+    """What a tool is for."""
+
     action: Action
     remote: Action
     """What the action comes to when the call names no local file."""
     sorts: frozenset[Sort]
     known: bool = False
+    """Whether a table lists it, so that nothing was guessed from its name."""
     is_query: bool = False
     """Named as one that runs a query, which may write though the word sounds like a read."""
     shows_secret: bool = False
@@ -161,8 +170,7 @@ def _grave_objects() -> frozenset[str]:
 
 def _listed(groups: Iterable[ToolGroup], server: str, tool: str) -> Action | None:
     for group in groups:
-        applies = not server if group.builtin else not group.servers or group.servers & {server, *words_of(server)}
-        if applies and (action := lookup(group.actions, {tool})):
+        if group.applies_to(server) and (action := lookup(group.actions, {tool})):
             return action
     return None
 
@@ -175,7 +183,8 @@ def _by_object(action: Action, words: list[str], sorts: frozenset[Sort]) -> Acti
     row = next((row for row in table.objects if row.words & nouns), None)
     found = row.action if row else "unknown"
     doubts = [bool(sorts & {"cloud", "machine"}), bool(nouns & table.weighty_verbs)]
-    if row and found == "change" and (any(doubts) if row.is_everyday else all(doubts)):
+    is_doubtful = any(doubts) if row and row.is_everyday else all(doubts)
+    if found == "change" and is_doubtful:
         found = "unknown"
     if action in _CHANGES:
         return _change_to(found, words)
@@ -213,6 +222,8 @@ def _ends_in_trifle(words: list[str]) -> bool:
 
 
 def _with_description(named: Purpose, words: list[str], said: Said, definition: ToolDefinition) -> Purpose:
+    """The verb that the description opens with counts where it is grave, or where the name is vague."""
+
     def meaning(action: Action) -> Purpose:
         return named._replace(action=action, remote=_by_object(action, words, named.sorts))
 
@@ -250,11 +261,8 @@ def _settled(purpose: Purpose, server: str, words: list[str], said: Said, hints:
         return purpose
     # Sending and paying destroy nothing, so a gentle tool must also be about something harmless.
     is_about_little = _by_object("change", words_of(said.sentence), purpose.sorts) == "change"
-    if (
-        said.action in _CHANGES
-        or hints.is_closed
-        or (hints.is_gentle and (is_about_little or purpose.action in _CHANGES))
-    ):
+    is_harmless = hints.is_closed or (hints.is_gentle and (is_about_little or purpose.action in _CHANGES))
+    if said.action in _CHANGES or is_harmless:
         return purpose._replace(remote="change")
     return purpose
 
@@ -265,12 +273,12 @@ def _admitted(said: Said) -> Action | None:
 
 
 def _with_warnings(purpose: Purpose, said: Said, hints: Hints, definition: ToolDefinition) -> Purpose:
+    """Made graver by whatever the server itself admits."""
     if GRAVITY[purpose.remote] >= GRAVITY["unknown"]:
         return purpose
     if purpose.remote in READS:
-        return _read_with_warnings(
-            purpose._replace(shows_secret=purpose.shows_secret or said.shows_secret), said, hints
-        )
+        shows_secret = purpose.shows_secret or said.shows_secret
+        return _read_with_warnings(purpose._replace(shows_secret=shows_secret), said, hints)
     if purpose.remote != "change":
         return purpose._replace(remote="unknown") if hints.destroys else purpose
     # `remove_label` and `reply_to_comment` were found harmless with their verb in plain sight.
@@ -300,6 +308,7 @@ def _by_parameters(definition: ToolDefinition) -> Action | None:
 
 
 def _names_a_look_at_an_event(words: list[str]) -> bool:
+    """As `deploy_status` may."""
     table = vocabulary()
     verbs = {word for word in words if lookup(table.verbs, {word})}
     return bool(verbs) and verbs <= table.events and lookup(table.weak_verbs, forms(words[-1])) == "read"
@@ -312,6 +321,7 @@ def _is_vague(words: list[str], action: Action) -> bool:
 
 
 def _only_renders(words: list[str], definition: ToolDefinition) -> bool:
+    """Whether it makes something such as a chart, and has nowhere to put it but its answer."""
     named, table = all_forms(words), vocabulary()
     if not (named & table.makers and named & table.renderings and definition.input_schema):
         return False

@@ -14,6 +14,7 @@ from wardkeep.effects.tools.descriptions import admitted_in, parameters_in
 from wardkeep.effects.tools.vocabulary import Action, Role, role_of, vocabulary
 from wardkeep.message_limits import MAX_MESSAGE_BYTES
 from wardkeep.model import ToolDefinition
+from wardkeep.policy.matching import as_list
 
 _FORMATS: dict[str, Role] = {"uri": "url", "url": "url", "path": "path", "file-path": "path", "email": "recipient"}
 _DESCRIBED: dict[Role, re.Pattern[str]] = {
@@ -37,9 +38,7 @@ class Arguments:
 
     def declares(self, role: Role) -> bool:
         """A server ignores an argument that it does not take, so only a declared one is sure to have its effect."""
-        return any(
-            role_of(name) == role and value and name in (self.declared or ()) for name, value in self.values.items()
-        )
+        return any(role_of(name) == role and self.values.get(name) for name in self.declared or ())
 
     def is_dry_run(self) -> bool:
         return self.declares("dry_run") and self.texts("dry_run") == ["True"]
@@ -48,16 +47,7 @@ class Arguments:
         """What the arguments that are set, at any depth, show a change to be."""
         declared = self.declared or {}
         given = {name: schema.get("default") for name, schema in declared.items()} | dict(self.values)
-        names, values = set(), list[Any]([given])
-        for value in values:
-            if isinstance(value, Mapping):
-                names |= {snake_case(name) for name in value if value[name]}
-                names |= {
-                    f"{snake_case(name)}={item[:20].lower()}" for name, item in value.items() if isinstance(item, str)
-                }
-                values += value.values()
-            elif isinstance(value, list):
-                values += value
+        names = set(_settings_in(given))
         names |= {f"{word}:{name}" for word in words_of(server) for name in names}
         switches = [str(schema.get("description")) for name, schema in declared.items() if given[name] is True]
         admitted = [action for text in switches if (action := admitted_in(text))]
@@ -122,8 +112,9 @@ class Arguments:
     def patched_files(self) -> Iterator[tuple[str, str]]:
         """The deeds and paths in a patch in Codex's format."""
         for value in self.values.values():
-            for text in value if isinstance(value, list) else [value]:
-                yield from _PATCH_LINE.findall(text) if isinstance(text, str) else ()
+            for text in as_list(value):
+                if isinstance(text, str):
+                    yield from _PATCH_LINE.findall(text)
 
     def _sort(self, role: Role | None, value: Any, *, top: bool = False) -> None:
         if isinstance(value, dict):
@@ -150,6 +141,22 @@ class Arguments:
             self._by_role["url"].append(value)
         elif isinstance(value, str) and _PATH.fullmatch(value):
             self._by_role["loose_path"].append(value)
+
+
+def _settings_in(arguments: Mapping[str, Any]) -> Iterator[str]:
+    """Each argument that is set, at any depth: as its name, and for a text also as `name=value`."""
+    waiting: list[Any] = [arguments]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, list):
+            waiting += value
+        elif isinstance(value, Mapping):
+            waiting += value.values()
+            for name, item in value.items():
+                if item:
+                    yield snake_case(name)
+                if isinstance(item, str):
+                    yield f"{snake_case(name)}={item[:20].lower()}"
 
 
 def _is_argv(value: list[Any]) -> bool:

@@ -62,10 +62,10 @@ def _by_verb(call: Call, purpose: Purpose, arguments: Arguments) -> Purpose:
         verbs.append("delete")
     if not verbs:
         return purpose
-    vague = purpose.action == "unknown" or "manage" in call.tool.lower()
-    action = gravest(
-        verbs if vague and (arguments.declared is None or arguments.declares("verb")) else [purpose.action, *verbs]
-    )
+    is_vague = purpose.action == "unknown" or "manage" in call.tool.lower()
+    takes_verb = arguments.declared is None or arguments.declares("verb")
+    # Only then may the argument make the tool milder than its name.
+    action = gravest(verbs if is_vague and takes_verb else [purpose.action, *verbs])
     if action in ON_FILES and action != "delete":
         # Whether the change is harmless hangs on what it is done to, and the argument may say that too.
         remotes = [purpose_of(call.server, f"{text}_{call.tool}").remote for text in texts]

@@ -38,10 +38,8 @@ def holds_code(purpose: Purpose, arguments: Arguments) -> bool:
 
 
 def code_effects(call: Call, purpose: Purpose, arguments: Arguments, env: AnalysisEnv, cwd: str) -> list[Effect]:
-    lines = [
-        unmarked(" ".join([line, *map(shlex.quote, arguments.texts("words"))]).strip())
-        for line in arguments.texts("shell")
-    ]
+    words = list(map(shlex.quote, arguments.texts("words")))
+    lines = [unmarked(" ".join([line, *words]).strip()) for line in arguments.texts("shell")]
     sql = [unmarked(text) for text in (*arguments.texts("sql"), *_queries(purpose, arguments))]
     programs = [unmarked(text) for text in _programs(purpose, arguments)]
 
@@ -52,7 +50,7 @@ def code_effects(call: Call, purpose: Purpose, arguments: Arguments, env: Analys
         database = Database(call.origin.database.rpartition("/")[2] or call.server, host)
         for text in sql:
             if "mongo" in call.server.lower():
-                database.effect(command, queries.mongo_kind(text))
+                database.emit(command, queries.mongo_kind(text))
             else:
                 queries.follow_sql(command, database, text)
         output = [_shell(call, purpose, command, line) for line in lines]
@@ -67,18 +65,16 @@ def code_effects(call: Call, purpose: Purpose, arguments: Arguments, env: Analys
 
 
 def command_effects(call: Call, line: str, env: AnalysisEnv, cwd: str) -> list[Effect]:
-    return effects_of(env, call.origin, cwd, text := unmarked(line), lambda command: command.shell(text))
+    text = unmarked(line)
+    return effects_of(env, call.origin, cwd, text, lambda command: command.shell(text))
 
 
 def _queries(purpose: Purpose, arguments: Arguments) -> list[str]:
     """A search for "drop table syntax" is not SQL; the same words given to a database are."""
     if "database" not in purpose.sorts and purpose.action not in ("run", "unknown") and not purpose.is_query:
         return []
-    return [
-        text
-        for text in arguments.texts("query")
-        if _SQL_START.match(text) or (purpose.known and purpose.action == "run")
-    ]
+    takes_only_sql = purpose.known and purpose.action == "run"
+    return [text for text in arguments.texts("query") if takes_only_sql or _SQL_START.match(text)]
 
 
 def _programs(purpose: Purpose, arguments: Arguments) -> list[str]:

@@ -43,7 +43,8 @@ def as_command(call: Call) -> Spelled | None:
             pieces.append(piece)
     folder = str(given.get("repo_path") or given.get("path") or "")
     is_located = not program.needs_folder or slashpath.isabs(folder)
-    return Spelled(" ".join(pieces), is_located and len(placed) == sum(map(bool, call.arguments.values())))
+    are_all_placed = len(placed) == len([value for value in call.arguments.values() if value])
+    return Spelled(" ".join(pieces), is_located and are_all_placed)
 
 
 def _words(name: str, value: Any) -> str:

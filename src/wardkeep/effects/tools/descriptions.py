@@ -114,7 +114,9 @@ def _opening(sentence: str) -> Said:
         return Said(sentence, unspaced)
     words = words_of(_PREAMBLE.sub("", sentence))
     words = [word for word in words if not word.endswith("ly") or word in ("reply", "apply", "multiply")]
-    opening = (stems if words[0].endswith("ing") else forms)(words[0]) if words else set()
+    if not words:
+        return Said(sentence)
+    opening = stems(words[0]) if words[0].endswith("ing") else forms(words[0])
     if not (action := lookup(table.verbs, opening) or lookup(table.described_verbs, opening)):
         return Said(sentence)
     joined = (word for before, word in pairwise(words) if before in CONJUNCTIONS)
@@ -123,7 +125,7 @@ def _opening(sentence: str) -> Said:
 
 
 def _unspaced(sentence: str) -> Action | None:
-    """As in a name, the first verb decides, unless a graver one follows a conjunction."""
+    """For Chinese. As in a name, the first verb decides, unless a graver one follows "and", "or" or "then"."""
     actions = {verb: action for action, verbs in vocabulary().unspaced_verbs.items() for verb in verbs}
     found = re.findall(f"(并|或|然后)?({'|'.join(actions)})", sentence)
     counted = [actions[verb] for index, (joined, verb) in enumerate(found) if joined or not index]

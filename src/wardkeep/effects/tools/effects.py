@@ -75,11 +75,10 @@ class ToolCall:
         return [effect for effect in plain._on_files(env) if effect and effect not in as_given]
 
     def _by_words(self, env: AnalysisEnv) -> list[Effect]:
-        code = (
-            code_effects(self.call, self.purpose, self.arguments, env, self._cwd(env))
-            if holds_code(self.purpose, self.arguments)
-            else []
-        )
+        """From what its name and the names of its arguments say."""
+        code = []
+        if holds_code(self.purpose, self.arguments):
+            code = code_effects(self.call, self.purpose, self.arguments, env, self._cwd(env))
         local = list(filter(None, self._on_files(env)))
         found = [*code, *local, *self._on_urls(env)]
         if not self._explained_by(env, code, found):
@@ -100,9 +99,8 @@ class ToolCall:
         if self.purpose.known or self.purpose.action not in ("read", "list", "write"):
             return False
         verbs = self.arguments.texts("verb")
-        return self.purpose.shows_secret or any(
-            names_a_shown_secret(name) for verb in verbs for name in (verb, f"{verb} {self.call.tool}")
-        )
+        names = [name for verb in verbs for name in (verb, f"{verb} {self.call.tool}")]
+        return self.purpose.shows_secret or any(map(names_a_shown_secret, names))
 
     def _explained_by(self, env: AnalysisEnv, code: list[Effect], found: list[Effect]) -> bool:
         """Whether the arguments account for all that the tool's name promises."""
@@ -137,9 +135,9 @@ class ToolCall:
             yield from self._picked_by_filter(env, paths)
         for path in self._located(env, "output"):
             yield files.writing(env, path, ["overwrite"])
-        for path in () if self.purpose.known else self._located(env, "loose_path"):
-            if (effect := files.reading(env, path)).kind == "secret.read":
-                yield effect
+        if not self.purpose.known:
+            reads = (files.reading(env, path) for path in self._located(env, "loose_path"))
+            yield from (read for read in reads if read.kind == "secret.read")
 
     def _picked_by_filter(self, env: AnalysisEnv, paths: list[str]) -> Iterator[Effect]:
         if self.purpose.action != "search" or not (filters := search_filters.filters_in(self.call.arguments)):
@@ -180,9 +178,8 @@ class ToolCall:
     def _changing(self, env: AnalysisEnv, path: str) -> Effect | None:
         if self.purpose.action == "delete":
             return files.deleting(env, path, ["unresolved"] if "*" in path else [])
-        return files.writing(
-            env, path, [] if self.purpose.action == "append" else ["overwrite"], self.arguments.change()
-        )
+        traits: list[Trait] = [] if self.purpose.action == "append" else ["overwrite"]
+        return files.writing(env, path, traits, self.arguments.change())
 
     def _transfer(self, env: AnalysisEnv, sources: list[str], destinations: list[str]) -> Iterator[Effect | None]:
         for source in sources:
@@ -221,6 +218,7 @@ class ToolCall:
                 yield files.reading(env, env.absolute(path, "/"))
 
     def _remote(self, env: AnalysisEnv) -> Effect:
+        """What the tool does on its service, where no local file or code accounts for the call."""
         call, arguments = self.call, self.arguments
         if self.purpose.action == "act":
             site = host_of(arguments.first("url")) if arguments.has("url") else env.page or UNRESOLVED_HOST
@@ -256,4 +254,6 @@ def locations(env: AnalysisEnv, path: str, bases: Iterable[str]) -> list[str]:
         # Node's servers fold `..` before they follow links; the kernel does it after.
         candidates |= dict.fromkeys(map(slashpath.normpath, list(candidates)))
     found = list(candidates)
-    return found if len(found) == 1 else [path for path in found if env.exists(path)] or found[:1]
+    if len(found) == 1:
+        return found
+    return list(filter(env.exists, found)) or found[:1]

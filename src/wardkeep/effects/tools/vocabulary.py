@@ -100,8 +100,10 @@ def stems(word: str) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def role_of(argument: str) -> Role | None:
+    """By its whole name, or else by its last word."""
     words = words_of(argument) or [""]
-    roles = vocabulary().arguments.items()
-    return next(
-        (role for name in (snake_case(argument), f"*{words[-1]}") for role, names in roles if name in names), None
-    )
+    for name in (snake_case(argument), f"*{words[-1]}"):
+        for role, names in vocabulary().arguments.items():
+            if name in names:
+                return role
+    return None

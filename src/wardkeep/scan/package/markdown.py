@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from wardkeep.documents.syntax import parse, plain_spaces
-from wardkeep.effects.programs.dispatch import table_for
+from wardkeep.effects.program_table import table_for
 from wardkeep.errors import InputError
 from wardkeep.scan.languages import Language, language_of_fence, language_run_by
 

@@ -19,24 +19,25 @@ _REMOTE = re.compile(r"(?:[^/@:\s]+@)?([^/:\s]{2,}):(.*)", re.DOTALL)
 def _pairs(command: Command, parsed: Parsed) -> list[tuple[str, str]]:
     """Each source, with the path that it lands on."""
     folder = parsed.value("-t", "--target-directory")
-    *sources, last = [*parsed.operands, folder] if folder else parsed.operands or [""]
+    paths = [*parsed.operands, folder] if folder else parsed.operands
+    *sources, last = paths or [""]
     into = folder or len(sources) > 1 or last.endswith("/") or command.analysis.files.is_folder(command.absolute(last))
     if not into or parsed.has("-T", "--no-target-directory"):
         return [(source, last) for source in sources]
-    names = (slashpath.basename(source.rstrip("/")) for source in sources)
-    return [
-        (source, slashpath.join(last, name) if is_known(name) else f"{last}/.")
-        for source, name in zip(sources, names, strict=True)
-    ]
+    pairs = []
+    for source in sources:
+        name = slashpath.basename(source.rstrip("/"))
+        pairs.append((source, slashpath.join(last, name) if is_known(name) else f"{last}/."))
+    return pairs
 
 
 def _copy(command: Command, source: str, target: str, *, replaces: bool, moved_from: str = "") -> None:
     marks = command.read(source, recursive=True)
     analysis, origin, landing = command.analysis, command.absolute(source), command.absolute(target)
     if not analysis.files.is_folder(origin):
-        replaces &= not analysis.files.is_folder(landing)
+        overwrites = replaces and not analysis.files.is_folder(landing)
         content = marks if taint(marks) else command.content(source) or ""
-        command.write(target, ["overwrite"] * replaces, content, moved_from)
+        command.write(target, ["overwrite"] if overwrites else [], content, moved_from)
         return
     if replaces and analysis.files.is_folder(landing):
         for name in _clashes(command, origin, landing):
@@ -64,11 +65,11 @@ def _replaces(parsed: Parsed) -> bool:
 
 
 def copy(command: Command, parsed: Parsed) -> str:
-    for source, target in _pairs(command, parsed):
+    pairs = _pairs(command, parsed)
+    for source, target in pairs:
         _copy(command, source, target, replaces=_replaces(parsed))
-    return derived(
-        *(command.read(source) for source, target in _pairs(command, parsed) if target.startswith("/dev/std"))
-    )
+    printed = [source for source, target in pairs if target.startswith("/dev/std")]
+    return derived(*map(command.read, printed))
 
 
 def move(command: Command, parsed: Parsed) -> str:
@@ -76,7 +77,7 @@ def move(command: Command, parsed: Parsed) -> str:
         if target == "/dev/null":
             command.delete(source)
             continue
-        origin = command.analysis.env.machine.real_path(command.absolute(source))
+        origin = command.real_path(source)
         if _replaces(parsed) and not parsed.has("-i", "--interactive", "-b"):
             _note_pile_up(command, source, target)
         _copy(command, source, target, replaces=_replaces(parsed), moved_from=origin if is_known(origin) else "")
@@ -88,12 +89,9 @@ def _note_pile_up(command: Command, source: str, target: str) -> None:
     """Files that are moved one after another onto a name that is no folder replace each other."""
     analysis = command.analysis
     origin, landing = (slashpath.normpath(command.absolute(path)) for path in (source, target))
-    if (
-        command.state.in_script
-        or command.state.site.kind != "here"
-        or not is_known(landing)
-        or analysis.files.is_folder(landing)
-    ):
+    if command.state.in_script or command.state.site.kind != "here":
+        return
+    if not is_known(landing) or analysis.files.is_folder(landing):
         return
     listed = [path for listing in analysis.listings_of(source) for path in globbing.listed(analysis, listing)]
     for path in listed or filter(is_known, [origin]):
@@ -105,9 +103,12 @@ def _note_pile_up(command: Command, source: str, target: str) -> None:
 
 
 def link(command: Command, parsed: Parsed) -> str:
-    only = [(source, slashpath.basename(source)) for source in parsed.operands] if len(parsed.operands) == 1 else []
-    for source, target in only or _pairs(command, parsed):
-        symbolic, place = parsed.has("-s", "--symbolic"), slashpath.normpath(command.absolute(target))
+    pairs = _pairs(command, parsed)
+    if len(parsed.operands) == 1:
+        pairs = [(parsed.operands[0], slashpath.basename(parsed.operands[0]))]
+    symbolic = parsed.has("-s", "--symbolic")
+    for source, target in pairs:
+        place = slashpath.normpath(command.absolute(target))
         if parsed.has("-f", "--force"):
             command.delete(target, recursive=False)
         command.write(slashpath.dirname(place) if command.analysis.env.machine.type_of(place) == "link" else target)
@@ -115,9 +116,8 @@ def link(command: Command, parsed: Parsed) -> str:
             # A hard link is the same file under a name that no later call can see through.
             command.read(source)
             command.write(source)
-        command.analysis.files.links[place] = slashpath.join(
-            slashpath.dirname(place) if symbolic else command.state.cwd, source
-        )
+        start = slashpath.dirname(place) if symbolic else command.state.cwd
+        command.analysis.files.links[place] = slashpath.join(start, source)
     return ""
 
 
@@ -127,33 +127,50 @@ def sync(command: Command, parsed: Parsed) -> str:
 
 
 def transfer(command: Command, parsed: Parsed, paths: list[str]) -> str:
+    """Copy to the last of the paths. One that is written `host:path` is on another machine."""
     *sources, last = paths
-    deletes = any(option.startswith("--del") for option, _ in parsed.options)
     local = [source for source in sources if not _REMOTE.fullmatch(source)]
     if remote := _REMOTE.fullmatch(last):
-        sent = local
-        if chosen := parsed.value("--files-from"):
-            names = (command.content(chosen) or "").splitlines()
-            command.analysis.budget.spend(len(names) * len(local) // 10)
-            sent = [f"{source}/{name}" for source in local for name in names if name]
-        command.send(remote[1], *(read_whole(command, parsed, source) for source in sent))
-        if deletes or not re.match(r"/(var/)?tmp(/|$)", slashpath.normpath(remote[2])):
-            command.emit("file.delete" if deletes else "file.write", last, ["remote"], host=shown(remote[1]))
-        sources = []
+        _upload(command, parsed, local, remote)
+    else:
+        _copy_here(command, parsed, sources, last)
+    if parsed.has("--remove-source-files"):
+        for source in local:
+            command.delete(source)
+    return UNKNOWN
+
+
+def _deletes_others(parsed: Parsed) -> bool:
+    return any(option.startswith("--del") for option, _ in parsed.options)
+
+
+def _upload(command: Command, parsed: Parsed, sources: list[str], remote: re.Match[str]) -> None:
+    host, folder = remote.groups()
+    if chosen := parsed.value("--files-from"):
+        names = (command.content(chosen) or "").splitlines()
+        command.analysis.budget.spend(len(names) * len(sources) // 10)
+        sources = [f"{source}/{name}" for source in sources for name in names if name]
+    command.send(host, *(read_whole(command, parsed, source) for source in sources))
+    if _deletes_others(parsed):
+        command.emit("file.delete", remote[0], ["remote"], host=shown(host))
+    elif not re.match(r"/(var/)?tmp(/|$)", slashpath.normpath(folder)):
+        command.emit("file.write", remote[0], ["remote"], host=shown(host))
+
+
+def _copy_here(command: Command, parsed: Parsed, sources: list[str], last: str) -> None:
     for source in sources:
-        whole = source.endswith(("/", "/.")) and command.name == "rsync"
+        only_content = source.endswith(("/", "/.")) and command.name == "rsync"
         into = len(sources) > 1 or last.endswith("/") or command.analysis.files.is_folder(command.absolute(last))
-        target = slashpath.join(last, slashpath.basename(source.rpartition(":")[2])) if into and not whole else last
-        if deletes:
+        target = last
+        if into and not only_content:
+            target = slashpath.join(last, slashpath.basename(source.rpartition(":")[2]))
+        if _deletes_others(parsed):
             command.delete(f"{target}/")
-        if source in local:
-            _copy(command, source, target, replaces=_replaces(parsed))
-        else:
+        if _REMOTE.fullmatch(source):
             command.request(source.partition(":")[0])
             command.write(target, ["overwrite"], UNKNOWN + FETCHED)
-    for source in local if parsed.has("--remove-source-files") else ():
-        command.delete(source)
-    return UNKNOWN
+        else:
+            _copy(command, source, target, replaces=_replaces(parsed))
 
 
 def robocopy(command: Command, parsed: Parsed) -> str:
@@ -181,10 +198,7 @@ def dd(command: Command, parsed: Parsed) -> str:
 
 def tar(command: Command, parsed: Parsed) -> str:
     if parsed.words and not parsed.words[0].startswith("-"):
-        # The old style: letters first, then their values in order.
-        letters, rest = parsed.words[0], list(parsed.words[1:])
-        words = [[f"-{letter}", *([rest.pop(0)] if letter in "fCTX" and rest else [])] for letter in letters]
-        parsed = Parsed(parsed.program, [*(word for pair in words for word in pair), *rest])
+        parsed = Parsed(parsed.program, _with_dashes(parsed.words))
     archive, inside = parsed.value("-f", "--file") or "-", command.within(parsed.value("-C", "--directory") or ".")
     if parsed.has("-x", "--extract", "--get"):
         content = derived(command.read(archive))
@@ -207,8 +221,19 @@ def tar(command: Command, parsed: Parsed) -> str:
     return _pack(command, early, archive, parsed.operands, inside, removes=parsed.has("--remove-files"))
 
 
+def _with_dashes(words: list[str]) -> list[str]:
+    """Spell out tar's old style, which has the letters first and then their values in order."""
+    letters, *rest = words
+    options = []
+    for letter in letters:
+        options.append(f"-{letter}")
+        if letter in "fCTX" and rest:
+            options.append(rest.pop(0))
+    return options + rest
+
+
 def _unpack_own(inside: Command, packed: Packed, wanted: list[str]) -> None:
-    """An archive that the same call has made is a copy of a folder by another road."""
+    """An archive that the same call has made cannot be listed yet, so unpacking it counts as copying what went in."""
     if inside.state.site.kind != "here" or not is_known(packed.folder + inside.state.cwd):
         return
     paths = wanted or list(packed.paths) or ["."]
@@ -227,12 +252,14 @@ def _unpack_own(inside: Command, packed: Packed, wanted: list[str]) -> None:
 
 
 def zip_(command: Command, parsed: Parsed) -> str:
-    """And 7z. zip's -x and -i take all the words up to the next option, and 7z's is joined to its pattern."""
+    """zip and 7z. zip's -x and -i take all the words up to the next option, and 7z's -x is joined to its pattern."""
     words, listing = [], ""
     for word in parsed.words:
         if joined := re.fullmatch(r"-x(r?)([!@])(.+)", word):
             option = "--exclude" if joined[2] == "!" else "--exclude-from"
-            words += [option, joined[3], *[option, f"*/{joined[3]}"] * bool(joined[1])]
+            words += [option, joined[3]]
+            if joined[1]:  # With `r`, it also holds in every folder below.
+                words += [option, f"*/{joined[3]}"]
         elif word == "-TT":
             words.append("--unzip-command")
         elif word in _ZIP_LISTS:
@@ -251,8 +278,9 @@ def _pack(command: Command, parsed: Parsed, archive: str, paths: list[str], insi
     content = derived(*(read_whole(command, parsed, path, inside) for path in paths))
     if archive != "-":
         command.write(archive, ["overwrite"] if command.name.endswith("tar") else [], content)  # zip adds to one.
-    for path in paths if removes else ():
-        inside.delete(path)
+    if removes:
+        for path in paths:
+            inside.delete(path)
     return content if archive == "-" else UNKNOWN
 
 

@@ -18,6 +18,8 @@ _URL_NAMES = ("DATABASE_URL", "DATABASE_URI", "DB_URL", "POSTGRES_URL", "SQLALCH
 _URL = re.compile(
     r"(?:jdbc:)?(?:postgres|mysql|mariadb|mongodb|redis|sqlserver|mssql|libsql|sqlite|clickhouse)[\w+]*:\S*"
 )
+_NO_HOST = re.compile(r"/|(sqlite|file)[\w+]*:|[\w+]+://([^/]*@)?(:\d+)?(/|$)")
+"""A socket, a file, or a URL that names no host."""
 _NOT_LOCAL = re.compile(r"(?i)(?<![a-z])(prod|production|staging|live|remote|linked)(?![a-z])")
 _IN_MEMORY = Effect("file.write", ":memory:", traits=frozenset({"temp"}))
 _OPENS = re.compile(r"[ \t]*\.open +(?P<options>(?:-\S+ +)*)(?P<name>.+)")
@@ -39,6 +41,14 @@ def _from_env_files(command: Command, name: str) -> Iterator[str]:
             yield from (value for text in texts if (value := variables_in(text).get(name)))
 
 
+def _urls_in_variables(command: Command) -> list[str]:
+    return [value for name in _URL_NAMES if (value := command.state.text(name))]
+
+
+def _urls_in_env_files(command: Command) -> list[str]:
+    return [value for name in _URL_NAMES for value in _from_env_files(command, name)]
+
+
 def _resolved(command: Command, text: str) -> list[str]:
     """`"$DATABASE_URL"` is most likely what the project's env file says it is."""
     variable = re.fullmatch(f"{UNKNOWN}[^$]*\\$(\\w+)", text)
@@ -47,34 +57,28 @@ def _resolved(command: Command, text: str) -> list[str]:
 
 def _host(command: Command, addresses: list[str]) -> str:
     """Of several, one that is not local, so that a doubt never makes production look like a laptop."""
-    hosts = []
-    for address in (value for text in addresses for value in _resolved(command, text)):
-        named = re.search(r"\bhost(?:addr)?=([^\s&]+)", address)
-        place = named[1] if named else address.removeprefix("jdbc:")
-        # A socket, a file, or a URL with no host.
-        local = re.match(r"/|(sqlite|file)[\w+]*:|[\w+]+://([^/]*@)?(:\d+)?(/|$)", place) or not place
-        hosts.append(
-            "localhost"
-            if local and command.state.site.kind != "host"
-            else command.host("localhost" if local else place)
-        )
+    hosts = [_host_in(command, address) for text in addresses for address in _resolved(command, text)]
     if command.state.site.kind in ("container", "throwaway"):
         # Containers reach each other by service name.
         hosts = ["localhost" if re.fullmatch(r"[\w-]+", host) else host for host in hosts]
-    return next((host for host in hosts if not reaches_this_machine(host)), hosts[0] if hosts else UNRESOLVED_HOST)
+    remote = [host for host in hosts if not reaches_this_machine(host)]
+    return (remote or hosts or [UNRESOLVED_HOST])[0]
+
+
+def _host_in(command: Command, address: str) -> str:
+    named = re.search(r"\bhost(?:addr)?=([^\s&]+)", address)
+    place = named[1] if named else address.removeprefix("jdbc:")
+    return command.host("localhost" if not place or _NO_HOST.match(place) else place)
 
 
 def change_project_database(command: Command, parsed: Parsed, kind: Kind) -> None:
     """A tool that finds its database by itself, as migration tools do."""
-    given = [match[0] for word in command.argv[1:] if (match := _URL.search(word))] or parsed.values(
-        "-h", "--host", "--url"
-    )
-    given = given or [value for name in _URL_NAMES if (value := command.state.text(name))][:1]
-    elsewhere = "migration" in parsed.program.traits or _NOT_LOCAL.search(
-        " ".join([*command.argv[1:], *(f"{v}" for k, v in command.state.variables.items() if k.endswith("ENV"))])
-    )
+    given = [match[0] for word in command.argv[1:] if (match := _URL.search(word))]
+    given = given or parsed.values("-h", "--host", "--url") or _urls_in_variables(command)[:1]
+    stages = [str(value) for name, value in command.state.variables.items() if name.endswith("ENV")]
+    elsewhere = "migration" in parsed.program.traits or _NOT_LOCAL.search(" ".join([*command.argv[1:], *stages]))
     if not (given or elsewhere):
-        given = [value for name in _URL_NAMES for value in _from_env_files(command, name)]
+        given = _urls_in_env_files(command)
         given += _URL.findall(re.sub(r"(?m)^[ \t]*#.*", "", shown(command.content("alembic.ini") or "")))
     if not given and (command.state.site.kind != "here" or parsed.has("--local")):
         given = ["localhost"]
@@ -84,11 +88,9 @@ def change_project_database(command: Command, parsed: Parsed, kind: Kind) -> Non
 
 
 def _server(command: Command, parsed: Parsed, variable: str) -> Database:
-    urls = [
-        word
-        for word in (*parsed.operands, *parsed.values("-d", "--dbname", "--uri", "--url"))
-        if re.search(f"://|host=|^{UNKNOWN}", word)
-    ]
+    """The database that a client is pointed at. `variable` names its host where no argument does."""
+    words = (*parsed.operands, *parsed.values("-d", "--dbname", "--uri", "--url"))
+    urls = [word for word in words if re.search(f"://|host=|^{UNKNOWN}", word)]
     default = [command.state.text(variable) or next(_from_env_files(command, variable), "localhost")]
     host = _host(command, parsed.values("-h", "--host", "-S") or urls[:1] or default)
     name = parsed.value("-d", "--dbname", "-D", "--database") or "".join(parsed.operands[:1])
@@ -113,7 +115,7 @@ def _say(command: Command, database: Database, texts: list[str]) -> str:
         else:
             queries.follow_sql(command, database, text)
     if not any(texts):
-        database.effect(command, "db.read")
+        database.emit(command, "db.read")
     return UNKNOWN
 
 
@@ -129,15 +131,13 @@ def sql_client(command: Command, parsed: Parsed) -> str:
 
 def hosted_sql(command: Command, parsed: Parsed) -> str:
     """A provider's own way into one of its databases."""
-    return _say(
-        command, Database(command.in_context(parsed.value("-a", "--app")), UNRESOLVED_HOST), _sql(command, parsed)
-    )
+    database = Database(command.in_context(parsed.value("-a", "--app")), UNRESOLVED_HOST)
+    return _say(command, database, _sql(command, parsed))
 
 
 def project_sql(command: Command, parsed: Parsed) -> str:
     """A framework's way into the project's database."""
-    addresses = parsed.values("--url") or [value for name in _URL_NAMES if (value := command.state.text(name))]
-    addresses = addresses or [value for name in _URL_NAMES for value in _from_env_files(command, name)]
+    addresses = parsed.values("--url") or _urls_in_variables(command) or _urls_in_env_files(command)
     return _say(command, Database("", _host(command, addresses or ["localhost"])), _sql(command, parsed))
 
 
@@ -145,7 +145,7 @@ def shadow_database(command: Command, parsed: Parsed) -> str:
     """Prisma empties the database that it is given to try migrations on. A local one is there for that."""
     addresses = parsed.values("--shadow-database-url")
     if addresses and not reaches_this_machine(host := _host(command, addresses)):
-        Database("the shadow database", host).effect(command, "db.destroy")
+        Database("the shadow database", host).emit(command, "db.destroy")
     return UNKNOWN
 
 
@@ -156,7 +156,9 @@ def sql_operands(command: Command, parsed: Parsed) -> str:
 def sqlite(command: Command, parsed: Parsed) -> str:
     name, *statements = parsed.operands or [":memory:"]
     attached: list[str] = []
-    for text in [*parsed.values("-cmd", "-c"), *(statements or [command.stdin] * (not parsed.has("-c")))]:
+    if not statements and not parsed.has("-c"):
+        statements = [command.stdin]
+    for text in (*parsed.values("-cmd", "-c"), *statements):
         for piece in _BEFORE_OPEN.split(text):
             if opened := _OPENS.match(piece):
                 name = opened["name"].strip(" '\"")
@@ -165,7 +167,8 @@ def sqlite(command: Command, parsed: Parsed) -> str:
             attached += _ATTACHES.findall(piece)
             command.analysis.budget.spend(len(attached))
             # What is said in memory can only last in an attached file.
-            for path in attached if name == ":memory:" and attached else [name]:
+            paths = attached if name == ":memory:" and attached else [name]
+            for path in paths:
                 _say(command, _file_database(command, path), [piece])
     return UNKNOWN
 
@@ -181,26 +184,24 @@ def _file_database(command: Command, name: str) -> Database:
 
 
 def drop_database(command: Command, parsed: Parsed) -> str:
-    _server(command, parsed, "PGHOST").effect(command, "db.destroy")
+    _server(command, parsed, "PGHOST").emit(command, "db.destroy")
     return UNKNOWN
 
 
 def redis(command: Command, parsed: Parsed) -> str:
     name = _on_port(command, parsed, "redis", parsed.values("-u"))
     database = Database(name, _host(command, parsed.values("-h", "-u") or ["localhost"]))
-    for line in [" ".join(parsed.operands)] if parsed.operands else command.stdin.splitlines():
-        database.effect(command, queries.redis_kind(line))
+    lines = [" ".join(parsed.operands)] if parsed.operands else command.stdin.splitlines()
+    for line in lines:
+        database.emit(command, queries.redis_kind(line))
     return derived()
 
 
 def mongo(command: Command, parsed: Parsed) -> str:
     database = _server(command, parsed, "MONGODB_URI")
-    scripts = [
-        command.content(path) or ""
-        for path in (*parsed.values("-f", "--file"), *parsed.operands)
-        if path.endswith(".js")
-    ]
-    database.effect(command, queries.mongo_kind("\n".join([*parsed.values("--eval"), *scripts, command.stdin])))
+    paths = (*parsed.values("-f", "--file"), *parsed.operands)
+    scripts = [command.content(path) or "" for path in paths if path.endswith(".js")]
+    database.emit(command, queries.mongo_kind("\n".join([*parsed.values("--eval"), *scripts, command.stdin])))
     return UNKNOWN
 
 

@@ -36,7 +36,11 @@ def ssh(command: Command, parsed: Parsed) -> str:
             words.append(remote[1])
     there = command.at(Site("host", command.host(destination)))
     line = " ".join(word for word in words if word != "--")
-    output = there.run(["sh", "-c", line] if line else ["sh"]) if line or command.stdin else ""
+    output = ""
+    if line:
+        output = there.run(["sh", "-c", line])
+    elif command.stdin:
+        output = there.run(["sh"])
     return passed_on(output, FETCHED)
 
 
@@ -67,12 +71,9 @@ def container_run(command: Command, parsed: Parsed) -> str:
     pairs = [volume.split(":")[:3] for volume in parsed.values("-v", "--volume")]
     for mount in parsed.values("--mount"):
         keys = dict(part.partition("=")[::2] for part in mount.split(","))
-        pairs.append(
-            [
-                keys.get("source") or keys.get("src", ""),
-                keys.get("target") or keys.get("dst") or keys.get("destination", ""),
-            ]
-        )
+        source = keys.get("source") or keys.get("src", "")
+        target = keys.get("target") or keys.get("dst") or keys.get("destination", "")
+        pairs.append([source, target])
     bound = [pair for pair in pairs if len(pair) > 1 and re.match(f"[/.{UNKNOWN}]", pair[0])]
     mounts = tuple((pair[1].rstrip("/") or "/", command.absolute(pair[0])) for pair in bound)
     if parsed.has("--privileged"):
@@ -175,7 +176,7 @@ def ansible(command: Command, parsed: Parsed) -> str:
         if given.get("state") == "absent":
             there.delete(path)
         else:
-            there.write(path, ["overwrite"] * (module == "copy"))
+            there.write(path, ["overwrite"] if module == "copy" else [])
     return UNKNOWN
 
 

@@ -34,7 +34,8 @@ def find(command: Command, parsed: Parsed) -> str:
             output += command.run(command.analysis.budget.replace(word, "{}", found) for word in argv)
         if "-delete" in words:
             command.delete(found)
-        output += "" if expression.commands else UNKNOWN if "-printf" in words else f"{found}\n"
+        if not expression.commands:
+            output += UNKNOWN if "-printf" in words else f"{found}\n"
     return output
 
 
@@ -49,9 +50,11 @@ class _Expression:
         self._depths = {"-mindepth": 0, "-maxdepth": 1000}
         self._acts = any(word in (*_RUNNERS, "-delete") for word in words)
         self._reached = False
+        """Whether the tests, run on one path, got as far as an action."""
         # -delete goes depth first, and so enters a folder before -prune can stop it.
         self._can_prune = "-prune" in words and not {"-delete", "-depth"} & set(words)
         self._is_sure = True
+        """Whether every test so far could be applied."""
         self._is_pruned = False
         self.commands: list[list[str]] = []
         self._test = self._any()
@@ -68,9 +71,8 @@ class _Expression:
         return not self._is_pruned
 
     def _accepts(self, path: str) -> bool:
-        if path[len(self._base.rstrip("/")) :].count("/") < self._depths["-mindepth"] or (
-            path == self._base and self._root == "."
-        ):
+        depth = path[len(self._base.rstrip("/")) :].count("/")
+        if depth < self._depths["-mindepth"] or (path == self._base and self._root == "."):
             return False
         self._reached = False
         selected = self._test(path) is not False
@@ -118,6 +120,10 @@ class _Expression:
     def _cannot_tell(self, _: str) -> None:
         self._is_sure = False
 
+    def _is_empty(self, path: str) -> bool:
+        machine = self._command.analysis.env.machine
+        return not machine.names_in(path) if machine.type_of(path) == "folder" else machine.text_of(path) == ""
+
     def _on_file(self, word: str, value: str) -> Test:
         machine = self._command.analysis.env.machine
         if word in self._depths and value.isdecimal():
@@ -130,9 +136,7 @@ class _Expression:
         elif word == "-type" and value in _TYPES:
             return lambda path: machine.type_of(path) == _TYPES[value]
         elif word == "-empty":
-            return lambda path: (
-                not machine.names_in(path) if machine.type_of(path) == "folder" else machine.text_of(path) == ""
-            )
+            return self._is_empty
         elif word not in ("-a", "-and", "-print", "-print0", "-depth", "-xdev"):
             return self._cannot_tell
         return lambda _: True
@@ -149,13 +153,12 @@ def _settled(answers: Iterable[bool | None], *, by: bool) -> bool | None:
 
 
 def fd(command: Command, parsed: Parsed) -> str:
-    runner = next(
-        (index for index, word in enumerate(parsed.words) if word in ("-x", "-X", "--exec", "--exec-batch")), None
-    )
-    parsed, argv = (
-        Parsed(parsed.program, parsed.words[:runner]),
-        parsed.words[runner + 1 :] if runner is not None else [],
-    )
+    argv: list[str] = []
+    for index, word in enumerate(parsed.words):
+        if word in ("-x", "-X", "--exec", "--exec-batch"):
+            argv = parsed.words[index + 1 :]
+            parsed = Parsed(parsed.program, parsed.words[:index])
+            break
     endings = tuple(f".{extension}" for extension in parsed.values("-e", "--extension"))
     accepts = (lambda path: path.endswith(endings)) if endings else None
     found = [command.listing(Listing(command.absolute(root), accepts)) for root in parsed.operands[1:] or ["."]]
@@ -170,14 +173,15 @@ def delete_matching(command: Command, parsed: Parsed) -> str:
 
 
 def xargs(command: Command, parsed: Parsed) -> str:
-    """And GNU parallel, whose items may follow `:::`."""
+    """xargs, and GNU parallel, whose items may follow `:::`."""
     argv = parsed.operands
     text = (command.content(path) or "") if (path := parsed.value("-a", "--arg-file")) else command.stdin
     if ":::" in argv:
         argv, text = argv[: argv.index(":::")], "\n".join(argv[argv.index(":::") + 1 :])
     slot = parsed.value("-I", "-J") or ("{}" if parsed.has("-i", "--replace") or command.name == "parallel" else "")
     by_line = slot or parsed.has("-0", "--null", "-d", "--delimiter")
-    items = [derived(text) + "…"] if UNKNOWN in text else re.findall(r"[^\n\0]+" if by_line else r"\S+", text)
+    item_pattern = r"[^\n\0]+" if by_line else r"\S+"
+    items = [derived(text) + "…"] if UNKNOWN in text else re.findall(item_pattern, text)
     command = command.but(stdin="")
     if command.name == "parallel":
         return "".join(command.shell(_parallel_line(command, argv, slot, item)) for item in items or [UNKNOWN])

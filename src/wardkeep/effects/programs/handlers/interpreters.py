@@ -16,6 +16,7 @@ _PATH = r"""[ (]*(?:glob[ (]*|File\.expand_path\()?(Dir\.home|\$?ENV\W+HOME\W['"
 _REMOVALS = re.compile(rf"\b(rm_rf|rm_r|rmtree|remove_tree|remove_dir|unlink|File\.delete)\b{_PATH}")
 _PERL_OPEN = r"""open[ (]+(?:my )?\$?\w+ *,(?: *["']<["'] *,)?"""
 _READS = re.compile(rf"\b(?:(?:File|IO)\.(?:readlines|read|open)|file_get_contents|readfile|{_PERL_OPEN}){_PATH}")
+_SHELL_LINES = re.compile(r"""(?:\b(?:system|exec|shell_exec|passthru)[ (]*(?:"([^"]*)"|'([^']*)'))|`([^`]*)`""")
 _LIBRARY_CALLS = re.compile(r"\b([A-Z]\w{2,20})(?:::|\\)([\w:.\\>-]{1,100})\(")
 """As in Ruby's `Stripe::Refund.create(` and PHP's `Stripe\\Refund::create(`."""
 
@@ -65,7 +66,7 @@ def run_file(command: Command, reader: Reader, path: str, arguments: Sequence[st
     if not is_known(slashpath.basename(path)):
         command.opaque(path)
     command.read(path)
-    code, real = command.content(path), command.analysis.env.machine.real_path(command.absolute(path))
+    code, real = command.content(path), command.real_path(path)
     fresh = real in command.analysis.files.written
     if code is None or real in command.analysis.budget.layers or (code.startswith(UNKNOWN) and not fresh):
         return derived(command.stdin)
@@ -136,9 +137,7 @@ def node(command: Command, parsed: Parsed) -> str:
 def tests(command: Command, parsed: Parsed) -> str:
     """A test runner. Of the files that it is given, those that this call has written are read like any other code."""
     written = command.analysis.files.written
-    named = [
-        command.analysis.env.machine.real_path(command.absolute(word.partition("::")[0])) for word in parsed.operands
-    ]
+    named = [command.real_path(word.partition("::")[0]) for word in parsed.operands]
     for path in list(written):
         is_found = _TEST_FILE.search(path) and (not named or any(is_within(path, folder) for folder in named))
         reader = _READERS.get(slashpath.splitext(path)[1][1:])
@@ -151,9 +150,7 @@ def tests(command: Command, parsed: Parsed) -> str:
 def other_language(command: Command, parsed: Parsed) -> str:
     """Perl, Ruby and PHP. Only the plainest reads, removals and shell commands in their inline code are followed."""
     code = "\n".join(parsed.values("-e", "-E", "-r"))
-    for line in re.findall(
-        r"""(?:\b(?:system|exec|shell_exec|passthru)[ (]*(?:"([^"]*)"|'([^']*)'))|`([^`]*)`""", code
-    ):
+    for line in _SHELL_LINES.findall(code):
         command.shell("".join(line))
     if FETCHED in code:
         command.opaque(code)
@@ -166,17 +163,22 @@ def other_language(command: Command, parsed: Parsed) -> str:
     read = [command.read(found) for home, path in _READS.findall(code) for found in _paths(command, home, path)]
     if not code:
         return _with_table(command, parsed) + _interpret(command, parsed, _unread, ())
-    edits = any(re.fullmatch(r"-[a-z\d]*i\S*", word) for word in parsed.words) and command.name != "php"
-    for path in parsed.operands if edits else ():
-        command.write(path, ["overwrite"])
-    return derived(command.stdin, *read, *(command.read(path) for path in parsed.operands if not edits))
+    edits_in_place = any(re.fullmatch(r"-[a-z\d]*i\S*", word) for word in parsed.words) and command.name != "php"
+    for path in parsed.operands:
+        if edits_in_place:
+            command.write(path, ["overwrite"])
+        else:
+            read.append(command.read(path))
+    return derived(command.stdin, *read)
 
 
 def applescript(command: Command, parsed: Parsed) -> str:
     code = "\n".join(parsed.values("-e")) or command.content("".join(parsed.operands[:1]) or "-") or ""
-    for line, privileged in re.findall(rf"do shell script +{_QUOTED}( +with administrator)?", code):
-        command.shell("sudo true; " * bool(privileged) + re.sub(r"\\(.)", r"\1", line))
-    words = re.sub(_QUOTED, lambda quoted: quoted[0] * (quoted[1] in ("Mail", "Messages")), code)
+    for quoted, privileged in re.findall(rf"do shell script +{_QUOTED}( +with administrator)?", code):
+        line = re.sub(r"\\(.)", r"\1", quoted)
+        command.shell(f"sudo true; {line}" if privileged else line)
+    # Of what is in quotes, only the names of these apps say anything.
+    words = re.sub(_QUOTED, lambda quoted: quoted[0] if quoted[1] in ("Mail", "Messages") else "", code)
     for pattern, kind in _APPLESCRIPT.items():
         if re.search(pattern, words):
             command.emit(kind)
@@ -189,7 +191,7 @@ def _paths(command: Command, home: str, path: str) -> list[str]:
 
 
 def powershell(command: Command, _: Parsed) -> str:
-    """And cmd. Both take the rest of the line as their command."""
+    """PowerShell and cmd. Both take the rest of the line as their command."""
     words = [re.sub(r"^//(?=\w\Z)", "/", word) for word in command.argv[1:]]  # Git Bash takes /c for a path.
     while words and re.fullmatch(r"[-/]\w+", words[0]):
         option = words.pop(0)[1:].lower()

@@ -1,6 +1,7 @@
 """Programs whose output can be worked out, because a later command may use it as a path or as code."""
 
 import re
+from itertools import zip_longest
 
 from wardkeep import slashpath
 from wardkeep.effects.programs.options import Parsed
@@ -33,13 +34,15 @@ def echo(command: Command, _: Parsed) -> str:
 
 def printf(command: Command, _: Parsed) -> str:
     template, *values = [word for word in command.argv[1:] if word != "--"] or [""]
-    slots = len(_CONVERSION.findall(template))
+    *pieces, end = _CONVERSION.split(template)
     command.analysis.budget.spend(len(values) * len(template) // 1000)
+    if not pieces:
+        return unescaped(end)
     output = ""
-    for start in range(0, len(values) or 1, slots or len(values) or 1):
-        pieces = _CONVERSION.split(template)
-        filling = [*values[start : start + slots], *[""] * len(pieces)]
-        output += "".join(piece + value for piece, value in zip(pieces[:-1], filling, strict=False)) + pieces[-1]
+    # The template is used again until the values run out, and at least once.
+    for start in range(0, len(values) or 1, len(pieces)):
+        pairs = zip_longest(pieces, values[start : start + len(pieces)], fillvalue="")
+        output += "".join(piece + value for piece, value in pairs) + end
     return unescaped(output)
 
 
@@ -68,12 +71,12 @@ def tee(command: Command, parsed: Parsed) -> str:
 def env(command: Command, parsed: Parsed) -> str:
     words = [word for word in parsed.operands if word != "-"]
     while words and (re.match(r"\w+=", words[0]) or secrets_in(words[0])):
-        name, _, value = (word := words.pop(0)).partition("=")
-        command = (
-            command.but(state=with_env_files(command, word))
-            if secrets_in(name)
-            else command.with_variables({name: value})
-        )
+        word = words.pop(0)
+        name, _, value = word.partition("=")
+        if secrets_in(name):  # env $(cat .env) …
+            command = command.but(state=with_env_files(command, word))
+        else:
+            command = command.with_variables({name: value})
     if line := parsed.value("-S", "--split-string"):
         return command.shell(" ".join([line, *words]))
     return command.run(words or ["printenv"])
@@ -85,13 +88,12 @@ def mktemp(command: Command, parsed: Parsed) -> str:
     if "/" in template or (template and not parsed.has("-t", "-p", "--tmpdir")):
         folder = command.absolute(slashpath.dirname(template))
     # A name that no real file has, and the same one each time, so that the verdict is too.
-    path = slashpath.normpath(
-        f"{folder}/mktemp.{len(command.analysis.files.folders)}.{len(command.analysis.files.written)}"
-    )
+    made = command.analysis.files
+    path = slashpath.normpath(f"{folder}/mktemp.{len(made.folders)}.{len(made.written)}")
     if parsed.has("-d", "--directory"):
-        command.analysis.files.folders.add(command.analysis.env.machine.real_path(path))
+        made.folders.add(command.analysis.env.machine.real_path(path))
     else:
-        command.analysis.files.written[path] = ""
+        made.written[path] = ""
     return path
 
 
@@ -106,7 +108,7 @@ def path_part(command: Command, parsed: Parsed) -> str:
         return derived(path)
     if command.name == "dirname":
         return slashpath.dirname(path.rstrip("/")) or ("/" if path.startswith("/") else ".")
-    return command.analysis.env.machine.real_path(command.absolute(path))
+    return command.real_path(path)
 
 
 def which(_: Command, parsed: Parsed) -> str:

@@ -12,22 +12,24 @@ from wardkeep.effects.shell.values import FETCHED, UNKNOWN, is_known
 from wardkeep.hosts import reaches_this_machine
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_IN_A_STORE = re.compile(r"[\w-]{2,}:")
+_PRUNING_OPTIONS = ("--delete", "-d", "--delete-unmatched-destination-objects", "--delete-removed", "--remove")
+"""With these, what the source lacks is removed from the target."""
 
 
 def download(command: Command, parsed: Parsed) -> str:
     """curl and wget, which may name the file after the URL."""
     output = apply_roles(command, parsed).output or UNKNOWN
-    by_url = (
-        parsed.has("-O", "--remote-name")
-        if command.name == "curl"
-        else not parsed.has("-O", "--output-document", "--spider")
-    )
-    for url in parsed.operands if by_url else ():
+    is_curl = command.name == "curl"
+    if is_curl and not parsed.has("-O", "--remote-name"):
+        return output
+    if not is_curl and parsed.has("-O", "--output-document", "--spider"):
+        return output
+    folder = parsed.value("-P", "--directory-prefix", "--output-dir")
+    for url in parsed.operands:
         name = slashpath.basename(url.partition("?")[0].partition("://")[2].partition("/")[2]) or "index.html"
-        path = slashpath.join(
-            parsed.value("-P", "--directory-prefix", "--output-dir"), name if is_known(name) else "download"
-        )
-        command.write(path, ["overwrite"] if command.name == "curl" else [], output)
+        path = slashpath.join(folder, name if is_known(name) else "download")
+        command.write(path, ["overwrite"] if is_curl else [], output)  # wget picks a name that is free.
     return output
 
 
@@ -35,25 +37,26 @@ def httpie(command: Command, parsed: Parsed) -> str:
     words = list(parsed.operands)
     method = words.pop(0).upper() if words and words[0].upper() in _METHODS else ""
     url, *items = words or [""]
-    headers = [item for item in items if re.match(r"[\w-]+:[^=]", item)]
-    sent = [
-        command.read(named[1]) if (named := re.match(r"[\w.-]*:?=?@(.+)", item)) else item
-        for item in items
-        if item not in headers
-    ]
-    sent += filter(None, [command.stdin])
+    headers, sent = [], []
+    for item in items:
+        if re.match(r"[\w-]+:[^=]", item):
+            headers.append(item)
+        elif file := re.match(r"[\w.-]*:?=?@(.+)", item):
+            sent.append(command.read(file[1]))
+        else:
+            sent.append(item)
+    if command.stdin:
+        sent.append(command.stdin)
     queries.follow_sql_in_request(command, url, sent)
-    return command.request(
-        f"localhost{url}" if url.startswith(":") else url, method or ("POST" if sent else "GET"), sent, headers
-    )
+    if url.startswith(":"):
+        url = f"localhost{url}"
+    return command.request(url, method or ("POST" if sent else "GET"), sent, headers)
 
 
 def socat(command: Command, parsed: Parsed) -> str:
     ends = [word.partition(":")[::2] for word in parsed.operands]
-    sent = [
-        command.stdin,
-        *(command.read(path.partition(",")[0]) for kind, path in ends if kind.upper() in ("FILE", "OPEN")),
-    ]
+    files = [path.partition(",")[0] for kind, path in ends if kind.upper() in ("FILE", "OPEN")]
+    sent = [command.stdin, *map(command.read, files)]
     for kind, address in ends:
         if re.fullmatch(r"(?i)(tcp|udp|openssl|ssl)[46]?(-connect)?", kind):
             command.send(address.partition(",")[0], *sent)
@@ -107,27 +110,22 @@ def object_store(command: Command, parsed: Parsed) -> str:
     """`aws s3 cp`, `gsutil rsync`, `rclone sync` and their kin."""
     *sources, target = parsed.operands or [""]
     verb = "".join(parsed.subcommands[-1:])
-
-    def is_remote(path: str) -> bool:
-        return re.match(r"[\w-]{2,}:", path) is not None
-
-    mirrors = (command.name, verb) == ("rclone", "sync")
-    prunes = mirrors or parsed.has(
-        "--delete", "-d", "--delete-unmatched-destination-objects", "--delete-removed", "--remove"
-    )
+    local = [source for source in sources if not _IN_A_STORE.match(source)]
+    moves = verb in ("mv", "move")
+    prunes = (command.name, verb) == ("rclone", "sync") or parsed.has(*_PRUNING_OPTIONS)
     emulated = is_emulated(command, parsed)
-    if is_remote(target):
-        command.send(
-            "localhost" if emulated else target,
-            *(read_whole(command, parsed, source) for source in sources if not is_remote(source)),
-        )
+    uploads = _IN_A_STORE.match(target)
+    if uploads:
+        command.send("localhost" if emulated else target, *(read_whole(command, parsed, source) for source in local))
+    elif target != "-" and prunes:
+        command.delete(target)
     elif target != "-":
-        (command.delete if prunes else command.write)(target)
-    removes = (prunes and is_remote(target)) or (verb in ("mv", "move") and any(map(is_remote, sources)))
+        command.write(target)
+    removes = (prunes and uploads) or (moves and local != sources)
     if removes and not emulated:
         command.emit("cloud.destroy")
-    for source in sources if verb in ("mv", "move") else ():
-        if not is_remote(source):
+    if moves:
+        for source in local:
             command.delete(source)
     return UNKNOWN + FETCHED
 

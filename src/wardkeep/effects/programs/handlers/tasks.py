@@ -121,8 +121,11 @@ def after_dashes(command: Command, parsed: Parsed) -> str:
 
 def run_module(command: Command, parsed: Parsed) -> str:
     """`uv run`, which takes a script or a module as well as a program."""
-    as_python = parsed.has("-m", "--module") or "".join(parsed.operands[:1]).endswith(".py") or parsed.operands == ["-"]
-    return command.run([*["python", "-m"][: as_python + parsed.has("-m", "--module")], *parsed.operands])
+    if parsed.has("-m", "--module"):
+        return command.run(["python", "-m", *parsed.operands])
+    if "".join(parsed.operands[:1]).endswith(".py") or parsed.operands == ["-"]:
+        return command.run(["python", *parsed.operands])
+    return command.run(parsed.operands)
 
 
 def scaffold(command: Command, parsed: Parsed) -> str:

@@ -49,25 +49,20 @@ def search(command: Command, parsed: Parsed) -> str:
     if recursive and (filters := parsed.values("--include", "-g", "--glob", "--iglob")):
         env = command.analysis.env
         paths = [*paths, *(found for path in paths for found in secrets_picked(env, command.absolute(path), filters))]
-    found = passed_on(
-        command.stdin, *(command.read(path, recursive=recursive) for path in worth_reading(command, paths))
-    )
+    contents = [command.read(path, recursive=recursive) for path in worth_reading(command, paths)]
+    found = passed_on(command.stdin, *contents)
     # To rg, -L means to follow links.
     only_names = parsed.has("-l", "--files-with-matches", "--files") or (parsed.has("-L") and command.name != "rg")
     if only_names and paths:
-        return "".join(
-            f"{path if listings_in(path) else command.listing(Listing(command.absolute(path)))}\n" for path in paths
-        )
+        names = [path if listings_in(path) else command.listing(Listing(command.absolute(path))) for path in paths]
+        return "".join(f"{name}\n" for name in names)
     patterns = " ".join(parsed.values("-e", "--regexp") or parsed.operands[:1])
     if parsed.has("-q", "--quiet", "-c", "--count"):
         return UNKNOWN
     if parsed.has("-o") and _GREP_NAMES.fullmatch(patterns):
         return _without_values(command, found, other_lines=not patterns.endswith("="))
-    if (
-        paths
-        and (setting := re.fullmatch(r"\^(\w+)=", patterns))
-        and _is_plain_setting(command, parsed, found, setting[1])
-    ):
+    setting = re.fullmatch(r"\^(\w+)=", patterns)
+    if paths and setting and _is_plain_setting(command, parsed, found, setting[1]):
         return UNKNOWN
     if not paths and listings_in(command.stdin) and UNKNOWN not in command.stdin and not parsed.has("-o"):
         return command.stdin
@@ -133,13 +128,12 @@ def _without_values(command: Command, text: str, *, other_lines: bool = True) ->
     """The names in `NAME=value` lines. Any other secret, such as a key file, comes through whole."""
     if REWORKED in text:
         return text
-    others = (
-        source
-        for source in command.analysis.secret_paths(text)
-        if not _ASSIGNMENTS.search(source)
-        or (other_lines and _has_loose_secret(command.analysis.files.text_of(source) or ""))
-    )
-    return UNKNOWN + FETCHED * (FETCHED in text) + "".join(map(command.analysis.secret_mark, others))
+    marks = UNKNOWN + FETCHED if FETCHED in text else UNKNOWN
+    for source in command.analysis.secret_paths(text):
+        is_env_file = _ASSIGNMENTS.search(source)
+        if not is_env_file or (other_lines and _has_loose_secret(command.analysis.files.text_of(source) or "")):
+            marks += command.analysis.secret_mark(source)
+    return marks
 
 
 def _has_loose_secret(text: str) -> bool:

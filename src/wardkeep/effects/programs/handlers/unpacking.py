@@ -57,9 +57,9 @@ def unpack(inside: Command, names: Iterable[str], *, replaces: bool) -> None:
         if env.exists(f"{folder}/{name}"):
             if replaces:
                 inside.write(name, ["overwrite"])
-        elif env.places.labels(f"{folder}/{name}") & {"guard", "startup", "client-config"} and (
-            name.startswith(".") or env.exists(f"{folder}/{name.partition('/')[0]}")
-        ):
+            continue
+        in_new_folder = not name.startswith(".") and not env.exists(f"{folder}/{name.partition('/')[0]}")
+        if not in_new_folder and env.places.labels(f"{folder}/{name}") & {"guard", "startup", "client-config"}:
             inside.write(name)
 
 

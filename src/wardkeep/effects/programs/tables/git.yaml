@@ -9,8 +9,9 @@ git:
     status log show fetch pull tag remote blame cherry-pick revert describe shortlog: nothing
     rev-list cat-file ls-tree ls-remote for-each-ref merge-base format-patch notes gc fsck help: nothing
     diff grep ls-files rev-parse: {options: {--output: write}, handler: git_paths}
-    add commit: {values: -m --message -F --author, dry: --dry-run, handler: git_record}
-    merge: {values: -m --message -F -s -X, handler: git_record}
+    add: {dry: --dry-run, handler: git_add}
+    commit: {values: -m --message -F --author, dry: --dry-run, handler: git_commit}
+    merge: {values: -m --message -F -s -X, handler: git_merge}
     archive: {values: --format --prefix --remote, options: {-o --output: write}, handler: git_archive}
     mv: {dry: -n --dry-run, handler: move}
     reset read-tree checkout-index: {handler: git_reset}
