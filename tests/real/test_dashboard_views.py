@@ -68,7 +68,7 @@ def test_every_view_says_when_no_client_is_guarded(world, page):
     expect(page.locator("#state")).to_have_text("Live")
     world.write("~/.claude/settings.json", "{}")
     expect(page.locator(".alarms")).to_contain_text("wardkeep init --client claude-code")
-    expect(page.locator("#state")).to_have_text("Not all guarded")
+    expect(page.locator("#state")).to_have_text("Needs attention")
 
 
 def test_sessions_are_told_apart_and_the_address_holds_the_view(world, night, page):

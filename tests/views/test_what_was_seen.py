@@ -39,6 +39,15 @@ def test_call_that_the_clients_own_prompt_may_have_refused_is_not_said_to_run(wo
     assert [call["ran"] for call in world.log()] == ["unknown", "unknown", "yes", "no"]
 
 
+def test_unreadable_list_of_what_was_wired_is_not_taken_for_an_empty_one(world):
+    world.run("init", "--yes", "--client", "claude-code")
+    (world.state / "wired.json").write_text("{")
+    for view in ("status", "report"):
+        said = " ".join(world.run(view).stdout.split())
+        assert "What is guarded cannot be told" in said
+        assert "No client is guarded" not in said
+
+
 def test_command_that_went_to_the_background_has_only_started(world):
     Work(world).shell("npm run dev", run_in_background=True)
     [call] = world.log()

@@ -64,6 +64,9 @@ def opening(here: Here, report: DaemonStatus) -> Iterator[tuple[Part, Part]]:
 
 
 def _guarded(guarding: Guarding) -> Iterator[tuple[Part, Part]]:
+    if guarding.is_unknown:
+        yield ("guarded", "bold red"), guarding.alarms[0]
+        return
     if guarding.guards_nothing:
         yield ("guarded", "bold red"), guarding.alarms[0]
     elif guarding.door_in_use:

@@ -75,7 +75,7 @@ function onState(state) {
   else if (state.is_disk_full) showState("deny", "Disk full");
   else if (state.away.length) showState("ask", "Away");
   else if (state.snoozed) showState("ask", `Snoozed for ${duration(state.snoozed)}`);
-  else if (state.alarms.length) showState("deny", state.guards_nothing ? "Not guarded" : "Not all guarded");
+  else if (state.alarms.length) showState("deny", state.guards_nothing ? "Not guarded" : "Needs attention");
   else showState("allow", "Live");
   const { held, waiting } = state;
   const count = { hidden: !waiting, textContent: waiting, className: held ? "held" : "" };
