@@ -28,6 +28,7 @@ from tests.support.clocks import DAY, Clock
 from tests.support.damage import DAMAGE
 from tests.support.faults_shell import CONFINED, ShellAgent, file_of
 from tests.support.world import World, eventually
+from wardkeep.errors import DamagedError
 from wardkeep.home import Home
 from wardkeep.record.log import Filter, Log
 from wardkeep.record.reader import every_event
@@ -239,7 +240,13 @@ class Storm:
                 for path in self.world.state.glob(f"{name}-*"):
                     path.unlink()
             lose(self.world.state / name)
-        eventually(lambda: name in [file for nonce, file in self._losses_recorded().items() if nonce not in began], 60)
+
+        def is_on_record():
+            # Until the daemon notices, the old file's log lies beside the new file, and the two do not fit.
+            with contextlib.suppress(DamagedError):
+                return name in [file for nonce, file in self._losses_recorded().items() if nonce not in began]
+
+        eventually(is_on_record, 60)
         released = self._released_so_far()
         self._await_refusal("unlock")
         assert self._released_so_far() == released
