@@ -35,7 +35,7 @@ from wardkeep.ledger.messages import LedgerRefusedError
 from wardkeep.policy.settings.reviewers import Judge
 from wardkeep.probe.probes import own_probes
 from wardkeep.probe.runner import Runner
-from wardkeep.record.events import CallBody
+from wardkeep.record.events import CallBody, RecordedEffect
 from wardkeep.record.writer import RecordWriter
 from wardkeep.reviewers.judge import ModelJudge
 from wardkeep.router import repository
@@ -368,6 +368,7 @@ def _recorded(world, size):
     with contextlib.closing(RecordWriter(home)) as chain:
         for number in range(size):
             fields = {"tool": "get_x" if number else "read_file", "server": "" if number else "zq", "raw": ""}
+            fields["effects"] = (RecordedEffect(kind="net.fetch", target="a"),)
             body = CallBody(arguments='{"path": "a"}', door="hook", cwd="/", decision="allow", rule="", **fields)
             chain.append("intent", "released", body, call=str(number))
     return home
