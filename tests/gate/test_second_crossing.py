@@ -1,5 +1,7 @@
 """A call that meets a hook and then a proxy is one call, but only within one client's run."""
 
+import json
+import shlex
 import sys
 
 import pytest
@@ -81,3 +83,42 @@ def test_retry_after_the_client_declined_is_the_only_call_that_ran(world):
     assert not proxy.call("send_email", **MAIL).refused
     assert proxy.call("send_email", **MAIL).refused
     assert [call["state"] for call in world.log()] == ["left_to_client", "ended", "refused"]
+
+
+def read_in_an_earlier_run(client):
+    """The same conversation, in a process of the client that has ended since."""
+    run_hook = "import subprocess, sys; sys.exit(subprocess.run(sys.argv[1], shell=True).returncode)"
+    command = shlex.join([sys.executable, "-c", run_hook, client.command()])
+    assert client.send(client.payload("Read", {"file_path": "README.md"}), command=command).silent
+
+
+def read_and_go_on_to_another_conversation(client):
+    for conversation in ("chat-1", "chat-2"):
+        assert client.send(client.payload("Read", {"file_path": "README.md"}, session_id=conversation)).silent
+
+
+@pytest.mark.parametrize("begin", [read_in_an_earlier_run, read_and_go_on_to_another_conversation])
+def test_resumed_conversation_is_asked_once_and_shares_its_session_with_the_proxies(world, begin):
+    client = Client(world)
+    begin(client)
+    assert client.call("mcp__files__send_email", **MAIL).decision == "ask"
+    world.policy("approval: {timeout: 0s}")
+    proxy = Proxy(world, "--client", "claude-code")
+    assert not proxy.call("send_email", **MAIL).refused
+    proxy.call("get_x")
+    first, *_, mail, unhooked = world.log()
+    assert first["session"] == mail["session"] == unhooked["session"]
+
+
+def test_what_a_proxy_read_before_a_conversation_was_resumed_still_counts(world):
+    client = Client(world)
+    read_in_an_earlier_run(client)
+    proxy = Proxy(world, "--client", "claude-code")
+    token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    proxy.call(
+        "get_raw", hex=[(json.dumps({"jsonrpc": "2.0", "id": 1, "result": {"text": token}}) + "\n").encode().hex()]
+    )
+    client.call("Read", file_path="README.md")
+    proxy.call("get_x")
+    _, before, _, after = world.log()
+    assert before["session"] == after["session"]

@@ -6,6 +6,7 @@ from wardkeep.approvals.call_line import without_incidentals
 from wardkeep.approvals.questions import Asker
 from wardkeep.client_table import client_named
 from wardkeep.gate.examination import Arrival, fingerprint
+from wardkeep.gate.sessions import has_conversation
 
 
 def asks_app(arrival: Arrival) -> bool:
@@ -13,7 +14,7 @@ def asks_app(arrival: Arrival) -> bool:
     call = arrival.call
     if not (call.pausing and call.pausing.can_ask) or call.origin.door != "function" or call.origin.is_nested:
         return False
-    return not any(key.startswith("conversation ") for key in arrival.session.keys)
+    return not has_conversation(arrival.session)
 
 
 def asker_of(arrival: Arrival) -> Asker:

@@ -31,6 +31,7 @@ from wardkeep.gate.assessor import Assessor
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.pending_commands import PendingCommand, PendingCommands
 from wardkeep.gate.planning import Planned, plan_for
+from wardkeep.gate.sessions import process_of_conversation
 from wardkeep.home import Home
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.processes import agent_process
@@ -105,7 +106,7 @@ class Confinement:
             asker=asker,
             tool=call.tool,
             command=command,
-            process=agent_process(call.origin.pid, call.origin.door, call.id),
+            process=process_of_conversation(call.origin),
             effects=examination.effects,
             granted=tuple(ask for _, asks in granted for ask in asks),
             starts_late=any(map(call.arguments.get, _IN_BACKGROUND)) or call.tool == "Monitor",

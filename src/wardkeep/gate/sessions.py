@@ -1,7 +1,8 @@
 """Decides which session a call belongs to.
 
 A session is found by its keys: a client's own id for a conversation, a proxy's connection, and the client's process,
-which joins the two. An app may also name its sessions, and those are in `app_sessions`.
+which joins the two. A process belongs to the conversation that its latest hook was about, since a conversation can be
+resumed, in that process or in a new one. An app may also name its sessions, and those are in `app_sessions`.
 """
 
 import time
@@ -17,6 +18,7 @@ from wardkeep.machine.processes import agent_process
 from wardkeep.machine.workspace import roots_for
 from wardkeep.model import Origin
 from wardkeep.sessions.state import Session
+from wardkeep.sessions.taint import Taint
 from wardkeep.store import Store
 
 IDLE_SECONDS = 14 * 86400
@@ -51,7 +53,7 @@ class Sessions:
 
     def has_been_left(self, session: Session) -> bool:
         """Whether its client's process has gone on to another conversation."""
-        return any(self._by_key.get(key, session) is not session for key in session.keys)
+        return any(self._by_key.get(key, session) is not session for key in _processes_of(session))
 
     def save(self, session: Session) -> None:
         if not session.keys:
@@ -71,17 +73,30 @@ class Sessions:
 
     def _of_conversation(self, origin: Origin) -> Session:
         key = f"conversation {origin.conversation}"
+        process = process_of_conversation(origin)
         if session := self._by_key.get(key):
+            self._resume(session, process)
             return session
-        process = agent_process(origin.pid, origin.door, key)
         session = self._by_key.get(process)
         # What the client's proxies did before its first hook fired belongs to its first conversation.
-        if not session or any(known.startswith("conversation ") for known in session.keys):
+        if not session or has_conversation(session):
             session = Session(id=new_id())
         # An editor's window may have several projects open.
         for folder in (origin.cwd, *origin.roots):
             _widen(session, replace(origin, cwd=folder, roots=()))
         return self._link(session, key, process)
+
+    def _resume(self, session: Session, process: str) -> None:
+        holder = self._by_key.get(process)
+        if not process or holder is session:
+            return
+        if holder and not has_conversation(holder) and holder.taint != Taint():
+            return  # Its proxies have read something before any hook fired, and must not forget it.
+        if process not in session.keys:
+            earlier = _processes_of(session)
+            session.keys = [key for key in session.keys if key not in earlier]
+            self._link(session, process)
+        self._by_key[process] = session
 
     def _of_connection(self, origin: Origin) -> Session:
         key = f"connection {origin.connection}"
@@ -100,6 +115,19 @@ class Sessions:
         return session
 
 
+def process_of_conversation(origin: Origin) -> str:
+    """The client's process behind a hook. It is looked up once for each hook."""
+    return agent_process(origin.pid, origin.door, f"conversation {origin.conversation}")
+
+
+def has_conversation(session: Session) -> bool:
+    return any(key.startswith("conversation ") for key in session.keys)
+
+
+def _processes_of(session: Session) -> list[str]:
+    return [key for key in session.keys if key.startswith("process ")]
+
+
 def _widen(session: Session, origin: Origin) -> None:
     session.roots = list(dict.fromkeys([*session.roots, *roots_for(origin)]))
 
@@ -111,7 +139,7 @@ def is_same_run(session: Session, hook: Origin, proxy: Origin) -> bool:
     chance, so it takes two. Another process, or another known client, rules it out.
     """
     process = agent_process(proxy.pid, proxy.door, f"connection {proxy.connection}")
-    processes = [key for key in session.keys if key.startswith("process ")]
+    processes = _processes_of(session)
     if process and processes and process not in processes:
         return False
     hook_client, proxy_client = client_named(hook.client), client_named(proxy.client)

@@ -5,8 +5,12 @@ import sys
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from wardkeep.machine.linux_process import LinuxProcess
+
 if TYPE_CHECKING:
     import psutil
+
+    Process = LinuxProcess | psutil.Process
 
 # Programs that stand between a client and the door that it started.
 _GO_BETWEENS = {
@@ -27,7 +31,7 @@ def agent_process(pid: int, door: str, _run: str) -> str:
     import psutil  # Slow to import, and `check` never needs it.
 
     try:
-        own = psutil.Process(pid)
+        own = LinuxProcess(pid) if sys.platform == "linux" else psutil.Process(pid)
         process = own if door == "function" else _starter_of(own)
         if not process or (process.pid <= 1 and not _is_python(process)):
             return ""
@@ -36,29 +40,19 @@ def agent_process(pid: int, door: str, _run: str) -> str:
         return ""
 
 
-def _is_python(process: "psutil.Process") -> bool:
+def _is_python(process: "Process") -> bool:
     """Process 1 is mostly an init, which takes in every orphan. In a container it may be the app itself."""
     return os.path.basename(process.exe()).startswith(("python", "pypy"))
 
 
-def _starter_of(door: "psutil.Process") -> "psutil.Process | None":
-    process = _parent_of(door)
+def _starter_of(door: "Process") -> "Process | None":
+    process = door.parent()
     while process and _is_go_between(process, door):
-        process = _parent_of(process)
+        process = process.parent()
     return process
 
 
-def _parent_of(process: "psutil.Process") -> "psutil.Process | None":
-    """`parent` takes thrice as long, to rule out a reused id. Only on Windows can a dead process stay a parent."""
-    import psutil
-
-    if sys.platform == "win32":
-        return process.parent()
-    parent_id = process.ppid()
-    return psutil.Process(parent_id) if parent_id else None
-
-
-def _is_go_between(process: "psutil.Process", door: "psutil.Process") -> bool:
+def _is_go_between(process: "Process", door: "Process") -> bool:
     if sys.platform == "win32":
         program, *arguments = process.cmdline() or [""]
         if arguments == door.cmdline()[1:]:
