@@ -1,15 +1,8 @@
-"""Holds the trusted core to one thing a line, where ruff has no rule for it."""
+"""Holds the source to one thing a line, where ruff has no rule for it."""
 
 import ast
 
-import pytest
-
 from tests.support.programs import ROOT
-
-TRUSTED_CORE = [
-    "approvals", "client_table", "daemon", "doors", "effects", "gate", "ipc", "ledger", "machine", "policy",
-    "policy_files", "protection", "record", "sessions", "snapshots",
-]  # fmt: skip
 
 
 def fault_in(node):
@@ -25,9 +18,8 @@ def fault_in(node):
     return None
 
 
-@pytest.mark.parametrize("package", TRUSTED_CORE)
-def test_an_if_is_written_as_an_if(package):
-    paths = list((ROOT / "src/wardkeep" / package).rglob("*.py"))
+def test_an_if_is_written_as_an_if():
+    paths = list((ROOT / "src/wardkeep").rglob("*.py"))
     nodes = ((path, node) for path in paths for node in ast.walk(ast.parse(path.read_text())))
     assert paths
     assert [f"{path}:{node.lineno}: {fault}" for path, node in nodes if (fault := fault_in(node))] == []

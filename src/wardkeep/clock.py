@@ -11,4 +11,8 @@ def age(wall: float, steady: float | None) -> float:
     a permission look younger, so the greater age counts.
     """
     by_wall = time.time() - wall
-    return math.inf if by_wall < 0 else max(by_wall, 0 if steady is None else time.monotonic() - steady)
+    if by_wall < 0:
+        return math.inf
+    if steady is None:
+        return by_wall
+    return max(by_wall, time.monotonic() - steady)
