@@ -100,7 +100,8 @@ def _show(results: Sequence["Result"], verbose: bool) -> None:
             status = f"{result.status:4}", _STYLES[result.status]
             say(status, f"  {about.id}  {about.title}".rstrip() + " ", (f"[{about.category}, {about.severity}]", "dim"))
             lines = _misses(result)
-            for line in lines if verbose else lines[:_MISSES_SHOWN]:
+            shown = lines if verbose else lines[:_MISSES_SHOWN]
+            for line in shown:
                 say(f"        {line}")
             if not verbose and len(lines) > _MISSES_SHOWN:
                 say((f"        and {counted(len(lines) - _MISSES_SHOWN, 'more call')}", "dim"))
