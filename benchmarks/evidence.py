@@ -25,14 +25,15 @@ from wardkeep.ledger.sync import Sync
 from wardkeep.record import index
 from wardkeep.record.events import CallBody, RecordedEffect, timestamp
 from wardkeep.record.log import Filter, Log
-from wardkeep.record.writer import RecordWriter, salted
+from wardkeep.record.writer import SALT_BYTES, RecordWriter, salted
 
 LEDGER_EVENTS = 20_000
 
 
 def fill(chain, events):
     """Calls and their outcomes, fifty calls to a session."""
-    raw, salt = salted("00")
+    salt = bytes(SALT_BYTES)
+    raw = salted("00", salt)
     for number in range(chain.seq // 2, events // 2):
         command = f"pytest -q tests/unit/test_module_{number % 977}.py -k case_{number}"
         body = CallBody(
@@ -104,11 +105,10 @@ def searches(home, longest):
         "text, rare": Filter(text="module_23.py -k case_1000"),
         "text, no match": Filter(text="terraform"),
     }
-    queries = {name: lambda r, f=f: list(r.calls(f, newest_first=True, limit=50)) for name, f in filters.items()}
-    for name, query in (queries | {"sessions": Log.sessions}).items():
+    for name, wanted in filters.items():
         start = time.perf_counter()
         with Log(home) as record:
-            found = query(record)
+            found = list(record.calls(wanted, newest_first=True, limit=50))
         print(f"  {name:16}{(time.perf_counter() - start) * 1000:6.1f} ms {len(found):3} found")
 
 

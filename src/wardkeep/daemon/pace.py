@@ -17,9 +17,13 @@ class Pace:
         self._used_at = time.monotonic()
         self._used.set()
 
+    @property
+    def is_idle(self) -> bool:
+        return time.monotonic() - self._used_at > IDLE_AFTER_SECONDS
+
     async def pause(self, seconds: float) -> None:
         """While the daemon is idle, the pause is longer. It is cut short when the daemon is next used."""
-        if time.monotonic() - self._used_at > IDLE_AFTER_SECONDS:
+        if self.is_idle:
             self._used.clear()
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_REST_SECONDS):

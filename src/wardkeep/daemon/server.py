@@ -30,7 +30,8 @@ from wardkeep.ipc import frames
 from wardkeep.ipc.dial import address_file, key_file, socket_file, uses_socket_file
 from wardkeep.machine.disk import file_version
 
-_CHECK_SECONDS = 1.0
+_CHECK_SECONDS = 1
+_IDLE_CHECK_SECONDS = 5
 _MAX_LOG_BYTES = 1024 * 1024
 _BACKLOG = 512
 
@@ -112,7 +113,7 @@ class _Server:
         ours = file_version(address)
         while not self._ending.is_set() and not self._is_outdated() and file_version(address) == ours:
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_CHECK_SECONDS):
+                async with asyncio.timeout(_IDLE_CHECK_SECONDS if self._pace.is_idle else _CHECK_SECONDS):
                     await self._ending.wait()
         if file_version(address) == ours:
             os.unlink(address)
