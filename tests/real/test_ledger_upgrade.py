@@ -18,6 +18,12 @@ def first_release(tmp_path_factory):
     return [install_version(FIRST_RELEASE, tmp_path_factory.mktemp("first"), "[ledger]") / "bin/wardkeep"]
 
 
+@pytest.fixture(autouse=True)
+def _greet_as_the_first_release(monkeypatch):
+    """The old device's daemon would make way for a door that names a newer version."""
+    monkeypatch.setattr("wardkeep.__version__", "0.1.0")
+
+
 def drained(device):
     def ledger():
         time.sleep(0.1)  # Spares the machine.
