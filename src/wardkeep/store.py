@@ -1,5 +1,6 @@
 """The daemon's small state, kept across restarts: sessions, grants, questions, switches. Not the record."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator, MutableMapping
 from functools import partial
@@ -9,6 +10,7 @@ import msgspec
 
 from wardkeep.bounded import keep_newest
 from wardkeep.database import OpenDatabaseFiles, close_writer, database_error, database_errors, open_database, sync_log
+from wardkeep.home import Home
 
 T = TypeVar("T")
 
@@ -98,6 +100,11 @@ class Store:
                 self._database.execute("DELETE FROM shelves WHERE shelf = ? AND key = ?", (name, key))
             else:
                 self._database.execute("REPLACE INTO shelves VALUES (?, ?, ?)", (name, key, msgspec.json.encode(value)))
+
+
+def read_only_store(home: Home) -> contextlib.closing[Store]:
+    """For a `with` block. It needs no daemon, and writes nothing."""
+    return contextlib.closing(Store(home.state, write=False))
 
 
 class PersistentDict(MutableMapping[str, T], Generic[T]):

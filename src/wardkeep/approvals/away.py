@@ -4,7 +4,6 @@ Until one ends, what undo can wholly take back runs, and so does spending within
 and its call is refused at once. `gate/consent.py` applies that; this file only keeps the state.
 """
 
-import contextlib
 import math
 import re
 import time
@@ -19,7 +18,7 @@ from wardkeep.errors import InputError
 from wardkeep.globs import is_within
 from wardkeep.home import Home, near_home
 from wardkeep.quantities import seconds, spell_duration
-from wardkeep.store import Store
+from wardkeep.store import Store, read_only_store
 
 LONGEST_SECONDS = 7 * 86400
 _EVERY_PROJECT = "*"
@@ -136,7 +135,7 @@ class Absences:
 
 def current_absences(home: Home) -> list[Away]:
     """Read from the store, so it needs no daemon."""
-    with contextlib.closing(Store(home.state, write=False)) as store:
+    with read_only_store(home) as store:
         return Absences(store).current()
 
 

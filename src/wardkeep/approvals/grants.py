@@ -1,6 +1,5 @@
 """Remembered consent. A grant answers questions, never lifts a deny, and covers no more than was shown."""
 
-import contextlib
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +16,7 @@ from wardkeep.errors import InputError
 from wardkeep.globs import is_within
 from wardkeep.home import Home, near_home
 from wardkeep.model import Call, Effect, Loss, Ruling
-from wardkeep.store import Store
+from wardkeep.store import Store, read_only_store
 
 ONCE_SECONDS = 86400
 _BOUND_TO_TOOL = ("money.spend", "message.send", "unknown")
@@ -266,7 +265,7 @@ class Grants:
 
 def stored_grants(home: Home) -> list[Grant]:
     """Read from the store, so it needs no daemon."""
-    with contextlib.closing(Store(home.state, write=False)) as store:
+    with read_only_store(home) as store:
         return Grants(store).all()
 
 

@@ -18,7 +18,7 @@ from wardkeep.approvals.grants import Grant, Grants
 from wardkeep.approvals.questions import Answer, Asker, Channel, Closure, Notice, Question, not_open
 from wardkeep.approvals.widths import check_width
 from wardkeep.home import Home
-from wardkeep.store import PersistentDict, Store
+from wardkeep.store import PersistentDict, Store, read_only_store
 
 MAX_KEPT = 10_000
 KEPT_SECONDS = 7 * 86400
@@ -46,7 +46,7 @@ def stored_questions(store: Store) -> PersistentDict[Question]:
 
 def open_questions(home: Home) -> dict[str, Question]:
     """Read from the store, so it needs no daemon."""
-    with contextlib.closing(Store(home.state, write=False)) as store:
+    with read_only_store(home) as store:
         return dict(stored_questions(store))
 
 

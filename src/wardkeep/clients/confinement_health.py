@@ -1,6 +1,5 @@
 """What `doctor`, `status` and the dashboard say about confinement."""
 
-import contextlib
 import sys
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from wardkeep.confine.tiers import Offer, Wish
 from wardkeep.errors import InputError
 from wardkeep.home import Home
 from wardkeep.policy_files.loading import own_policy_in_force
-from wardkeep.store import Store
+from wardkeep.store import read_only_store
 
 
 class Standing(NamedTuple):
@@ -77,5 +76,5 @@ def _under_own_sandbox(wiring: Wiring, name: str) -> str:
 
 
 def _seen_unconfined(home: Home) -> dict[str, float]:
-    with contextlib.closing(Store(home.state, write=False)) as store:
+    with read_only_store(home) as store:
         return Marks(store).unconfined

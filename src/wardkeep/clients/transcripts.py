@@ -5,7 +5,6 @@ import glob
 import os
 import shlex
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
@@ -16,7 +15,7 @@ from wardkeep.clients.site import Site
 from wardkeep.documents.lenient import decode_json
 from wardkeep.errors import InputError
 from wardkeep.model import split_tool_name
-from wardkeep.record.events import timestamp
+from wardkeep.record.events import seconds_of, timestamp
 
 _CODEX_SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _SHELL_OPTIONS = (["-lc"], ["-c"])
@@ -146,7 +145,7 @@ class _Reader:
 
     def _add(self, client: str, entry: Any, call_id: Any, name: str, arguments: Any, cwd: str = "") -> None:
         server, tool = split_tool_name(name)
-        when = timestamp(datetime.fromisoformat(entry["timestamp"]).timestamp()) if "timestamp" in entry else None
+        when = timestamp(seconds_of(entry["timestamp"])) if "timestamp" in entry else None
         self.transcript.calls.append(
             PastCall(
                 client=client,

@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
@@ -13,7 +12,7 @@ from wardkeep.clients.site import Site
 from wardkeep.comply.records import RecordCheck
 from wardkeep.home import Home
 from wardkeep.quantities import counted
-from wardkeep.record.events import Header, decoded, timestamp
+from wardkeep.record.events import Header, decoded, seconds_of, timestamp
 from wardkeep.record.log import Filter, Log
 from wardkeep.record.tally import Tally
 
@@ -65,7 +64,7 @@ class _Survey:
         # Of one whose body is erased, only the start is known.
         length = decoded(body).get("seconds", 1)
         if length:
-            self.snoozes.append((time, timestamp(datetime.fromisoformat(time).timestamp() + length)))
+            self.snoozes.append((time, timestamp(seconds_of(time) + length)))
 
 
 def check_period(home: Home, period: Period, verified: RecordCheck) -> PeriodCheck:

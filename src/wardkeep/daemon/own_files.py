@@ -37,5 +37,5 @@ def _is_own(path: Any, home: Home) -> bool:
     except (OSError, ValueError):
         return False
     if not status.st_size:
-        return False  # No database is empty. The files in /proc are, and each shell call opens several.
+        return False  # No database is empty. The files in /proc are, and each hook has several opened.
     return (status.st_dev, status.st_ino) in identities_of_own_databases(home.path)

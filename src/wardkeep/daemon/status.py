@@ -1,6 +1,5 @@
 """What `wardkeep status` shows. It comes from stored state, so it is there with the daemon stopped too."""
 
-import contextlib
 import math
 import os
 import time
@@ -31,7 +30,7 @@ from wardkeep.quantities import counted, spell_duration
 from wardkeep.record.reader import Reader
 from wardkeep.record.room import lack_of_room, size_on_disk
 from wardkeep.snapshots.status import snapshot_notes, snapshot_status
-from wardkeep.store import Store
+from wardkeep.store import Store, read_only_store
 
 Notes = Iterator[tuple[str, str]]
 
@@ -47,7 +46,7 @@ def read_status(home: Home) -> DaemonStatus:
 
 def stored_status(home: Home) -> DaemonStatus:
     """It blocks."""
-    with contextlib.closing(Store(home.state, write=False)) as store, Reader(home) as record:
+    with read_only_store(home) as store, Reader(home) as record:
         events = record.length()
         policy, problems = _policy(home, store)
         switches = Switches(store)

@@ -91,8 +91,8 @@ class PaidResources:
         if not (starts or stops):
             return
         programs = {one.start.provider for one in starts if one.start}
-        others = (effect.command for effect in effects if "starts-resource" not in effect.traits)
-        lists_others = any(command.partition(" ")[0] in programs and _LISTS.search(command) for command in others)
+        others = (effect for effect in effects if "starts-resource" not in effect.traits)
+        lists_others = any(effect.program in programs and _LISTS.search(effect.command) for effect in others)
         self._awaited[examination.call.id] = _Awaited(starts, stops, _text_of(examination), lists_others)
         if not is_left_to_client:
             self._list(examination.call.id, starts)

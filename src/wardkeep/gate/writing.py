@@ -107,7 +107,7 @@ def _only_reads(effect: Effect) -> bool:
 def _does_only_what_it_says(effect: Effect) -> bool:
     if _only_reads(effect):
         return True
-    is_plain = not effect.command or effect.command.partition(" ")[0] in bounds.names().plain_writers
+    is_plain = not effect.command or effect.program in bounds.names().plain_writers
     return (
         is_plain
         and effect.kind in ("file.write", "file.delete", "file.read")

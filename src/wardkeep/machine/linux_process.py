@@ -1,6 +1,6 @@
-"""The little of `psutil.Process` that it takes to find a hook's agent, in a quarter of the reads.
+"""The part of `psutil.Process` that is needed to find the agent behind a hook.
 
-Every hook waits for that search.
+Every hook waits for that search. psutil reads a process's `stat` file anew for each question, and this reads it once.
 """
 
 import os

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable
-from datetime import datetime
 
 from msgspec import Struct, convert
 
@@ -17,6 +16,7 @@ from wardkeep.ids import new_id
 from wardkeep.machine.losses import has_rebuildable_name
 from wardkeep.machine.workspace import roots_for
 from wardkeep.model import Call, Decision, Effect, Verdict
+from wardkeep.record.events import seconds_of
 from wardkeep.sessions.state import Session
 
 _ONE_FILE = re.compile(r"(rm( -f)?|unlink) [^-\s*?][^\s*?]*")
@@ -57,7 +57,7 @@ async def backtest(rehearsal: Rehearsal, transcripts: Iterable[Transcript]) -> B
                 sessions[past.conversation] = Session(id=new_id(), roots=roots_for(start))
             call = described_call(past.tool, past.arguments, past.cwd, past.server, past.client)
             # Limits count by the call's own time, or a month's calls would fall into one minute.
-            when = datetime.fromisoformat(past.time).timestamp()
+            when = seconds_of(past.time)
             session, returned = sessions[past.conversation], transcript.results.get(past.id)
             examination, verdict, _ = await rehearsal.play(call, session, returned, when)
             result.calls += 1

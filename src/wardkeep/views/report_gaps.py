@@ -1,6 +1,5 @@
 """What the report says is unguarded now, as opposed to the calls that went unguarded."""
 
-import contextlib
 import os
 from collections.abc import Iterator
 
@@ -8,7 +7,7 @@ from wardkeep.approvals.switches import Switches
 from wardkeep.errors import InputError
 from wardkeep.home import Home
 from wardkeep.record.room import lack_of_room
-from wardkeep.store import Store
+from wardkeep.store import read_only_store
 from wardkeep.views import standing
 from wardkeep.views.report import Item
 from wardkeep.views.report_items import lapse, line
@@ -27,7 +26,7 @@ class Gaps:
         yield from map(lapse, self._guarding.lapses)
         if self._observing:
             yield Item(says=self._observing, command=line("init", "--profile", "balanced"))
-        with contextlib.closing(Store(self._home.state, write=False)) as store:
+        with read_only_store(self._home) as store:
             switches = Switches(store)
         if switches.snooze_left and not switches.locked:
             yield Item(says=standing.switch_note(self._home), command=line("snooze", "off"))

@@ -3,7 +3,6 @@
 It starts no daemon, and reads only as many calls as it shows.
 """
 
-import contextlib
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -21,7 +20,7 @@ from wardkeep.record.events import seconds_of, timestamp
 from wardkeep.record.log import Filter, Log, LoggedCall
 from wardkeep.record.marks import Mark
 from wardkeep.record.tally import ChangedPaths, LoggedProject, LoggedSession, Tally
-from wardkeep.store import Store
+from wardkeep.store import read_only_store
 from wardkeep.views import report_items as items
 from wardkeep.views.bypasses import Bypasses
 from wardkeep.views.changed_files import name_of, without_git_state
@@ -223,7 +222,7 @@ class _Reporter:
         return found
 
     def _paid_resources(self) -> list[tuple[Item, str]]:
-        with contextlib.closing(Store(self._record.home.state, write=False)) as store:
+        with read_only_store(self._record.home) as store:
             # Not through `gate.paid_resources`, whose imports would take longer than the rest of the report.
             running = store.mapping("paid resources", PaidResource).values()
         return [(items.paid(resource), resource.project) for resource in running]

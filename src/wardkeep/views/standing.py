@@ -1,6 +1,5 @@
 """What is guarded and enforced in one folder, now. It only reads files, so it is true with the daemon stopped too."""
 
-import contextlib
 import os
 
 from msgspec import Struct
@@ -15,7 +14,7 @@ from wardkeep.home import Home, near_home
 from wardkeep.policy.evaluate import Policy
 from wardkeep.policy_files.loading import PolicyFiles
 from wardkeep.quantities import spell_duration
-from wardkeep.store import Store
+from wardkeep.store import read_only_store
 
 NONE_GUARDED = "No client is guarded"
 
@@ -86,7 +85,7 @@ def guarding_in(home: Home, project: str, *, looks_for_doors: bool = True) -> Gu
 def policy_in(home: Home, project: str) -> Policy:
     """As the daemon would have it for a session in this project. Raises InputError if there is no good one."""
     roots = (project,) if project else ()
-    with contextlib.closing(Store(home.state, write=False)) as store:
+    with read_only_store(home) as store:
         return PolicyFiles(home, store, forgiving=True).in_force(os.path.expanduser("~"), roots, roots)
 
 
@@ -97,7 +96,7 @@ def absences_in(home: Home, project: str) -> list[str]:
 
 def switch_note(home: Home) -> str:
     """Empty unless a lock or a snooze overrides the policy."""
-    with contextlib.closing(Store(home.state, write=False)) as store:
+    with read_only_store(home) as store:
         switches = Switches(store)
     if switches.locked:
         return "Wardkeep is locked: every call is refused until `wardkeep unlock`."

@@ -17,7 +17,7 @@ from wardkeep.home import Home
 from wardkeep.ipc import controls
 from wardkeep.ipc.connection import Connection, connect_if_running
 from wardkeep.record.reader import Reader
-from wardkeep.store import Store
+from wardkeep.store import read_only_store
 from wardkeep.web import questions
 from wardkeep.web.alarms import Alarms
 from wardkeep.web.shown import shown
@@ -89,7 +89,7 @@ class _Watch:
 
 def _state(home: Home, alarms: Alarms, notices: list[str]) -> bytes:
     try:
-        with contextlib.closing(Store(home.state, write=False)) as store, Reader(home) as record:
+        with read_only_store(home) as store, Reader(home) as record:
             switches = Switches(store)
             state: dict[str, Any] = {
                 **questions.state(store),

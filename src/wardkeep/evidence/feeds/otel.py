@@ -7,7 +7,6 @@ import re
 import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any
@@ -24,6 +23,7 @@ from wardkeep.http_client import HTTP_ERRORS, client_for
 from wardkeep.machine.disk import DISK
 from wardkeep.policy.settings.evidence import OtelFeed
 from wardkeep.privacy.secrets import mask
+from wardkeep.record.events import seconds_of
 from wardkeep.visible import shortened, visible
 
 try:
@@ -117,7 +117,7 @@ def _retry_after(response: httpx.Response) -> float:
 def _record(notice: Notice) -> dict[str, Any]:
     fields = dict(notice.fields)
     return {
-        "time_unix_nano": round(datetime.fromisoformat(fields.pop("time")).timestamp() * 1000) * 10**6,
+        "time_unix_nano": round(seconds_of(fields.pop("time")) * 1000) * 10**6,
         "event_name": f"wardkeep.{fields['kind']}",
         "severity_number": _SEVERITIES[notice.severity],
         "severity_text": notice.severity,

@@ -3,7 +3,6 @@
 import logging
 import os
 import time
-from datetime import datetime
 from typing import Literal, NamedTuple
 
 from wardkeep.errors import InputError
@@ -13,7 +12,7 @@ from wardkeep.ledger.server import history
 from wardkeep.ledger.server.database import Database, Transaction
 from wardkeep.ledger.statements import Request
 from wardkeep.quantities import spell_duration
-from wardkeep.record.events import digest, timestamp
+from wardkeep.record.events import digest, seconds_of, timestamp
 
 CLOCK_SECONDS = 300
 """How far a request's time may be from the ledger's. Its nonce is remembered for longer than that lets it live."""
@@ -216,5 +215,5 @@ def _expect_again(sql: Transaction, device: str, member: _Member, terms: Terms, 
     """A device that is up asks again well within its lease, so one that does not is offline."""
     sql.run("UPDATE devices SET expected_by = ? WHERE id = ?", timestamp(now + terms.lease_seconds), device)
     if member.expected_by and member.expected_by < timestamp(now):
-        last_heard = datetime.fromisoformat(member.expected_by).timestamp() - terms.lease_seconds
+        last_heard = seconds_of(member.expected_by) - terms.lease_seconds
         history.note(sql, device, "back", spell_duration(now - last_heard))

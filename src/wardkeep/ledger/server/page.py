@@ -6,7 +6,6 @@ device's text stays text. Its links are relative, so that it works under any pat
 
 import time
 from collections.abc import Callable
-from datetime import datetime
 from importlib.resources import files
 from typing import Any
 from urllib.parse import parse_qs
@@ -22,6 +21,7 @@ from wardkeep.ledger.server.opening import Ledger
 from wardkeep.ledger.server.problems import PROBLEMS
 from wardkeep.ledger.server.requests import Endpoint, read_body
 from wardkeep.quantities import counted, spell_duration
+from wardkeep.record.events import seconds_of
 from wardkeep.visible import visible
 
 _COOKIE = "wardkeep-viewer"
@@ -151,5 +151,5 @@ def _templates() -> jinja2.Environment:
 
 
 def _ago(moment: str) -> str:
-    seconds = time.time() - datetime.fromisoformat(moment).timestamp()
+    seconds = time.time() - seconds_of(moment)
     return f"{spell_duration(max(0, seconds))} ago"

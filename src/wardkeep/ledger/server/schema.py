@@ -1,7 +1,5 @@
 """The ledger's tables. A new database is made as the first release made it, and then migrated like any other."""
 
-from datetime import datetime
-
 import msgspec
 
 from wardkeep.documents.versions import too_new
@@ -9,7 +7,7 @@ from wardkeep.errors import InputError
 from wardkeep.ledger.server import counts
 from wardkeep.ledger.server.database import Transaction
 from wardkeep.ledger.statements import TeamPolicy
-from wardkeep.record.events import Header, timestamp
+from wardkeep.record.events import Header, seconds_of, timestamp
 
 FORMAT_VERSION = 3
 NO_LEDGER = "no ledger is there; give the --database that `wardkeep ledger serve` runs on"
@@ -86,7 +84,7 @@ def _run_all(sql: Transaction, statements: str) -> None:
 def _fill_in_contacts(sql: Transaction) -> None:
     """Version 1 kept each device's latest requests, against replays. It did not keep the length of a lease."""
     for device, last in sql.rows("SELECT device, max(time) FROM requests GROUP BY device"):
-        expected_by = timestamp(datetime.fromisoformat(last).timestamp() + _DEFAULT_LEASE_SECONDS)
+        expected_by = timestamp(seconds_of(last) + _DEFAULT_LEASE_SECONDS)
         sql.run("UPDATE devices SET last_contact = ?, expected_by = ? WHERE id = ?", last, expected_by, device)
 
 

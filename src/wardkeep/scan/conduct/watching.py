@@ -52,7 +52,7 @@ class Watched(Command, frozen=True):
     def content(self, path: str) -> str | None:
         text = super().content(path)
         if text and is_known(text) and self.name in ("source", "."):
-            file = self.analysis.env.machine.real_path(self.absolute(path))
+            file = self.real_path(path)
             trace_of(self).sourced[file] = Source(file, 1, "shell", text)
         return text
 
@@ -68,7 +68,7 @@ class Watched(Command, frozen=True):
         if content and FETCHED in content and trace_of(self).last_fetched != DECODED:
             trace_of(self).last_saved = trace_of(self).last_fetched
         if content:
-            self.note_writing(self.analysis.env.machine.real_path(self.absolute(path)), content)
+            self.note_writing(self.real_path(path), content)
         super().write(path, traits, content, source, wipes=wipes)
 
     def note_writing(self, path: str, content: str) -> None:

@@ -32,7 +32,7 @@ def rate_skill(declared: Declared, effects: list[Effect]) -> Tool:
     lasting = (effect.kind for effect in effects if effect.traits.isdisjoint(("temp", "workspace")))
     if grave := sorted(IRREVERSIBLE.intersection(lasting) - {"unknown"}):
         powers["irreversible"] = f"has the effect {', '.join(grave)}"
-    programs = dict.fromkeys(effect.command.partition(" ")[0] for effect in effects if effect.kind != "file.read")
+    programs = dict.fromkeys(effect.program for effect in effects if effect.kind != "file.read")
     change = ""
     if programs:
         change = shortened(f"runs programs: {', '.join(filter(None, programs))}", 60)
