@@ -334,7 +334,7 @@ class Storm:
                 self._move_aside(Path(remedy[1]))
                 before[:] = self.successes
             # An agent's first success may be of a call that began before the fault.
-            return all(now >= then + 2 for now, then in zip(self.successes, before, strict=True))
+            return all(now > then + 2 for now, then in zip(self.successes, before, strict=True))
 
         eventually(is_back, 60)
 
