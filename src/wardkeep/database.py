@@ -12,7 +12,7 @@ from wardkeep.errors import DamagedError, UnavailableError
 from wardkeep.syncing import sync_to_drive
 from wardkeep.visible import shortened, visible
 
-_OWN = ("record.db", "state.db", "search.db", "receipts.db", "undo/history.db")
+_OWN = ("record.db", "state.db", "receipts.db", "undo/history.db")
 _REMEDIES = {
     sqlite3.SQLITE_FULL: "free some disk space",
     sqlite3.SQLITE_BUSY: "close the program that has it open for writing",
@@ -116,11 +116,16 @@ class OpenDatabaseFiles:
     SQLite would go on writing to a file that has been moved, deleted or cut short, and what it wrote would be lost.
     """
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, writer: sqlite3.Connection) -> None:
         self._path = path
+        self._writer = writer
         self._log_path = f"{os.path.realpath(path)}-wal"
+        self._shared_path = f"{os.path.realpath(path)}-shm"
         self._database = os.stat(path)
         self._log_inode = _inode(self._log_path)
+        self._shared_inode = _inode(self._shared_path)
+        with database_errors(path):
+            self._data_version = _data_version(writer)
         self._shrinks_to: int | None = None
 
     def expect_shrinking(self, size: int) -> None:
@@ -141,15 +146,50 @@ class OpenDatabaseFiles:
         self._database = now
         return _inode(self._log_path) == self._log_inode
 
+    def close_writer(self) -> None:
+        """If a backup has taken the database's place, the log must never be applied to it."""
+        is_overwritten = self._is_overwritten()
+        if is_overwritten:
+            with contextlib.suppress(OSError):
+                os.truncate(self._log_path, 0)  # Otherwise closing would write it into the backup.
+        # SQLite leaves the checkpoint out for a file that was moved, which would then lack its newest writes.
+        with contextlib.suppress(sqlite3.Error):
+            self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if is_overwritten or _inode(self._path) != self._database.st_ino:
+            # A reader keeps both files alive, and one in mid-read keeps the checkpoint from emptying the log.
+            _remove_if_same(self._log_path, self._log_inode)
+            _remove_if_same(self._shared_path, self._shared_inode)
+        self._writer.close()
 
-def close_writer(database: sqlite3.Connection) -> None:
-    """SQLite leaves the checkpoint out for a file that was moved. That file would then lack its newest writes.
+    def _is_overwritten(self) -> bool:
+        """Whether a shorter database was copied onto this one, as `cp` does it, and the log is still this writer's."""
+        if self.are_in_place():
+            return False
+        with contextlib.suppress(OSError, sqlite3.Error, UnicodeDecodeError):
+            now = os.stat(self._path)
+            is_shorter = now.st_ino == self._database.st_ino and now.st_size < self._database.st_size
+            # A file that was only cut short still needs its log.
+            return is_shorter and _is_whole(self._path) and _data_version(self._writer) == self._data_version
+        return False
 
-    The log is emptied too, or it would be applied to whatever file has taken the place.
-    """
-    with contextlib.suppress(sqlite3.Error):
-        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    database.close()
+
+def _data_version(database: sqlite3.Connection) -> int:
+    """A number that changes when anyone but this connection changes the log."""
+    return int(database.execute("PRAGMA data_version").fetchone()[0])
+
+
+def _is_whole(path: str) -> bool:
+    """Whether the file is as long as its own header says."""
+    with contextlib.closing(_reader(f"{database_uri(path, 'ro')}&immutable=1")) as database:
+        (pages,) = database.execute("PRAGMA page_count").fetchone()
+        (page_size,) = database.execute("PRAGMA page_size").fetchone()
+    return bool(0 < pages * page_size == os.path.getsize(path))
+
+
+def _remove_if_same(path: str, inode: int | None) -> None:
+    with contextlib.suppress(OSError):
+        if _inode(path) == inode:
+            os.unlink(path)
 
 
 def sync_log(path: str) -> None:

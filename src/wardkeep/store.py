@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from wardkeep.bounded import keep_newest
-from wardkeep.database import OpenDatabaseFiles, close_writer, database_error, database_errors, open_database, sync_log
+from wardkeep.database import OpenDatabaseFiles, database_error, database_errors, open_database, sync_log
 from wardkeep.home import Home
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ class Store:
     def __init__(self, path: str, *, write: bool = True) -> None:
         self._path = path
         self._database = open_database(path, _SCHEMA, FORMAT_VERSION, write=write)
-        self._files = OpenDatabaseFiles(path) if write else None
+        self._files = OpenDatabaseFiles(path, self._database) if write else None
         self._mappings: dict[str, PersistentDict[Any]] = {}
 
     @classmethod
@@ -65,7 +65,7 @@ class Store:
 
     def close(self) -> None:
         if self._files:
-            close_writer(self._database)
+            self._files.close_writer()
         else:
             self._database.close()
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
-from wardkeep.database import OpenDatabaseFiles, close_writer, database_error, database_errors, open_database, sync_log
+from wardkeep.database import OpenDatabaseFiles, database_error, database_errors, open_database, sync_log
 from wardkeep.errors import UnavailableError
 from wardkeep.home import Home
 from wardkeep.record.device import Device
@@ -51,7 +51,7 @@ class RecordWriter:
     def __init__(self, home: Home) -> None:
         self._path = home.record
         self._database = open_database(home.record, SCHEMA, FORMAT_VERSION, shrinks=True, newest=PACKED_VERSION)
-        self._files = OpenDatabaseFiles(home.record)
+        self._files = OpenDatabaseFiles(home.record, self._database)
         with database_errors(home.record):
             # From the start: a page that was reorganised would otherwise keep copies that `erase` cannot reach.
             self._database.execute("PRAGMA secure_delete = ON")
@@ -196,7 +196,7 @@ class RecordWriter:
         return session, client
 
     def close(self) -> None:
-        close_writer(self._database)
+        self._files.close_writer()
 
     def _pragma(self, name: str) -> int:
         return int(self._database.execute(f"PRAGMA {name}").fetchone()[0])

@@ -58,7 +58,7 @@ class SnapshotStore:
         if write:
             os.makedirs(self.folder, mode=0o700, exist_ok=True)
         self._database = open_database(self._path, _SCHEMA, FORMAT_VERSION, write=write, shrinks=True)
-        self._files = OpenDatabaseFiles(self._path) if write else None
+        self._files = OpenDatabaseFiles(self._path, self._database) if write else None
         self.rows(f"PRAGMA wal_autocheckpoint = {_MAX_LOG_PAGES}")
         self.rows(f"PRAGMA journal_size_limit = {_MAX_LOG_PAGES * 4096}")
 
@@ -109,4 +109,7 @@ class SnapshotStore:
 
     def close(self) -> None:
         with self._lock:
-            self._database.close()
+            if self._files:
+                self._files.close_writer()
+            else:
+                self._database.close()
