@@ -82,7 +82,7 @@ def test_index_that_is_damaged_or_from_another_record_is_ignored(world, home, mo
     scanned = answers(other)
     (world.state / "search.db").rename(index.path_of(other))
     assert answers(other) == scanned
-    assert [index.extend(other), index.extend(other)] == [0, 100]
+    assert index.extend(other) == 100
     (world.home / "other/search.db").write_text("not a database" * 100)
     assert answers(other) == scanned
 
@@ -121,7 +121,7 @@ def test_daemon_fills_the_index_and_pruning_empties_it_of_what_was_erased(world,
     world.request("status")
     eventually(lambda: indexed_tools() == {"bash", "write_file"})
     world.request("prune", timestamp(2000))
-    eventually(lambda: indexed_tools() == set())
+    eventually(lambda: not indexed_tools())
 
 
 @pytest.mark.parametrize("newest_first", [False, True])
@@ -132,10 +132,44 @@ def test_index_with_any_page_destroyed_changes_no_answer(world, home, newest_fir
 
     scanned, path = asked(), world.state / "search.db"
     assert [index.extend(home) for _ in range(3)] == [100, 200, 300]
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     sound = path.read_bytes()
     for start in range(0, len(sound), 4096):
         index.discard(home)
         path.write_bytes(sound[:start] + bytes(4096) + sound[start + 4096 :])
         assert asked() == scanned
+
+
+def test_index_with_a_changed_bit_changes_no_answer_and_is_made_anew(world, home):
+    """SQLite notices neither of these changes."""
+    scanned, path = answers(home), world.state / "search.db"
+    for old, new in ((b"write_file", b"vrite_file"), (b"codex", b"bodex")):
+        for is_searched_first in (True, False):
+            index.discard(home)
+            assert [index.extend(home) for _ in range(2)] == [100, 200]
+            path.write_bytes(path.read_bytes().replace(old, new))
+            if is_searched_first:
+                assert answers(home) == scanned
+                assert not path.exists()  # That is the daemon's cue.
+            assert index.extend(home) == 100
+            assert answers(home) == scanned
+
+
+def test_long_index_grows_by_several_steps_at_a_time(home):
+    chain = RecordWriter(home)
+    for _ in range(1030):
+        chain.append("control", "noted", {})
+    chain.close()
+    scanned = answers(home)
+    assert [index.extend(home) for _ in range(13)][9:] == [1000, 1200, 1300, 1300]
+    assert answers(home) == scanned
+
+
+def test_search_that_is_under_way_keeps_its_index_while_that_is_extended(home):
+    with Log(home) as record:
+        expected = list(record.calls(Filter(text="file")))
+    index.extend(home)
+    with Log(home) as record:
+        calls = record.calls(Filter(text="file"))
+        first = next(calls)
+        index.extend(home)
+        assert [first, *calls] == expected

@@ -77,7 +77,7 @@ def test_packed_record_is_fed_and_indexed_and_a_changed_pack_is_found(world, old
         assert [json.loads(record.event(seq).header)["seq"] for seq in (1, 500, 501, 2001)] == [1, 500, 501, 2001]
         assert [json.loads(event.header)["seq"] for event in record.events(1998, 4)] == [1999, 2000, 2001, 2002]
     monkeypatch.setattr(index, "STEP", 50)
-    assert index.extend(home) == 2050
+    assert index.extend(home) == 2100
     for change, event in (
         ("UPDATE packs SET events = x'00' WHERE last = 1500", 1001),
         ("DELETE FROM packs WHERE last = 1000", 501),

@@ -75,4 +75,4 @@ def test_index_of_an_earlier_release_is_made_anew(world, monkeypatch):
     fill(home := Home(world.state), monkeypatch)
     with contextlib.closing(sqlite3.connect(index.path_of(home))) as old:
         old.executescript("CREATE TABLE reach (seq, signature); PRAGMA user_version = 1")
-    assert [index.extend(home), index.extend(home)] == [0, 100]
+    assert index.extend(home) == 100

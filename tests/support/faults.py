@@ -170,7 +170,7 @@ class Storm:
         self._recover("state.db")
 
     def damage_index(self):
-        """It is only a cache, so no call and no search may fail."""
+        """It is only a cache, so no call may fail, and no search may fail or miss a call."""
         home, wanted = Home(self.world.state), Filter(text=".txt", tool="write_*")
 
         def indexed():
@@ -184,8 +184,7 @@ class Storm:
             pass
         self._damaged.clear()
         found = [call["id"] for call in self.world.log("--text", wanted.text, "--tool", wanted.tool)]
-        if not set(expected) <= set(found):
-            self.counts["searches that missed a call"] += 1
+        assert set(expected) <= set(found)
         self._await_service()
         assert self.counts["refused for a fault"] == refusals
 

@@ -2,21 +2,31 @@
 
 For a search it only proposes candidates: the reader checks each against the record, and scans what is not indexed yet.
 It also keeps the sums that `tally` adds up.
+
+SQLite reads many kinds of damage without an error, and a search would then miss calls. So the file ends in a checksum
+of all that comes before, which every reader checks. It is never changed in place: a longer copy replaces it.
 """
 
 import contextlib
 import os
+import shutil
 import sqlite3
+import zlib
 from typing import NamedTuple
 
-from wardkeep.database import database_errors, database_uri, open_database
+from wardkeep.database import database_errors, database_uri
+from wardkeep.errors import DamagedError
 from wardkeep.home import Home
 from wardkeep.record import marks
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 STEP = 20 * marks.BLOCK
 """Events indexed at a time. Fewer than this are quick to scan."""
 _MAX_TRIGRAMS = 40
+_CHECKSUM_BYTES = 4
+_CRC_OF_SOUND_FILE = 0x2144DF1C
+"""The CRC-32 of any bytes that are followed by their own CRC-32, low byte first."""
+_READ_BYTES = 256 * 1024
 
 TOOL = "lower(json_extract(e.body, '$.tool'))"
 TEXT = "lower(json_extract(e.body, '$.tool') || ' ' || json_extract(e.body, '$.arguments') || ' '\
@@ -35,7 +45,8 @@ CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=
 CREATE TABLE tallies ({marks.TABLES["tallies"]});
 CREATE INDEX tallies_by_block ON tallies (block);
 CREATE TABLE changes ({marks.TABLES["changes"]});
-CREATE INDEX changes_by_block ON changes (block)
+CREATE INDEX changes_by_block ON changes (block);
+PRAGMA user_version = {FORMAT_VERSION}
 """
 _FILL = (
     f"INSERT INTO calls SELECT e.seq, {TOOL}, {VERDICTS}, {marks.PROJECT} {_CALL_EVENTS}",
@@ -83,10 +94,16 @@ def trigrams(text: str) -> str:
 
 
 def attach(record: sqlite3.Connection, home: Home) -> int:
-    """Makes the index `search` in a reader's connection, and returns the last event that it covers."""
-    with contextlib.suppress(sqlite3.Error):  # Absent or damaged, it is only slower.
-        if os.path.exists(home.record) and os.path.exists(path_of(home)):
-            record.execute("ATTACH ? AS search", (database_uri(path_of(home), "ro"),))
+    """Makes the index `search` in a reader's connection, and returns the last event that it covers.
+
+    A damaged index is discarded, so that the daemon makes it anew. Until then, searches are only slower.
+    """
+    path = path_of(home)
+    with contextlib.suppress(OSError, sqlite3.Error):
+        if _crc_of(path) != _CRC_OF_SOUND_FILE:
+            discard(home)
+        elif os.path.exists(home.record):
+            record.execute("ATTACH ? AS search", (f"{database_uri(path, 'ro')}&immutable=1",))
             version = record.execute("PRAGMA search.user_version").fetchone()[0]
             if version == FORMAT_VERSION and (reach := record.execute(_REACH).fetchone()):
                 return int(reach[0])
@@ -99,36 +116,75 @@ def attach(record: sqlite3.Connection, home: Home) -> int:
 
 
 def extend(home: Home) -> int:
-    """Indexes the next `STEP` events, if there are so many, and returns the last event covered."""
-    path = path_of(home)
-    with database_errors(path), contextlib.closing(_open(home)) as database:
-        if _is_useless(database):
-            database.close()
-            discard(home)
-            return 0
-        reach = int((database.execute(_REACH).fetchone() or database.execute(_BEFORE_FIRST).fetchone())[0])
-        if not database.execute("SELECT 1 FROM events WHERE seq = ?", (reach + STEP,)).fetchone():
-            return reach
-        events = range(reach + 1, reach + STEP + 1)
-        database.execute("BEGIN")
-        _sum_up(database, events)
-        for statement in _FILL:
-            database.execute(statement, marks.bounds(events))
-        database.execute("COMMIT")
-        return reach + STEP
+    """Indexes more events, if at least `STEP` are waiting, and returns the last event covered."""
+    with database_errors(home.record), contextlib.closing(sqlite3.connect(_record_uri(home), uri=True)) as record:
+        covered = attach(record, home)
+        reach = covered or int(record.execute(_BEFORE_FIRST).fetchone()[0])
+        steps = _next_steps(record, reach)
+    if not steps:
+        return reach
+    try:
+        with database_errors(path_of(home)):
+            _write_draft(home, steps, is_first=not covered)
+        os.replace(_draft_of(home), path_of(home))
+    except OSError as error:
+        raise home.unusable(error) from error
+    return steps[-1][-1]
 
 
 def discard(home: Home) -> None:
-    for suffix in ("", "-wal", "-shm"):
+    path = path_of(home)
+    for name in (path, _draft_of(home), f"{path}-wal", f"{path}-shm"):  # The first release's index had a log.
         with contextlib.suppress(OSError):
-            os.unlink(path_of(home) + suffix)
+            os.unlink(name)
 
 
-def _is_useless(database: sqlite3.Connection) -> bool:
-    """Whether an earlier release made it, or it was made from another record."""
-    if database.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
-        return True
-    return bool(database.execute("SELECT 1 FROM reach").fetchone()) and not database.execute(_REACH).fetchone()
+def _next_steps(record: sqlite3.Connection, reach: int) -> list[range]:
+    """Up to a tenth more events than it covers, so that a long index is not copied for each step of a rebuild."""
+    steps = []
+    for last in range(reach + STEP, reach + STEP + reach // 10 + 1, STEP):
+        if not record.execute("SELECT 1 FROM events WHERE seq = ?", (last,)).fetchone():
+            break
+        steps.append(range(last - STEP + 1, last + 1))
+    return steps
+
+
+def _write_draft(home: Home, steps: list[range], *, is_first: bool) -> None:
+    draft = _draft_of(home)
+    if is_first:
+        discard(home)
+    else:
+        _copy_without_checksum(path_of(home), draft)
+    with contextlib.closing(sqlite3.connect(database_uri(draft, "rwc"), uri=True, isolation_level=None)) as database:
+        # A draft that is left unfinished has no checksum, and so is never used.
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        if is_first:
+            database.executescript(_SCHEMA)
+        database.execute("ATTACH ? AS record", (_record_uri(home),))
+        for events in steps:
+            database.execute("BEGIN")
+            _sum_up(database, events)
+            for statement in _FILL:
+                database.execute(statement, marks.bounds(events))
+            database.execute("COMMIT")
+    checksum = _crc_of(draft).to_bytes(_CHECKSUM_BYTES, "little")
+    with open(draft, "ab") as file:
+        file.write(checksum)
+
+
+def _copy_without_checksum(path: str, draft: str) -> None:
+    shutil.copyfile(path, draft)
+    if _crc_of(draft) != _CRC_OF_SOUND_FILE:  # A new checksum would vouch for the damage.
+        raise DamagedError(f"{path} was damaged while it was copied; it is a cache, and will be made anew")
+    os.truncate(draft, os.path.getsize(draft) - _CHECKSUM_BYTES)
+
+
+def _crc_of(path: str) -> int:
+    crc = 0
+    with open(path, "rb") as file:
+        while piece := file.read(_READ_BYTES):
+            crc = zlib.crc32(piece, crc)
+    return crc
 
 
 def _sum_up(database: sqlite3.Connection, events: range) -> None:
@@ -139,12 +195,12 @@ def _sum_up(database: sqlite3.Connection, events: range) -> None:
         database.executemany(f"INSERT INTO {table} {rows}", map(marks.bounds, stretches))
 
 
-def _open(home: Home) -> sqlite3.Connection:
-    open_database(path_of(home), _SCHEMA, FORMAT_VERSION).close()
-    database = sqlite3.connect(database_uri(path_of(home), "rwc"), uri=True, isolation_level=None)
-    database.execute("PRAGMA synchronous = NORMAL")
-    database.execute("ATTACH ? AS record", (database_uri(home.record, "ro"),))
-    return database
+def _record_uri(home: Home) -> str:
+    return database_uri(home.record, "ro")
+
+
+def _draft_of(home: Home) -> str:
+    return f"{path_of(home)}.new"
 
 
 def path_of(home: Home) -> str:
