@@ -1,6 +1,8 @@
 """The morning's report. tests/real/test_night.py holds one against what real clients did."""
 
+import json
 import shlex
+import time
 
 import pytest
 from markdown_it import MarkdownIt
@@ -11,6 +13,7 @@ from tests.support.conversation import UNATTENDED
 from tests.support.hooks import wire
 from tests.support.work import Work
 from wardkeep.home import Home
+from wardkeep.record.events import timestamp
 from wardkeep.views.report import sections_of
 from wardkeep.views.reporting import Wanted, report_on
 
@@ -137,3 +140,47 @@ def test_report_on_one_session_has_nothing_of_another(world, night):
     changed = world.json_lines(*shlex.split(app["changed"]["command"])[1:], "--json")
     assert {one["path"] for one in changed} == {item["path"] for item in app["changed"]["items"]}
     world.run("report", "--session", "chat-1", "--project", world.home / "site", status=2)
+
+
+def rollout(world, name, command, *, is_over=True, **meta):
+    """A Codex transcript with one call, made in a folder of its own."""
+    items = [("session_meta", {"id": name, "cwd": str(world.home / name), **meta})]
+    call = {"type": "function_call", "name": "shell", "call_id": name, "arguments": json.dumps({"command": command})}
+    items.append(("response_item", call))
+    if is_over:
+        items.append(("response_item", {"type": "function_call_output", "call_id": name, "output": ""}))
+    lines = [json.dumps({"timestamp": timestamp(time.time()), "type": kind, "payload": item}) for kind, item in items]
+    world.write(f"~/.codex/sessions/rollout-{name}.jsonl", "\n".join(lines))
+
+
+def test_report_on_a_session_has_the_bypasses_of_its_subagents_and_of_nobody_else(world):
+    def hook(command):
+        said = {
+            "session_id": "root",
+            "cwd": str(world.project),
+            "tool_name": "Bash",
+            "tool_input": {"command": command},
+        }
+        origin = world.origin(door="hook", client="codex")
+        world.request("hook", {"origin": origin, "stage": "before", "deadline": 20}, json.dumps(said).encode())
+
+    hook("ls")
+    rollout(world, "child", "./child", source={"subagent": {"thread_spawn": {"parent_thread_id": "root"}}})
+    rollout(world, "grandchild", "./grandchild", parent_thread_id="child")
+    rollout(world, "distant", "./distant", session_id="root", parent_thread_id="gone")
+    rollout(world, "fork", "./fork", session_id="fork", forked_from_id="root", source="cli")
+    rollout(world, "stranger", "./stranger", parent_thread_id="another")
+    rollout(world, "queued", "./queued", is_over=False, parent_thread_id="root")
+    rollout(world, "guarded", "./guarded", parent_thread_id="root")
+    hook("./guarded")
+    [app] = report_on(Home(world.state), Wanted(session="root")).projects
+    assert sorted(subjects(app.unguarded)) == ["./child", "./distant", "./grandchild"]
+
+
+def test_claude_codes_subagent_belongs_to_the_session_in_whose_folder_it_lies(world):
+    Work(world).shell("ls")
+    subagent = Work(world, "another-id")
+    subagent.unhooked("./unseen")
+    subagent.transcript.replace(world.write("~/.claude/projects/-app/chat-1/subagents/agent-1.jsonl"))
+    [app] = report_on(Home(world.state), Wanted(session="chat-1")).projects
+    assert subjects(app.unguarded) == ["./unseen"]

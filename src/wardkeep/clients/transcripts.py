@@ -19,6 +19,12 @@ from wardkeep.record.events import seconds_of, timestamp
 
 _CODEX_SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _SHELL_OPTIONS = (["-lc"], ["-c"])
+_CODEX_PARENTS = (
+    ("session_id",),
+    ("parent_thread_id",),
+    ("source", "subagent", "thread_spawn", "parent_thread_id"),
+)
+"""Where a transcript's first line may name the conversation at the top, or the one that started this one."""
 _MAX_OPEN_CALLS = 50
 """How far back a result's call is looked for."""
 
@@ -40,6 +46,8 @@ class Transcript(Struct):
     path: str
     folder: str = ""
     """Where its session began."""
+    parents: list[str] = []
+    """For a subagent's, the conversations that it says it works for."""
     calls: list[PastCall] = []
     results: dict[str, Any] = {}
     """By the call's id, and apart from the calls, which get shown."""
@@ -81,6 +89,10 @@ def read(paths: Iterable[str], since: str = "", *, results: bool = False) -> Ite
 class _Reader:
     def __init__(self, path: str) -> None:
         self.transcript = Transcript(path)
+        # Claude Code keeps a subagent's transcript in a folder that is named for the conversation.
+        above, is_subagent, _ = path.replace(os.sep, "/").rpartition("/subagents/")
+        if is_subagent:
+            self.transcript.parents.append(os.path.basename(above))
         self._conversation = os.path.basename(path)
         self._cwd = ""
         try:
@@ -97,7 +109,11 @@ class _Reader:
             item = entry.get("payload") if isinstance(entry.get("payload"), dict) else entry
             self._cwd = str(item.get("cwd") or self._cwd)
             self.transcript.folder = self.transcript.folder or self._cwd
-            own_id = item.get("id") if entry.get("type") == "session_meta" else entry.get("sessionId")
+            own_id = entry.get("sessionId")
+            if entry.get("type") == "session_meta":
+                own_id = item.get("id")
+                named = (nested.at(item, place) for place in _CODEX_PARENTS)
+                self.transcript.parents += [str(parent) for parent in named if parent and parent != own_id]
             self._conversation = str(own_id or self._conversation)
             if "message" in entry:
                 self._claude(entry)

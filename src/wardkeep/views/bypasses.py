@@ -19,14 +19,17 @@ class Bypasses:
         """Oldest first."""
         self.problems: list[str] = []
         """Why a transcript could not be read, which must not pass for "nothing got by"."""
-        found = [one for one in self._read(since, until) if not only or _is_of(only, one)]
+        found = list(self._read(since, until))
+        if only:
+            found = _transcripts_of(only, found)
         if not found:
             return
         # A hook fires after its call is in the transcript, so the record is read past the end of the period.
         with Tally(record.home, since) as onwards:
             sessions = [one for one in onwards.sessions() if any(_may_be_of(one, other) for other in found)]
-        latest = {session.conversation: session.ended for session in sessions}
-        projects = {session.conversation: session.project for session in sessions}
+        owners = _owners(sessions, found)
+        latest = {conversation: session.ended for conversation, session in owners.items()}
+        projects = {conversation: session.project for conversation, session in owners.items()}
         began_in = {call.conversation: transcript.folder for transcript in found for call in transcript.calls}
         answered = {(call.id, call.time) for one in found for call in one.calls if call.id in one.results}
         for call in coverage.compare(found, _calls_of(record, sessions, since), since).bypassed:
@@ -50,17 +53,30 @@ class Bypasses:
             self.problems.append(str(error))
 
 
-def _is_of(session: LoggedSession, transcript: Transcript) -> bool:
-    """A session that came only through proxies has no conversation to tell its transcript by."""
-    if session.conversation:
-        return any(call.conversation == session.conversation for call in transcript.calls)
-    return _may_be_of(session, transcript)
+def _transcripts_of(session: LoggedSession, found: list[Transcript]) -> list[Transcript]:
+    """A session that came only through proxies has no conversation to tell its transcripts by."""
+    if not session.conversation:
+        return [one for one in found if _may_be_of(session, one)]
+    owned = _owners([session], found)
+    return [one for one in found if any(call.conversation in owned for call in one.calls)]
+
+
+def _owners(sessions: Sequence[LoggedSession], found: list[Transcript]) -> dict[str, LoggedSession]:
+    """The session of each conversation. A subagent's that has none of its own gets its parent's."""
+    owners = {session.conversation: session for session in sessions}
+    # A parent makes its first call before any of its subagents does.
+    for transcript in sorted(found, key=lambda one: one.calls[0].time):
+        for parent in transcript.parents:
+            if parent in owners:
+                for call in transcript.calls:
+                    owners.setdefault(call.conversation, owners[parent])
+    return owners
 
 
 def _may_be_of(session: LoggedSession, transcript: Transcript) -> bool:
     """A subagent's transcript, or a fork's, may bear another id than its hooks gave."""
     first = transcript.calls[0]
-    if session.conversation == first.conversation:
+    if session.conversation in (first.conversation, *transcript.parents):
         return True
     folder = session.project or session.cwd
     return session.client == first.client and (not folder or is_within(os.path.realpath(transcript.folder), folder))
