@@ -121,3 +121,9 @@ def test_trial_from_a_later_ledger_brings_the_advice_to_upgrade_and_costs_no_lea
     said = " ".join(world.run("status").stdout.split())
     assert "upgrade Wardkeep" in said and "lease good" in said
     assert served.members()["laptop"].state.trial == 0
+    world.run("init", "--yes", "--client", "claude-code", "--no-confine")
+    [doctor] = world.json_lines("doctor", "--json", status=1)
+    [warning] = doctor["warnings"]
+    assert "no part in the team's trial" in warning and "upgrade Wardkeep" in warning
+    served.run("end-trial")
+    world.run("doctor")

@@ -170,7 +170,7 @@ def _trial_notes(home: Home, ledger: LedgerStatus | None) -> Notes:
     from wardkeep.ledger.team import trial_problem  # Only an enrolled device needs that module.
 
     if problem := trial_problem(home):
-        yield "problem", f"this device takes no part in the team's trial: {problem}"
+        yield "problem", problem
 
 
 def _sink_notes(sink: SinkStatus) -> Notes:

@@ -87,7 +87,7 @@ def trial_problem(home: Home) -> str:
         if os.path.exists(path):
             read_source(path, "team")
     except InputError as error:
-        return str(error)
+        return f"this device takes no part in the team's trial: {error}"
     return ""
 
 

@@ -52,6 +52,7 @@ def doctor(
 def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) -> bool:
     from wardkeep.clients import health
     from wardkeep.ledger.enrolment import is_passing
+    from wardkeep.ledger.team import trial_problem
     from wardkeep.machine.git_health import git_problem
     from wardkeep.policy_files.loading import own_policy_in_force
     from wardkeep.record.room import lack_of_room
@@ -66,6 +67,8 @@ def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) ->
     ledger = ledger_problem()
     if ledger:
         warnings.append(f"The team's ledger: {ledger}.")
+    if trial := trial_problem(wiring.home):
+        warnings.append(f"The team's ledger: {trial}.")
     if is_full := lack_of_room(wiring.home):
         warnings.insert(0, is_full)
     if git_trouble := git_problem(wiring.home, project or os.getcwd()):
@@ -81,7 +84,9 @@ def _healthy(wiring: "Wiring", names: list[str], project: str, as_json: bool) ->
             show_health(report, limits=True, is_enforced=policy.is_enforced)
         if not reports:
             say("No client's settings were found, so nothing is guarded; see `wardkeep init --help`.")
-    return bool(reports) and not is_full and is_passing(ledger) and not any(report.fixes for report in reports)
+    if is_full or trial or not is_passing(ledger):
+        return False
+    return bool(reports) and not any(report.fixes for report in reports)
 
 
 def _covered(wiring: "Wiring", names: list[str], since: str, project: str, as_json: bool) -> bool:
