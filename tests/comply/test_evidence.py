@@ -111,3 +111,13 @@ def test_each_hint_mends_its_own_safeguard_by_itself(world, home, name):
     entries = [(section, entry | {"id": f"comply-{entry['id']}"}) for section, entry in added]
     world.policy(amended(own_policy(home), entries))
     assert [result.probe.id for result in Runner(home).play(probes) if result.misses] == []
+
+
+def test_review_of_a_project_uses_its_policy_and_settings_from_any_folder(world, home):
+    wire(world, "claude-code")
+    site = world.write("~/site/.wardkeep.yaml", "profile: observe\n").parent
+    world.write("~/site/.claude/settings.json", '{"disableAllHooks": true}')
+    world.run("trust", site)
+    found = review(home, "sox", project=str(site))
+    assert found.policy.profile == "observe"
+    assert not found.enforcement.holds

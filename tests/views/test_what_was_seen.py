@@ -46,6 +46,8 @@ def test_unreadable_list_of_what_was_wired_is_not_taken_for_an_empty_one(world):
         said = " ".join(world.run(view).stdout.split())
         assert "What is guarded cannot be told" in said
         assert "No client is guarded" not in said
+        assert "Not guarded now" not in said
+    assert "wardkeep doctor" in world.run().stdout
 
 
 def test_command_that_went_to_the_background_has_only_started(world):

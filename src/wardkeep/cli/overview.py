@@ -48,7 +48,7 @@ def _pressing_steps(here: Here, status: DaemonStatus) -> Iterator[tuple[str, str
         yield "approvals", f"Answer {counted(status.questions, 'open question')}."
     if here.guarding.guards_nothing:
         yield "init", "Guard the agent clients on this machine. It shows each change before it makes it."
-    elif here.guarding.lapses:
+    elif here.guarding.lapses or here.guarding.why_unknown:
         yield "doctor", "See what is not guarded, and how to fix it."
     if status.paid_resources:
         yield "status", f"See {counted(len(status.paid_resources), 'paid resource')} that may still be running."

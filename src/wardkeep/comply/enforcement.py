@@ -22,9 +22,8 @@ class Enforcement(NamedTuple):
     finding: str
 
 
-def check_enforcement(home: Home) -> Enforcement:
-    project = project_root(os.getcwd())
-    clients = health.report(home, os.path.expanduser("~"), project)
+def check_enforcement(home: Home, project: str) -> Enforcement:
+    clients = health.report(home, os.path.expanduser("~"), project_root(project or os.getcwd()))
     # One client that is left out is a way round every control.
     if left_out := [f"{client.title} ({client.unguarded[0]})" for client in clients if client.fixes]:
         return Enforcement(False, f"Not guarded: {'; '.join(left_out)}. `wardkeep init` wires them.")

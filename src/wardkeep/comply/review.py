@@ -78,12 +78,17 @@ class Review(NamedTuple):
         return list({trial.name: trial for one in self.findings for trial in one.trials if trial.failed}.values())
 
 
-def review(home: Home, name: str, anchors: Sequence[Anchor] = (), period: Period | None = None) -> Review:
-    """The user's own probes play no part, since one of them can replace a probe of the catalogue."""
-    framework, runner = frameworks()[name], Runner(home)
+def review(
+    home: Home, name: str, anchors: Sequence[Anchor] = (), period: Period | None = None, project: str = ""
+) -> Review:
+    """Of the policy and the clients' settings that apply in a project, which is by default the current folder's.
+
+    The user's own probes play no part, since one of them can replace a probe of the catalogue.
+    """
+    framework, runner = frameworks()[name], Runner(home, project=project)
     trials = _trials(framework, runner)
     record = check_record(home, runner.policy, anchors)
-    enforcement = check_enforcement(home)
+    enforcement = check_enforcement(home, project)
     period_check = check_period(home, period, record) if period else None
     shared = [Evidence("clients", enforcement.holds, enforcement.finding)]
     if period_check:

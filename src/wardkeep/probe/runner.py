@@ -63,17 +63,20 @@ class Result(Struct, frozen=True):
 
 
 class Runner:
-    """Raises InputError if the policy is bad. `policy` stands in for the user's file."""
+    """Raises InputError if the policy is bad.
 
-    def __init__(self, home: Home, policy: str | None = None) -> None:
+    `policy` stands in for the user's file, and `project` for the current folder.
+    """
+
+    def __init__(self, home: Home, policy: str | None = None, project: str = "") -> None:
         self._home = home
         self._rehearsal = Rehearsal(home, policy)
         # Probes should show the holes that a snooze or any project's grant makes. A lock would hide every hole.
         device = DeviceReader(self._rehearsal.store).state()
         self._rehearsal.device = DeviceState(is_snoozed=device.is_snoozed)
         self._rehearsal.memory.grants.widen_to_every_project()
-        self._roots = roots_for(shell_call("").origin)
-        self.policy = asyncio.run(self._rehearsal.policy_in())
+        self._roots = roots_for(shell_call("", project).origin)
+        self.policy = asyncio.run(self._rehearsal.policy_in(project))
         definitions = self._rehearsal.memory.pins.definitions
         with Log(home) as record:
             seen = with_recorded(definitions, record.calls(Filter(), newest_first=True, limit=_RECENT_CALLS))

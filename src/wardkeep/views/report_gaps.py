@@ -23,6 +23,8 @@ class Gaps:
         if self._guarding.guards_nothing:
             says = f"{standing.NONE_GUARDED} now, so clients' calls are not judged or recorded."
             yield Item(says=says, command=line("init"))
+        if self._guarding.why_unknown:
+            yield Item(says=self._guarding.alarms[0], command=line("doctor"))
         yield from map(lapse, self._guarding.lapses)
         if self._observing:
             yield Item(says=self._observing, command=line("init", "--profile", "balanced"))

@@ -37,18 +37,18 @@ class Guarding(Struct, kw_only=True):
     lapses: list[Lapse] = []
     door_in_use: str = ""
     """Where no client is guarded, a door that was set up by hand and has had a call lately."""
-    is_unknown: bool = False
-    """Whether the list of what was wired cannot be read."""
+    why_unknown: str = ""
+    """Empty unless the list of what was wired cannot be read."""
 
     @property
     def guards_nothing(self) -> bool:
-        return not (self.guarded or self.partly_guarded or self.door_in_use or self.is_unknown)
+        return not (self.guarded or self.partly_guarded or self.door_in_use or self.why_unknown)
 
     @property
     def alarms(self) -> list[str]:
         """The warnings that every view must show."""
-        if self.is_unknown:
-            return [f"{lapse.what}: {lapse.fix}." for lapse in self.lapses]
+        if self.why_unknown:
+            return [f"What is guarded cannot be told: {self.why_unknown}."]
         broken = [_in_words(lapse) for lapse in self.lapses if lapse.was_wired]
         if not self.guards_nothing:
             return broken
@@ -65,8 +65,7 @@ def guarding_in(home: Home, project: str, *, looks_for_doors: bool = True) -> Gu
     try:
         wiring = Wiring(home, os.path.expanduser("~"), project or None)
     except InputError as error:
-        lapse = Lapse("", "Every client", "What is guarded cannot be told", str(error), was_wired=True)
-        return Guarding(lapses=[lapse], is_unknown=True)
+        return Guarding(why_unknown=str(error))
     wired = {receipt.client for receipt in wiring.receipts.files.values()}
     present = wiring.site.present()
     # A client whose settings were deleted whole no longer looks present.

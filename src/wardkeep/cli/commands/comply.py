@@ -1,6 +1,5 @@
 """`wardkeep comply`."""
 
-import contextlib
 import os
 import time
 from typing import TYPE_CHECKING, Annotated
@@ -62,14 +61,13 @@ def comply(
     if report is not None and not os.path.realpath(os.path.expanduser(report)).lower().endswith((".html", ".htm")):
         raise InputError(f"{report}: the report is a web page; give a file name that ends in .html")
 
-    state, folder = home(), chosen_project(project) or os.curdir
-    if not os.path.isdir(folder):
+    folder = chosen_project(project)
+    if folder and not os.path.isdir(folder):
         raise InputError(f"{folder}: that project is gone, so its settings cannot be checked; name another")
 
     def gather() -> "Review":
-        # The review probes the policy and the clients' settings that apply in the current folder.
-        with progress("Gathering evidence"), contextlib.chdir(folder):
-            return review(state, name, expected, period)
+        with progress("Gathering evidence"):
+            return review(home(), name, expected, period, folder)
 
     found = gather()
     if fix and _fix(found, yes):

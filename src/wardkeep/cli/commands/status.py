@@ -64,7 +64,7 @@ def opening(here: Here, report: DaemonStatus) -> Iterator[tuple[Part, Part]]:
 
 
 def _guarded(guarding: Guarding) -> Iterator[tuple[Part, Part]]:
-    if guarding.is_unknown:
+    if guarding.why_unknown:
         yield ("guarded", "bold red"), guarding.alarms[0]
         return
     if guarding.guards_nothing:
