@@ -38,7 +38,7 @@ def assemble(gate: Gate, background: Background, pace: Pace, stop: Callable[[], 
     restores = Restores(gate)
     upkeep = Upkeep(gate, pace)
     hooks = Hooks(gate, upkeep)
-    ledger = LedgerLink(gate)
+    ledger = LedgerLink(gate, pace)
     launches = Launches(gate)
 
     def stop_and_say_pid(_: Incoming, __: None) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from wardkeep.daemon.pace import Pace
 from wardkeep.daemon.peer import Incoming
 from wardkeep.errors import InputError, WardkeepError
 from wardkeep.gate.gate import Gate
@@ -30,6 +31,8 @@ _OUT_OF_TOUCH_SECONDS = 90
 _REPORT_SECONDS = 10
 _PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 8
+_LONGEST_REST_SECONDS = 5
+"""A policy can be edited, and a snooze can run out, while the daemon is idle. The ledger should soon hear of it."""
 _LONGEST_RENEWAL_SECONDS = 30
 _FAR_BEHIND = 100
 
@@ -40,8 +43,9 @@ class _Link(NamedTuple):
 
 
 class LedgerLink:
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, gate: Gate, pace: Pace) -> None:
         self._gate = gate
+        self._pace = pace
         self._home = gate.home
         self._record = gate.record
         self._turn = asyncio.Lock()
@@ -71,6 +75,8 @@ class LedgerLink:
                 continue
             progress = self._progress
             pause = _next_pause(pause, progress)
+            if not progress.problem and self._record.seq <= progress.sent:
+                await self._pace.rest(min(_LONGEST_REST_SECONDS, self._renew_at - time.monotonic() - pause))
             if progress.delivery_problem or self._record.seq - progress.sent < _FAR_BEHIND:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._wake.wait(), pause)
@@ -112,6 +118,7 @@ class LedgerLink:
             return
         self._has_asked.clear()
         self._renew_at = 0
+        self._pace.note_use()  # The call is not on the record yet, so nothing else would end a rest.
         self._wake.set()
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._has_asked.wait(), min(CATCH_UP_SECONDS, at_most))

@@ -21,11 +21,15 @@ class Pace:
     def is_idle(self) -> bool:
         return time.monotonic() - self._used_at > IDLE_AFTER_SECONDS
 
-    async def pause(self, seconds: float) -> None:
-        """While the daemon is idle, the pause is longer. It is cut short when the daemon is next used."""
+    async def rest(self, at_most: float) -> None:
+        """Waits only while the daemon is idle."""
         if self.is_idle:
             self._used.clear()
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_REST_SECONDS):
+                async with asyncio.timeout(at_most):
                     await self._used.wait()
+
+    async def pause(self, seconds: float) -> None:
+        """While the daemon is idle, the pause is longer. It is cut short when the daemon is next used."""
+        await self.rest(_REST_SECONDS)
         await asyncio.sleep(seconds)  # So the call that ended a rest does not wait for every task.
