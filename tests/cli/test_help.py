@@ -33,6 +33,26 @@ def test_help_explains_every_parameter_and_cuts_nothing_short(name):
     assert not re.search(r"(?m)[a-z]\.\.\.$|^  -\S+ <(str|int)|\[\[", help_of(name))
 
 
+@pytest.mark.parametrize("name", ["wardkeep", "wardkeep log", "wardkeep ledger", "wardkeep ledger viewers add"])
+def test_help_command_prints_what_the_option_prints(name):
+    result = CliRunner().invoke(app, ["help", *name.split()[1:]], prog_name="wardkeep", terminal_width=78)
+    assert (result.exit_code, result.stdout) == (0, help_of(name))
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("polcy", "'policy'"),
+        ("policy chek", "'check'"),
+        ("lock now", "wardkeep help lock"),
+        ("-- --version", "no command"),
+    ],
+)
+def test_help_on_no_such_command_says_what_was_meant_and_runs_nothing(world, line, said):
+    assert said in world.run("help", *line.split(), status=2).stderr
+    assert not world.state.exists()
+
+
 @pytest.mark.parametrize("line", ["log --sinse 2h", "log --verdict maybe", "ledger invite", "polcy check", "lock now"])
 def test_wrong_example_would_be_noticed(line):
     with pytest.raises(Exception, match=r"(?i)no such|should be|not one of|missing|unexpected"):
@@ -76,3 +96,8 @@ def test_bash_completes_commands_flags_and_choices(world, typed, offered):
 def test_parsing_an_example_does_nothing(world):
     assert parse(["--install-completion"]) == ("wardkeep",)
     assert not world.path("~/.bashrc").exists() and not world.path("~/.zshrc").exists()
+
+
+def test_agent_may_read_the_help_of_a_command_that_it_may_not_run(gate):
+    assert gate.shell("wardkeep help unlock").verdict.decision == "allow"
+    assert gate.shell("wardkeep help; wardkeep unlock").verdict.decision == "deny"

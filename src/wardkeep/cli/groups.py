@@ -11,7 +11,7 @@ class Group(NamedTuple):
 
 
 GROUPS = (
-    Group("Start", "guard your agents, and see where things stand", "init doctor status backtest uninstall"),
+    Group("Start", "guard your agents, and see where things stand", "init doctor status backtest uninstall help"),
     Group("Decide", "answer what agents ask", "approvals ui grants away snooze lock unlock"),
     Group("Recover", "see what agents did, and take it back", "report changes undo rewind"),
     Group("Policy", "say what is allowed", "check policy configure trust probe"),

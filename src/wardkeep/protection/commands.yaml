@@ -4,7 +4,7 @@ wardkeep:
   does: guard
   dry: --help -h --version
   commands:
-    check log sessions report replay verify anchor backtest route probe: nothing
+    check log sessions report replay verify anchor backtest route probe help: nothing
     redact: {values: --kinds, options: {--skill: touch}, operands: read*, does: nothing}
     status: {does: nothing, with: {--forget: guard}}
     scan: {handler: scan, values: --against, options: {--out -o --save-baseline: write}, does: nothing, with: {--connect: guard}}
