@@ -55,6 +55,45 @@ def test_a_column_of_passwords_is_masked():
     assert mask(table) == mask_lines(table) == "user,password\nana,[masked]\nbob,[masked]\n"
 
 
+@pytest.mark.parametrize("secret", ["blue whale 42", "salt & pepper; 9", "correct horse battery staple lamp oak"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "user,password\nana,{}\n",
+        'Password,User\n"{}",ana\n',
+        "| User | Password |\n|---|---|\n| ana | {} |\n",
+        "cat > users.tsv <<EOF\nuser\tpassphrase\nana\t{}\nEOF",
+    ],
+)
+def test_a_cell_with_spaces_is_masked_by_its_heading(table, secret):
+    assert mask(table.format(secret)) == table.format("[masked]")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        lambda cell: {"columns": ["user", "password"], "rows": [["ana", cell], None, ["bob", cell, "more"]]},
+        lambda cell: {"table": {"records": [["ana", cell]], "fields": [{"name": "user"}, {"name": "api_key"}]}},
+        lambda cell: {"header": [{"title": "Password (temporary)"}, "User"], "data": [[{"value": cell}, "ana"]]},
+        lambda cell: {"columns": ["user", "password"], "values": ["ana", cell]},
+        lambda cell: {"range": "A1", "values": [["User", "Password"], ["ana", cell]]},
+    ],
+)
+def test_a_json_table_is_masked_by_its_columns(table):
+    assert mask_arguments(table("blue whale")) == table("[masked]")
+
+
+def test_a_tables_passwords_reach_neither_the_record_nor_a_question(world):
+    world.policy("approval: {timeout: 0s}")
+    table = {"columns": ["user", "password"], "rows": [["ana", "swordfish"]], "csv": "user,password\nbob,blue whale"}
+    world.submit("mcp__crm__import_users", **table)
+    for listing in (("log", "--json"), ("approvals", "list", "--json")):
+        shown = world.run(*listing).stdout
+        assert "import_users" in shown
+        assert "swordfish" not in shown
+        assert "whale" not in shown
+
+
 @pytest.mark.parametrize(
     "text", [": a,password\n: b,c; rm -rf drafts", "| Token | Meaning |\n|---|---|\n| EOF | End |"]
 )

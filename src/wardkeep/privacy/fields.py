@@ -5,6 +5,8 @@ from itertools import chain, repeat
 from typing import Any
 
 _ROWS = frozenset({"rows", "data", "values"})
+_COLUMNS = ("columns", "fields", "headers", "header", "cols", "column_names", "columnNames")
+_COLUMN_NAMING = ("name", "Name", "field", "key", "title", "label")
 _NAMING = ("name", "Name", "key", "Key", "ParameterKey", "OptionName")
 _HOLDING = ("value", "Value", "ParameterValue")
 _SECRETS_DATA = "data of a Secret"
@@ -75,11 +77,24 @@ def _binary_keys(record: dict[str, Any]) -> tuple[str, ...]:
 
 def _labelled_rows(table: dict[str, Any], rows: Any) -> list[list[tuple[str, Any]]]:
     """Each cell with its column's name, if this is a table as databases return them."""
-    columns = table.get("columns") or table.get("fields") or table.get("headers")
-    if not (isinstance(columns, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows)):
+    names = column_names(table)
+    if not (names and isinstance(rows, list) and all(isinstance(row, list) for row in rows)):
         return []
-    names = [str(column.get("name", "") if isinstance(column, dict) else column)[-40:] for column in columns]
     return [list(zip(chain(names, repeat("")), row, strict=False)) for row in rows]
+
+
+def column_names(table: dict[str, Any]) -> list[str]:
+    """Empty unless the object lists its columns."""
+    for key in _COLUMNS:
+        if isinstance(columns := table.get(key), list) and columns:
+            return [_column_name(column)[-40:] for column in columns]
+    return []
+
+
+def _column_name(column: Any) -> str:
+    if not isinstance(column, dict):
+        return str(column)
+    return next((str(column[key]) for key in _COLUMN_NAMING if key in column), "")
 
 
 def label_of(key: str, record: dict[str, Any], outer: str = "") -> str:

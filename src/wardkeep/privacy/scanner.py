@@ -18,6 +18,10 @@ _HEADING = fold_pattern(ANY_LABEL)
 _QUANTITY = fold_pattern(QUANTITY)
 _KNOWN_BY_PLACE: tuple[Category, ...] = ("card_expiry", "cvv")
 """Any number that follows a card's number may be taken for one of these."""
+_LIKE_A_COMMAND = re.compile(rb"\s(?:--?[A-Za-z]|~|\.{0,2}/\S|&& )|\$\(")
+"""An option, a path, or the start of another command."""
+_LONGEST_PASSPHRASE = 10
+"""In words."""
 _CHECKED = 200
 """A check sees no more of a value than this, so it need not be linear itself."""
 
@@ -62,11 +66,13 @@ class Scanner:
 
     def _in_columns(self, data: bytes) -> Iterator[_Hit]:
         for heading, start, end in cells_under(data, _HEADING, self._engine):
-            # Lines of a script can look like a table, and masking a whole command would keep it off the record.
-            if not self._checked and len(data[start:end].split()) > 1:
-                continue
+            cell = data[start:end]
+            if not self._checked:
+                if _is_command_or_prose(cell):
+                    continue
+                cell = cell.replace(b" ", b"_")  # Or a long passphrase would be taken for a sentence.
             for label in wordings(heading):
-                yield from self._labelled(label, data[start:end], start)
+                yield from self._labelled(label, cell, start)
 
     def _outside_quantities(self, hits: list[_Hit], data: bytes) -> list[_Hit]:
         """Under a heading such as "Amount", a number is that, whatever column comes before it."""
@@ -100,6 +106,12 @@ class Scanner:
                     resume[rank] = right
                     if not accepts or accepts(data, left, right):
                         yield left, right, rank
+
+
+def _is_command_or_prose(cell: bytes) -> bool:
+    """Lines of a script or a page can look like a table, and masking them would keep them from whoever checks them."""
+    words = len(cell.split())
+    return words > _LONGEST_PASSPHRASE or (words > 1 and bool(_LIKE_A_COMMAND.search(cell)))
 
 
 def _whole_pattern(rule: Rule) -> str:

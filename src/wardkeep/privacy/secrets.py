@@ -3,11 +3,11 @@
 import re
 import threading
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from wardkeep.bounded import BoundedDict
-from wardkeep.privacy.fields import label_of
+from wardkeep.privacy.fields import column_names, label_of
 from wardkeep.privacy.quick import QuickScanner
 from wardkeep.privacy.secret_rules import SECRET_NAME, SECRET_RULES
 
@@ -15,14 +15,17 @@ MASK = "[masked]"
 MAX_TEXT = 16_384
 MAX_ITEMS = 500
 
+_ROWS = ("rows", "row", "values", "data", "records", "results", "result", "items")
 _SHORTEST = len("://:x@")
 _SCANNER = QuickScanner(SECRET_RULES, checked=False)
 _LONGEST_REMEMBERED = 512
 _clean = BoundedDict[str, None](64)
 """Texts that were found to hold no secret. A call's path or command is masked in several places."""
 _remembering = threading.Lock()
-_SECRET_KEY = re.compile(rf"(?:{SECRET_NAME}|authorization|cookie|\bpass)$", re.IGNORECASE)
-_HARMLESS_KEY = re.compile(r"(?:page|next|progress|continuation|cursor)[_-]?token$", re.IGNORECASE)
+_AFTER_NAME = r"(?: ?\([^()]*\))?[ *:]*(?: value)?"
+"""As in the heading "Password (temporary) *", and in the label of `{"password": {"value": …}}`."""
+_SECRET_KEY = re.compile(rf"(?:{SECRET_NAME}|authorization|cookie|\bpass){_AFTER_NAME}$", re.IGNORECASE)
+_HARMLESS_KEY = re.compile(rf"(?:page|next|progress|continuation|cursor)[_-]?token{_AFTER_NAME}$", re.IGNORECASE)
 
 
 def mask(text: str) -> str:
@@ -51,18 +54,45 @@ def mask_lines(text: str) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def mask_arguments(value: Any, key: str = "") -> Any:
-    """The same structure, with secrets masked and at most `MAX_ITEMS` items in each list or object."""
+def mask_arguments(value: Any, key: str = "", holder: dict[str, Any] | None = None) -> Any:
+    """The same structure, with secrets masked and at most `MAX_ITEMS` items in each list or object.
+
+    `holder` is the object that has the value under that key.
+    """
     if isinstance(value, dict):
         fields = islice(value.items(), MAX_ITEMS)
-        kept = {mask(name): mask_arguments(item, label_of(name, value, key)) for name, item in fields}
+        kept = {mask(name): mask_arguments(item, label_of(name, value, key), value) for name, item in fields}
         return kept if len(value) <= MAX_ITEMS else kept | {"…": f"[{len(value):,} keys]"}
     if isinstance(value, list):
-        items = [mask_arguments(item, key) for item in value[:MAX_ITEMS]]
-        return items if len(value) <= MAX_ITEMS else [*items, f"… [{len(value):,} items]"]
+        return _masked_list(value, key, column_names(holder) if holder and key in _ROWS else [])
     if value and value is not True and _names_a_secret(key[-40:]):
         return MASK
     return mask(value) if isinstance(value, str) else value
+
+
+def _masked_list(items: list[Any], key: str, columns: list[str]) -> list[Any]:
+    """It may be a table's rows, or its one row. With no columns named beside it, the first row may name them."""
+    if columns and items and not isinstance(items[0], list | dict):
+        return _masked_row(items, key, columns)
+    masked = []
+    for item in items[:MAX_ITEMS]:
+        if isinstance(item, list):
+            masked.append(_masked_row(item, key, columns))
+            columns = columns or [cell if isinstance(cell, str) else "" for cell in item[:MAX_ITEMS]]
+        else:
+            masked.append(mask_arguments(item, key))
+    return masked + _note_of_cut(items)
+
+
+def _masked_row(cells: list[Any], key: str, columns: list[str]) -> list[Any]:
+    masked = []
+    for cell, column in zip(cells[:MAX_ITEMS], chain(columns, repeat("")), strict=False):
+        masked.append(mask_arguments(cell, column if _names_a_secret(column[-40:]) else key))
+    return masked + _note_of_cut(cells)
+
+
+def _note_of_cut(items: list[Any]) -> list[str]:
+    return [f"… [{len(items):,} items]"] if len(items) > MAX_ITEMS else []
 
 
 @lru_cache(maxsize=1024)
