@@ -19,6 +19,8 @@ class Parsed:
         self.asks_for_help = False
         self.words = list(words)
         """What follows the last subcommand, as it was written."""
+        self._has_lone_h = "-h" in words
+        """In `-bhello`, the h is part of a value that the table does not know of."""
         self._spelled_out: list[str] = []
         """The options of the `with` row that applies. What the row says of one outranks `dry`."""
         self._read(list(reversed(words)))
@@ -39,6 +41,8 @@ class Parsed:
     @property
     def is_dry(self) -> bool:
         names = [name for name in self.program.dry.split() if name not in self._spelled_out]
+        if "-h" in names and not self._has_lone_h:
+            names.remove("-h")
         return any(option in names and value.lower() not in _NOT_DRY for option, value in self.options)
 
     def _means(self, option: str, name: str) -> bool:

@@ -85,7 +85,7 @@ def follow(command: Command, *, read: bool = False) -> str:
     if argv := _program_in_jar(command):
         return command.run(argv)
     parsed = Parsed(_usual_options(), command.argv[1:])
-    if parsed.is_dry:
+    if parsed.is_dry or _asks_for_help(command, parsed):
         return derived(command.stdin)
     for path in parsed.with_role("write"):
         if "/" in path and not re.search("://|=", path) and is_known(path):
@@ -97,6 +97,16 @@ def follow(command: Command, *, read: bool = False) -> str:
     if not read and _shows_secret(words, parsed):
         return command.secret_output()
     return derived(command.stdin)
+
+
+def _asks_for_help(command: Command, parsed: Parsed) -> bool:
+    """`-h` may name a host or mean "human-readable". It plainly asks for help in the likes of `acme db drop -h`."""
+    if command.argv[-1] != "-h" or len(parsed.options) != 1 or not parsed.operands:
+        return False
+    vocabulary = _vocabulary()
+    rows: list[_Deed | _Showing] = [*vocabulary.deeds, vocabulary.shows_secret]
+    # Any other word may be the name of what it is to work on.
+    return any(parsed.operands[-1].rpartition(":")[2] in row.verbs | row.objects for row in rows)
 
 
 def _note_deeds(command: Command, parsed: Parsed, words: _Words) -> None:

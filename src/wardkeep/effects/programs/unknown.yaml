@@ -2,7 +2,7 @@
 
 # One of these among its first words, or among its options, means that it only looks.
 looks: [help, test, list, get, show, status, lint, search, generate]
-dry: --dry-run --dryrun --dry --help -h --check --preview --plan --what-if
+dry: --dry-run --dryrun --dry --help --check --preview --plan --what-if
 
 # A verb, and the objects of which one must stand beside it, if any. The first row that fits wins.
 deeds:
