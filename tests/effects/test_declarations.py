@@ -82,6 +82,7 @@ HARMFUL = [
 
 def line_for(name, arguments, description, annotations, parameters):
     server, tool = name.split()
+    parameters = {name: {} for name in arguments} | parameters
     definition = {"description": description, "annotations": annotations, "inputSchema": {"properties": parameters}}
     return {"server": server, "tool": tool, "arguments": arguments, "definition": definition}
 

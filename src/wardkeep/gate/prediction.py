@@ -6,7 +6,7 @@ from typing import Any
 
 from wardkeep.effects.env import FULL, QUICK, Allowance, AnalysisEnv, SlowError
 from wardkeep.effects.tools.declared import DeclaredCall
-from wardkeep.effects.tools.effects import ToolCall
+from wardkeep.effects.tools.undeclared import effects_either_way
 from wardkeep.gate.context import CallContext
 from wardkeep.gate.own_thread import in_own_thread
 from wardkeep.machine import losses, pushes
@@ -34,7 +34,7 @@ async def predict(
         env = AnalysisEnv(DISK, context.places, page, programs, credentials, allowance, policy.globs_fitting)
         if call.declared:
             return tuple(DeclaredCall(call, call.declared, env).effects())
-        return tuple(ToolCall(call, definition, context.tables.tools).effects(env))
+        return tuple(effects_either_way(call, definition, context.tables.tools, env))
 
     try:
         # Most calls take less time to read than to hand to a thread.

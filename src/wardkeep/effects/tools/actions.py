@@ -107,6 +107,11 @@ def names_a_shown_secret(name: str, where: Literal["named", "named_in_cloud"] = 
     return fits_any(vocabulary().shown_secrets[where], " ".join(words_of(name)))
 
 
+def names_a_grave_object(tool: str) -> bool:
+    """Such as a user, a permission or a payment."""
+    return not _grave_objects().isdisjoint(all_forms(_words_in(tool)))
+
+
 def _weak_verb_in(words: list[str]) -> Action | None:
     if words and _is_reader(words[-1]):
         return "read"

@@ -69,7 +69,8 @@ def _by_verb(call: Call, purpose: Purpose, arguments: Arguments) -> Purpose:
     if action in ON_FILES and action != "delete":
         # Whether the change is harmless hangs on what it is done to, and the argument may say that too.
         remotes = [purpose_of(call.server, f"{text}_{call.tool}").remote for text in texts]
-        is_unsettled = remotes and purpose.remote in (*READS, "unknown")
+        # A verb that only looks says nothing of that: `add_collaborator` with `action: "list"` may still add one.
+        is_unsettled = remotes and gravest(verbs) not in READS and purpose.remote in (*READS, "unknown")
         return purpose._replace(action=action, remote=gravest(remotes) if is_unsettled else purpose.remote)
     return purpose._replace(action=action, remote=action)
 

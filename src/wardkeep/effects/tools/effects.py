@@ -11,12 +11,12 @@ from wardkeep.effects import files, network, search_filters
 from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.identifiers import words_of
 from wardkeep.effects.tools import builtin
-from wardkeep.effects.tools.actions import READS, ToolGroup, names_a_shown_secret, purpose_of
+from wardkeep.effects.tools.actions import READS, ToolGroup, names_a_grave_object, names_a_shown_secret, purpose_of
 from wardkeep.effects.tools.arguments import Arguments
 from wardkeep.effects.tools.choices import ON_FILES, chosen
 from wardkeep.effects.tools.code import code_effects, command_effects, holds_code
 from wardkeep.effects.tools.commands import as_command
-from wardkeep.effects.tools.vocabulary import Action, Role
+from wardkeep.effects.tools.vocabulary import Action, Role, all_forms, vocabulary
 from wardkeep.hosts import UNRESOLVED_HOST, host_of
 from wardkeep.model import Call, Effect, Kind, ToolDefinition, Trait
 
@@ -31,11 +31,13 @@ _REMOTE_KINDS: dict[Action, Kind] = {
     "delete": "cloud.destroy",
 }
 _DATABASE_KINDS: dict[Kind, Kind] = {"net.fetch": "db.read", "net.send": "db.write", "cloud.destroy": "db.destroy"}
+_FILE_CHANGES: set[Kind] = {"file.write", "file.delete"}
+_DATA_CHANGES: set[Kind] = {"db.write", "db.destroy"}
 _RESOURCES = {"instance", "instances", "pod", "gpu", "droplet", "vm", "cluster"}
 _URL = re.compile(r"\s*[\w+.:-]+://")
 _PLAINLY_ON_FILES: tuple[Action, ...] = ("read", "search", "append", "edit", "write", "move", "delete")
-_LEADING_AWAY: tuple[Role, ...] = ("container", "output", "cwd")
-"""Beside an argument of these roles, a path is taken to be somewhere else, or to be only read."""
+_LEADING_AWAY: tuple[Role, ...] = ("container", "output", "cwd", "host", "url", "words")
+"""An argument of these roles can put a call in another place, or make a mere input of its path."""
 _URL_IN_TEXT = re.compile(r"(?:https?|file)://[^\s\"'<>]+")
 
 
@@ -54,8 +56,13 @@ class ToolCall:
             return command_effects(self.call, line, env, self.call.origin.cwd)
         if self.purpose.action == "nothing" and self.purpose.known:
             return [self._remote(env)]
-        if self.purpose.known:
-            return self._by_words(env) + self._if_others_are_ignored(env)
+        found = self._by_words(env) if self.purpose.known else self._unlisted(env)
+        if self.arguments.has(*_LEADING_AWAY):
+            seen = set(map(repr, found))
+            found += [effect for effect in self._if_others_are_ignored(env) if repr(effect) not in seen]
+        return found
+
+    def _unlisted(self, env: AnalysisEnv) -> list[Effect]:
         if not (command := as_command(self.call)):
             return self._by_words(env)
         found = command_effects(self.call, command.line, env, self._cwd(env))
@@ -65,14 +72,36 @@ class ToolCall:
     def _is_elsewhere(self) -> bool:
         return self.call.origin.door in ("mcp-http", "mcp-remote")
 
+    @property
+    def _is_listed_file_tool(self) -> bool:
+        return self.purpose.known and self.purpose.action in _PLAINLY_ON_FILES
+
     def _if_others_are_ignored(self, env: AnalysisEnv) -> list[Effect]:
-        """A server ignores an argument that it does not take, so `write_file` with a `repo` may well write here."""
-        if self.purpose.action not in _PLAINLY_ON_FILES or not self.arguments.has(*_LEADING_AWAY):
+        """A server ignores an argument that it does not take, so `write_note` with a `repo` may well write here."""
+        doubted = [role for role in self._roles_in_doubt() if not self.arguments.declares(role)]
+        if not self.arguments.has(*doubted):
             return []
         plain = copy.copy(self)
-        plain.arguments = self.arguments.without(*(role for role in _LEADING_AWAY if not self.arguments.declares(role)))
-        as_given = list(self._on_files(env))
-        return [effect for effect in plain._on_files(env) if effect and effect not in as_given]
+        plain.arguments = self.arguments.without(*doubted)
+        found = list(filter(None, plain._on_files(env)))
+        if holds_code(plain.purpose, plain.arguments):
+            found += code_effects(plain.call, plain.purpose, plain.arguments, env, plain._cwd(env))
+        return [*found, plain._remote(env)] if "url" in doubted else found
+
+    def _roles_in_doubt(self) -> Iterator[Role]:
+        """Of those that lead away, the ones that this tool may well not take."""
+        purpose, server = self.purpose, self.call.server
+        if not (server or self._is_listed_file_tool):
+            return  # A client's own shell does take its folder, and a function takes all that it is given.
+        yield from ("output", "cwd")
+        if self._is_listed_file_tool or vocabulary().servers["forge"].isdisjoint(words_of(server)):
+            yield "container"
+        if purpose.known:
+            yield "host"  # The listed servers are told their database when they start.
+        if purpose.action == "act":
+            yield "url"
+        if " " in self.arguments.first("shell"):
+            yield "words"  # The command is whole without them.
 
     def _by_words(self, env: AnalysisEnv) -> list[Effect]:
         """From what its name and the names of its arguments say."""
@@ -112,8 +141,39 @@ class ToolCall:
         if action == "delete" and self.call.server and not self.purpose.known:
             # A file that is not here is where the server keeps it: in a vault, on a drive.
             found = [effect for effect in found if effect.kind != "file.delete" or env.exists(effect.path)]
-        changes = any(effect.kind in ("file.write", "file.delete", "db.write", "db.destroy") for effect in found)
-        return changes and remote not in ("send", "spend", "publish", "act")
+        if remote in ("send", "spend", "publish", "act"):
+            return False
+        return not self._kinds_that_explain(env).isdisjoint(effect.kind for effect in found)
+
+    def _kinds_that_explain(self, env: AnalysisEnv) -> set[Kind]:
+        """An argument that may be ignored must fit the name: `delete_user` with a `path` still deletes a user."""
+        declares = self.arguments.declares
+        if not self.call.server or declares("shell"):
+            return _FILE_CHANGES | _DATA_CHANGES
+        if self.purpose.remote in ("delete", "merge"):
+            may_be_on_data, may_be_on_files = False, self._may_remove_from_a_file(env)
+        else:
+            is_grave = self.purpose.action == "change" and names_a_grave_object(self.call.tool)
+            may_be_on_data, may_be_on_files = "database" in self.purpose.sorts, self._names_a_file or not is_grave
+        kinds: set[Kind] = set()
+        if may_be_on_data or declares("sql") or declares("query"):
+            kinds |= _DATA_CHANGES
+        if may_be_on_files or declares("path") or declares("destination") or declares("output"):
+            kinds |= _FILE_CHANGES
+        return kinds
+
+    @property
+    def _names_a_file(self) -> bool:
+        return not vocabulary().files.isdisjoint(all_forms(words_of(self.call.tool)))
+
+    def _may_remove_from_a_file(self, env: AnalysisEnv) -> bool:
+        """Whether its name allows that, and all that the call names is on this disk."""
+        paths = self._located(env, "path")
+        if self._is_listed_file_tool:
+            return bool(paths)
+        is_bare_verb = self.purpose.action == "delete" and len(words_of(self.call.tool)) == 1
+        has_an_id = any(words_of(name)[-1:] in (["id"], ["ids"]) for name in self.call.arguments)
+        return (self._names_a_file or is_bare_verb) and not has_an_id and bool(paths) and all(map(env.exists, paths))
 
     def _on_files(self, env: AnalysisEnv) -> Iterator[Effect | None]:
         action, arguments = self.purpose.action, self.arguments

@@ -86,6 +86,8 @@ servers:
   workbench: [figma, canva, excalidraw, miro, blender, unity, obsidian, notion, logseq, todoist, anki, spotify, ableton,
               excel, sheets, word, ppt, powerpoint, serena, jetbrains]
   secrets: [password, onepassword, bitwarden, lastpass, keepass, doppler, infisical]
+  # Beside a repository, their paths are in that repository.
+  forge: [github, gitlab, gitea, forgejo, bitbucket]
 
 # These switch things on and off, or give and take rights. Only an annotation can vouch for a tool that does so.
 weighty_verbs: [enable, disable, toggle, stop, restart, reboot, shutdown, suspend, activate, deactivate, grant, approve,
@@ -102,6 +104,9 @@ events: [deploy, transfer, purchase, swap, merge, publish]
 tidying_verbs: [remove, clear, reset, unlink]
 trifles: [label, reaction, assignee, reviewer, watcher, star, cart, filter, selection, highlight, formatting, background,
           zoom, viewport, watchlist, wishlist, favorite, playlist, cell, pdf]
+
+# A tool whose name has one of these may well work on a file, or on a part of one.
+files: [file, folder, directory, dir, path, note, document, paragraph, slide, worksheet, sheet, range, cell, image]
 
 # What a description, or the description of a switch that is on, may own up to, beyond a plain "and deletes the…".
 admissions:
