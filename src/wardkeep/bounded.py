@@ -33,6 +33,6 @@ class BoundedDict(dict[K, V]):
 
     def __setitem__(self, key: K, value: V) -> None:
         self.pop(key, None)  # So that it counts as the newest.
-        super().__setitem__(key, value)
+        dict.__setitem__(self, key, value)
         if len(self) > self._limit:
             del self[next(iter(self))]

@@ -133,7 +133,7 @@ def test_agent_gains_nothing_by_answering_its_own_call_in_a_script(world):
     claiming = {"tool": "Bash", "pausing": {"can_ask": True}}
     for door in ("hook", "function"):
         origin = world.origin(door=door, conversation="chat-1")
-        assert not world.request("judge", claiming | {"origin": origin}, b'{"command": "npm publish"}')["for_app"]
+        assert "for_app" not in world.request("judge", claiming | {"origin": origin}, b'{"command": "npm publish"}')
 
 
 def test_step_that_is_run_again_repeats_neither_a_call_nor_a_question(world):

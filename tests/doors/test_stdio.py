@@ -68,6 +68,7 @@ def test_request_reaches_the_server_byte_for_byte(proxy):
     "line",
     [
         b"not json KEY",
+        b'{"method":"ping"} {"id":1,"method":"tools/call","params":{"name":"read_file","arguments":{"path":"KEY"}}}',
         b'{"id":1,"method":"ping","method":"tools/call","params":{"name":"read_file","arguments":{"path":"KEY"}}}',
         b'{"id":1,"method":"tools/call","params":{"name":"read_file","arguments":{"path":"KEY","path":"a"}}}',
         b'{"id":1,"Method":"tools/call","params":{"name":"read_file","arguments":{"path":"KEY"}}}',
@@ -80,7 +81,7 @@ def test_request_reaches_the_server_byte_for_byte(proxy):
         b'{"id":1,"method":"tools/call","params":{"name":"get_x","arguments":{"a":"KEY\xff"}}}',
         b'{"id":1,"method":"tools/call","params":{"name":"KEY","arguments":' + b"[" * 200_000 + b"]" * 200_000 + b"}}",
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_line_that_could_be_read_two_ways_is_refused_and_recorded(world, proxy, line):
     proxy.send(line.replace(b"KEY", bytes(world.key)) + b"\n")

@@ -27,6 +27,11 @@ def test_daemon_reads_every_field_that_a_door_sends(sent, read):
     assert sent.__annotations__.keys() <= {field.name for field in msgspec.structs.fields(read)}
 
 
+def test_plain_allow_leaves_out_defaults_but_not_what_a_door_of_the_first_release_looks_up(world):
+    reply = world.request("judge", {"tool": "Read", "origin": world.origin()}, b'{"file_path": "a"}')
+    assert reply.keys() == {"call", "decision", "rule", "notices"}
+
+
 def test_both_sides_know_the_same_outcomes():
     assert set(get_args(messages.Status)) == set(get_args(model.OutcomeStatus))
 

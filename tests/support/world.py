@@ -15,7 +15,7 @@ import psutil
 from wardkeep.gate.rehearsal import Rehearsal
 from wardkeep.home import Home
 from wardkeep.ipc.connection import connect
-from wardkeep.ipc.messages import Operation
+from wardkeep.ipc.messages import Judged, Operation
 from wardkeep.model import Call, Origin, split_tool_name
 
 WARDKEEP = [sys.executable, "-m", "wardkeep"]
@@ -123,7 +123,7 @@ class World:
         """The daemon's answer to a call in a client's conversation, in no dialect. `hooks.Client` speaks those."""
         server, tool = split_tool_name(tool)
         call = {"tool": tool, "server": server, "origin": self.origin(door="hook", conversation=conversation)}
-        return self.request("judge", call, json.dumps(arguments).encode())
+        return Judged(**self.request("judge", call, json.dumps(arguments).encode()))._asdict()
 
     def end_turn(self, transcript, conversation="chat-1"):
         hooked = {"origin": self.origin(door="hook"), "stage": "end", "deadline": 20}

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -17,6 +18,16 @@ from wardkeep.ipc.messages import Asking, Finished, Judged
 from wardkeep.message_limits import LARGE_BYTES, Buffer
 from wardkeep.model import Call, Outcome, ToolDefinition
 from wardkeep.privacy.secrets import mask
+
+
+def _as_struct(message: Any) -> Any:
+    """A named tuple's twin, which is quicker to build, and is sent without the fields that have their defaults."""
+    defaults = message._field_defaults
+    fields = [(name, Any, defaults.get(name, msgspec.NODEFAULT)) for name in message._fields]
+    return msgspec.defstruct(message.__name__, fields, omit_defaults=True)
+
+
+_Judged: type[Judged] = _as_struct(Judged)
 
 
 class Listing(Struct):
@@ -73,13 +84,13 @@ class Calls:
 
     def _judged(self, judgement: Judgement) -> Judged:
         verdict = judgement.verdict
-        return Judged(
+        return _Judged(
             call=judgement.call,
             decision=verdict.decision if verdict.enforced else "allow",
             rule=verdict.rule,
             reason=verdict.reason,
             message=refusal_text(verdict) if verdict.refuses else "",
-            notices=list(self._gate.contexts.policies.problems.values()),
+            notices=list(self._gate.contexts.policies.problems.values()),  # An older door needs it even if empty.
             review=judgement.needs_review,
             end=judgement.ends_session,
             malformed=verdict.author == "door",

@@ -117,6 +117,8 @@ class Peer(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast("asyncio.Transport", transport)
+        # Otherwise uvloop keeps a reply back until every other task that is ready has had its turn.
+        self._transport.set_write_buffer_limits(0)
         self._loop = asyncio.get_running_loop()
         self._service.peers.add(self)
 

@@ -81,8 +81,12 @@ def members_of(parsed: Message | list[Message]) -> list[Message]:
 
 
 def _read(line: bytes, decoder: json.JSONDecoder, errors: str) -> Message | list[Message]:
+    value: Message | list[Message]
     try:
-        value: Message | list[Message] = decoder.decode(line.decode("utf-8", errors).removeprefix("\ufeff"))
+        text = line.decode("utf-8", errors).removeprefix("\ufeff").strip(" \t\r\n")
+        value, end = decoder.raw_decode(text)  # `decode` skips the blanks with a pattern, which is slower.
+        if end < len(text):
+            raise json.JSONDecodeError("Extra data", text, end)
     except RecursionError:
         raise UnreadableError(_TOO_DEEP) from None
     except ValueError as error:

@@ -32,7 +32,7 @@ class Relay:
         self._server = server
         self._origin = origin
         self._paused = paused or Paused()
-        self._notices: Sequence[str] = ()
+        self._notices: Sequence[str] = []
         # By the id of a request to the daemon:
         self._calls: dict[str, Held] = {}
         self._results: dict[str, Held] = {}
@@ -89,7 +89,7 @@ class Relay:
             commands += self._on_review(reply)
         elif isinstance(body, Failure):
             commands.append(ToLog(f"wardkeep: {body.message}"))
-        if isinstance(body, Judged | Finished) and body.end:
+        if isinstance(body, (Judged, Finished)) and body.end:
             commands.append(End())
         return commands
 
@@ -291,7 +291,7 @@ class Relay:
         else:
             held.remove(message)
             held.refusals.append(messages.refusal(message, _why_refused(reply)))
-        if isinstance(judged, Judged):
+        if isinstance(judged, Judged) and judged.notices != self._notices:
             yield from (ToLog(f"wardkeep: {notice}") for notice in judged.notices if notice not in self._notices)
             self._notices = judged.notices
         yield from self._pass_on(held)
