@@ -21,10 +21,11 @@ class Secrecy(IntEnum):
 
 
 _BY_LABEL: dict[Label, Secrecy] = {
-    "perhaps-secret": Secrecy.IF_FOUND_INSIDE,
-    "secret": Secrecy.PROJECT_SECRET,
     "credential-store": Secrecy.CREDENTIAL_STORE,
+    "secret": Secrecy.PROJECT_SECRET,
+    "perhaps-secret": Secrecy.IF_FOUND_INSIDE,
 }
+"""The gravest comes first."""
 
 
 def secrecy_of(places: Places, path: str, link: str = "") -> Secrecy:
@@ -34,7 +35,10 @@ def secrecy_of(places: Places, path: str, link: str = "") -> Secrecy:
         return Secrecy.NONE
     if link and link != path:
         labels |= places.labels(link)
-    return max((_BY_LABEL.get(label, Secrecy.NONE) for label in labels), default=Secrecy.NONE)
+    for label, secrecy in _BY_LABEL.items():
+        if label in labels:
+            return secrecy
+    return Secrecy.NONE
 
 
 def is_secret_file(secrecy: Secrecy, read: Callable[[], str | None] = lambda: None) -> bool:

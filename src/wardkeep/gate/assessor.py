@@ -7,7 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.env import FULL
 from wardkeep.effects.exports import exports_after, may_export
 from wardkeep.gate import redaction
 from wardkeep.gate.checks import CHECKS, Circumstances, DeviceState
@@ -16,11 +16,10 @@ from wardkeep.gate.context import CallContext, Contexts
 from wardkeep.gate.examination import Arrival, Examination, fingerprint
 from wardkeep.gate.memory import Memory
 from wardkeep.gate.own_thread import in_own_thread
-from wardkeep.gate.prediction import is_flat, predict
+from wardkeep.gate.prediction import is_flat, predict, predict_plain_read
 from wardkeep.gate.pushed_secrets import objections_to_pushes
 from wardkeep.gate.reviewers import Reviewers
 from wardkeep.home import Home
-from wardkeep.machine.disk import DISK
 from wardkeep.model import Call, Effect, Verdict
 from wardkeep.policy_files.loading import PolicyFiles
 from wardkeep.sessions import dataflow, limits
@@ -45,8 +44,10 @@ class Assessor:
         await self.memory.pins.settled()
         await self.memory.results.settled(session)
         context = await self.contexts.of(call.origin, session.roots)
-        examination = Examination(arrival, context, await self._predict(call, session, context))
-        examination = await self._with_exports(examination)
+        effects = predict_plain_read(call, context) or await self._predict(call, session, context)
+        examination = Examination(arrival, context, effects)
+        if isinstance(line := call.arguments.get("command"), str):
+            examination = await self._with_exports(examination, line)
         if _needs_a_closer_look(examination):
             async with self.memory.results.turn(session):
                 examination = await self._with_modules(examination)
@@ -82,12 +83,9 @@ class Assessor:
         history = partial(self.memory.provenance.history, session)
         return await predict(call, context, definition, session, history)
 
-    async def _with_exports(self, examination: Examination) -> Examination:
+    async def _with_exports(self, examination: Examination, line: str) -> Examination:
         """The shell may or may not have kept what earlier calls exported, so the call is judged both ways."""
         call, session, context = examination.call, examination.session, examination.context
-        line = call.arguments.get("command")
-        if not isinstance(line, str):
-            return examination
         if session.exports and any(effect.kind.startswith("db.") for effect in examination.effects):
             origin = replace(call.origin, env=call.origin.env | session.exports)
             if_kept = await self._predict(replace(call, origin=origin), session, context)
@@ -96,7 +94,7 @@ class Assessor:
             examination = replace(examination, effects=(*known, *(effect for effect in more if effect not in known)))
         if not may_export(line):
             return examination
-        env = AnalysisEnv(DISK, context.places, programs=context.tables.programs)
+        env = context.env._replace(allowance=FULL)
         exports = await in_own_thread(session.id, partial(exports_after, env, call.origin, line, session.exports))
         return replace(examination, exports=exports)
 
@@ -131,20 +129,16 @@ def with_charges(examination: Examination) -> Examination:
 
 
 def _needs_a_closer_look(examination: Examination) -> bool:
-    policy = examination.policy
-    redacts = policy.redacting or examination.session.taint.placeholders
-    return bool(policy.has_reviewers or redacts) or not _is_plain(examination)
-
-
-def _is_plain(examination: Examination) -> bool:
-    context = examination.context
-    return dataflow.is_plain(examination.effects, examination.session.taint, context.policy, context.places)
+    policy, taint = examination.policy, examination.session.taint
+    if policy.has_reviewers or policy.redacting or taint.placeholders:
+        return True
+    return not dataflow.is_plain(examination.effects, taint, policy, examination.context.places)
 
 
 async def _with_flow(examination: Examination) -> Examination:
-    if _is_plain(examination):
-        return examination
     session, policy, places = examination.session, examination.policy, examination.context.places
+    if dataflow.is_plain(examination.effects, session.taint, policy, places):
+        return examination
     tracer = dataflow.Tracer(examination.subjects, examination.arguments, session.view(), policy, places)
     number, values = examination.arrival.number, examination.call.arguments.values()
     is_quick = is_flat(values) and _characters_in(values) <= _MAX_INLINE_CHARACTERS

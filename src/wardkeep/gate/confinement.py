@@ -210,7 +210,8 @@ class Confinement:
         if request.folders:
             context = await self._contexts.of(origin, roots_for(origin))
             places = context.places._replace(workspace=tuple(map(DISK.real_path, request.folders)))
-            return PendingCommand(origin=origin, context=replace(context, places=places), cwd=cwd)
+            context = replace(context, places=places, env=context.env._replace(places=places))
+            return PendingCommand(origin=origin, context=context, cwd=cwd)
         session = self._memory.sessions.of_process(process)
         context = await self._contexts.of(origin, session.roots if session else roots_for(origin))
         return PendingCommand(origin=origin, context=context, cwd=cwd)

@@ -11,7 +11,7 @@ from wardkeep import globs
 from wardkeep.bounded import BoundedDict
 from wardkeep.clients.confining import confined_clients
 from wardkeep.clients.receipts import Receipts, path_in
-from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.env import QUICK, AnalysisEnv
 from wardkeep.effects.places import Places
 from wardkeep.effects.tools.effects import locations
 from wardkeep.home import Home
@@ -35,6 +35,8 @@ class CallContext(Struct, frozen=True):
     tables: Tables
     places: Places
     resolvers: Resolvers
+    env: AnalysisEnv
+    """With the quick allowance, and with no browser's page."""
     confined_clients: frozenset[str] = frozenset()
 
 
@@ -96,13 +98,14 @@ class Contexts:
         versions.note(path_in(self._home))
         receipts = Receipts(self._home)
         places = Places(home, roots, workspace.temp_folders(origin), self._protected(policy, receipts))
-        env, bases = AnalysisEnv(DISK, places), _bases(origin)
+        env = AnalysisEnv(DISK, places, "", tables.programs, policy.flows.credentials, QUICK, policy.globs_fitting)
+        bases = _bases(origin)
         resolvers = Resolvers(
             globs.pattern,
             real_paths=lambda name: [DISK.real_path(path) for path in locations(env, name, bases)],
             real_folders=lambda name: locate_folder(name, home, roots),
         )
-        return CallContext(policy, tables, places, resolvers, frozenset(confined_clients(receipts))), versions
+        return CallContext(policy, tables, places, resolvers, env, frozenset(confined_clients(receipts))), versions
 
     def _protected(self, policy: Policy, receipts: Receipts) -> Protected:
         policies = [DISK.real_path(source.name) for source in policy.sources if source.role != "project"]

@@ -245,9 +245,9 @@ class Gate:
         return self._check(passage, examination)
 
     def _release(self, passage: Passage) -> Judgement:
-        if not self.store.in_place:
-            raise UnavailableError(f"{self.home.state} was moved, deleted or cut short; try again")
         examination, assessment, question = passage.examined, passage.assessed, passage.consent.question
+        if not (examination.is_free_read or self.store.in_place):  # All else leaves something to remember.
+            raise UnavailableError(f"{self.home.state} was moved, deleted or cut short; try again")
         verdict = assessment.verdict
         if assessment.needs_answer:
             verdict = replace(verdict, approver="client", answered_by="client")

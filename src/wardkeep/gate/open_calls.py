@@ -142,7 +142,7 @@ class OpenCalls:
 
     def claim(self, call: Call, fingerprint: str) -> OpenCall | None:
         """The earlier crossing of this very call, if there was one. Each can be claimed once."""
-        if not call.origin.connection:
+        if not (call.origin.connection and self._claimable):
             return None
         # Newest first: an older one like it is a call that its client declined to make.
         for call_id, since in reversed(list(self._claimable.items())):

@@ -4,17 +4,28 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
-from wardkeep.effects.env import FULL, QUICK, Allowance, AnalysisEnv, SlowError
+from wardkeep.effects import files
+from wardkeep.effects.env import FULL, QUICK, Allowance, SlowError
 from wardkeep.effects.tools.declared import DeclaredCall
+from wardkeep.effects.tools.plain_read import file_plainly_read
 from wardkeep.effects.tools.undeclared import effects_either_way
 from wardkeep.gate.context import CallContext
 from wardkeep.gate.own_thread import in_own_thread
 from wardkeep.machine import losses, pushes
-from wardkeep.machine.disk import DISK
 from wardkeep.model import Call, Effect, ToolDefinition
 from wardkeep.sessions.state import Session
 
 _MAX_INLINE_VALUES = 16
+
+
+def predict_plain_read(call: Call, context: CallContext) -> tuple[Effect, ...]:
+    """What `predict` would say, but sooner, if the call only reads one file. Empty for any other call."""
+    if call.declared or context.tables.tools or not (path := file_plainly_read(call)):
+        return ()
+    try:
+        return (files.reading(context.env, path),)
+    except SlowError:
+        return ()
 
 
 async def predict(
@@ -29,9 +40,7 @@ async def predict(
     apart = partial(in_own_thread, session.id)
 
     def read(allowance: Allowance) -> tuple[Effect, ...]:
-        policy, programs = context.policy, context.tables.programs
-        credentials = policy.flows.credentials
-        env = AnalysisEnv(DISK, context.places, page, programs, credentials, allowance, policy.globs_fitting)
+        env = context.env._replace(page=page, allowance=allowance)
         if call.declared:
             return tuple(DeclaredCall(call, call.declared, env).effects())
         return tuple(effects_either_way(call, definition, context.tables.tools, env))

@@ -64,7 +64,7 @@ class Results:
 
     async def settled(self, session: Session) -> None:
         """Wait until the results that have come in for this session have been inspected."""
-        if session.id in self._turns:
+        if self._turns and session.id in self._turns:  # A miss is slow, and most often there are none.
             async with self.turn(session):
                 pass
 

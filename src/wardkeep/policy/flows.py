@@ -33,12 +33,9 @@ class Flows:
         self.chains: list[CompiledChain] = []
         for source in (*trusted, *untrusted):
             self._add(source, locate)
+        self.restricts = bool(self.boundaries or self.chains)
         # The one list that loosens, so a project's counts only once it is trusted.
         self.credentials = [entry for source in trusted for entry in source.file.data.credentials]
-
-    @property
-    def restricts(self) -> bool:
-        return bool(self.boundaries or self.chains)
 
     def _add(self, source: Source, locate: Locate) -> None:
         data = source.file.data

@@ -1,12 +1,10 @@
 """Masks secrets in what Wardkeep records or shows. It errs towards masking: nothing here changes a call."""
 
 import re
-import threading
 from functools import lru_cache
 from itertools import chain, islice, repeat
 from typing import Any
 
-from wardkeep.bounded import BoundedDict
 from wardkeep.privacy.fields import column_names, label_of
 from wardkeep.privacy.quick import QuickScanner
 from wardkeep.privacy.secret_rules import SECRET_NAME, SECRET_RULES
@@ -19,9 +17,9 @@ _ROWS = ("rows", "row", "values", "data", "records", "results", "result", "items
 _SHORTEST = len("://:x@")
 _SCANNER = QuickScanner(SECRET_RULES, checked=False)
 _LONGEST_REMEMBERED = 512
-_clean = BoundedDict[str, None](64)
+_MAX_REMEMBERED = 64
+_clean: set[str] = set()
 """Texts that were found to hold no secret. A call's path or command is masked in several places."""
-_remembering = threading.Lock()
 _AFTER_NAME = r"(?: ?\([^()]*\))?[ *:]*(?: value)?"
 """As in the heading "Password (temporary) *", and in the label of `{"password": {"value": …}}`."""
 _SECRET_KEY = re.compile(rf"(?:{SECRET_NAME}|authorization|cookie|\bpass){_AFTER_NAME}$", re.IGNORECASE)
@@ -39,8 +37,9 @@ def mask(text: str) -> str:
         if span.start < MAX_TEXT:
             masked = masked[: span.start] + MASK + masked[span.end :]
     if masked == text and len(text) <= _LONGEST_REMEMBERED:
-        with _remembering:
-            _clean[text] = None
+        if len(_clean) >= _MAX_REMEMBERED:
+            _clean.clear()
+        _clean.add(text)
     return masked if len(text) <= MAX_TEXT else f"{masked[:MAX_TEXT]}… [{len(text):,} characters]"
 
 

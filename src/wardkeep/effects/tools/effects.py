@@ -20,6 +20,9 @@ from wardkeep.effects.tools.vocabulary import Action, Role, all_forms, vocabular
 from wardkeep.hosts import UNRESOLVED_HOST, host_of
 from wardkeep.model import Call, Effect, Kind, ToolDefinition, Trait
 
+REMOTE_DOORS = ("mcp-http", "mcp-remote")
+"""The servers behind these may be on another machine."""
+
 _REMOTE_KINDS: dict[Action, Kind] = {
     "nothing": "process.run",
     **dict.fromkeys(("list", "read", "search", "browse"), "net.fetch"),
@@ -70,7 +73,7 @@ class ToolCall:
 
     @property
     def _is_elsewhere(self) -> bool:
-        return self.call.origin.door in ("mcp-http", "mcp-remote")
+        return self.call.origin.door in REMOTE_DOORS
 
     @property
     def _is_listed_file_tool(self) -> bool:
