@@ -122,6 +122,17 @@ def test_placeholder_that_a_file_already_has_does_not_excuse_another(world, prox
     assert not proxy.call("edit_file", path=path, edits=[edit]).refused
 
 
+def test_spreadsheet_is_redacted_by_its_first_row_in_both_the_forms_of_a_result(world):
+    def result(ssn, card):
+        sheet = {"values": [["Name", "SSN", 2026], ["Ana", ssn, card]]}
+        return {"content": [{"type": "text", "text": json.dumps(sheet)}], "structuredContent": sheet}
+
+    world.policy(EVERYTHING)
+    call = world.submit("mcp__sheets__get_values")["call"]
+    shown = Conversation(world).finish(call, result("623184402", "4111111111111111"))
+    assert shown == result("[SSN_1]", "[PAYMENT_CARD_1]")
+
+
 def test_query_result_is_redacted_by_its_columns_and_no_field_is_lost(world):
     world.policy(EVERYTHING)
     result = {

@@ -30,7 +30,7 @@ def _rewritten_record(record: dict[str, Any], change: Callable[[str, str], str],
         name = change(key, "")
         if name in rewritten:  # Two spellings of one address get one placeholder, and neither value may be lost.
             name = f"{name} ({len(rewritten) + 1})"
-        if key in _ROWS and (rows := _labelled_rows(record, item)):
+        if key in _ROWS and (rows := _labelled_rows(record, key)):
             rewritten[name] = [[rewrite(cell, change, heading) for heading, cell in row] for row in rows]
         elif key in _binary_keys(record):
             rewritten[name] = item
@@ -52,7 +52,7 @@ def texts_in(value: Any, *, labelled: bool = True, everything: bool = False) -> 
         if isinstance(item, dict):
             skipped = () if everything else _binary_keys(item)
             for key in reversed(item):
-                if key in _ROWS and (rows := _labelled_rows(item, item[key])):
+                if key in _ROWS and (rows := _labelled_rows(item, key)):
                     pending += reversed([cell for row in rows for cell in row])
                 elif key not in skipped:
                     pending.append((label_of(key, item, label), item[key]))
@@ -75,12 +75,22 @@ def _binary_keys(record: dict[str, Any]) -> tuple[str, ...]:
     return ("blob",) if "uri" in record else ()
 
 
-def _labelled_rows(table: dict[str, Any], rows: Any) -> list[list[tuple[str, Any]]]:
-    """Each cell with its column's name, if this is a table as databases return them."""
-    names = column_names(table)
-    if not (names and isinstance(rows, list) and all(isinstance(row, list) for row in rows)):
+def _labelled_rows(table: dict[str, Any], key: str) -> list[list[tuple[str, Any]]]:
+    """Each cell with its column's name, if this is a table as databases and spreadsheets return them."""
+    rows = table[key]
+    if not (rows and isinstance(rows, list) and all(isinstance(row, list) for row in rows)):
         return []
-    return [list(zip(chain(names, repeat("")), row, strict=False)) for row in rows]
+    if names := column_names(table):
+        return [_labelled_row(names, row, key) for row in rows]
+    header, *others = rows
+    names = [cell[-40:] if cell and isinstance(cell, str) else key for cell in header]
+    if len(names) == 2:
+        names[0] = key  # A list of pairs has its names down the first column, and no header.
+    return [_labelled_row([], header, key), *(_labelled_row(names, row, key) for row in others)]
+
+
+def _labelled_row(names: list[str], cells: list[Any], otherwise: str) -> list[tuple[str, Any]]:
+    return list(zip(chain(names, repeat(otherwise)), cells, strict=False))
 
 
 def column_names(table: dict[str, Any]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from wardkeep.privacy.columns import cells_under, wordings
 from wardkeep.privacy.folding import fold, fold_pattern
+from wardkeep.privacy.json_tables import json_cells_under
 from wardkeep.privacy.labels import ANY_LABEL, QUANTITY
 from wardkeep.privacy.manifests import secret_values
 from wardkeep.privacy.rule import Category, Rule, Span
@@ -51,21 +52,25 @@ class Scanner:
     def find(self, text: str, label: str = "") -> list[Span]:
         """In order, and never overlapping. `label` is the name of the field that holds the text."""
         data = fold(text)
-        if len(data) < _WINDOW and not (label or "\n" in text or "Secret" in text or self.candidates(data)):
+        may_have_structure = "\n" in text or "]" in text or "Secret" in text
+        if len(data) < _WINDOW and not (label or may_have_structure or self.candidates(data)):
             return []  # By far the most common case, and on every call's way.
         if label:
             hits = list(self._labelled(fold(label[-40:]), data, 0))
         else:
             hits = list(self._scan(data, checked=self._checked))
         if "\n" in text:
-            hits = [*self._outside_quantities(hits, data), *self._in_columns(data)]
+            hits = self._outside_quantities(hits, data)
+            hits += self._in_cells(data, cells_under(data, _HEADING, self._engine))
+        if "]" in text:
+            hits += self._in_cells(data, json_cells_under(data, _HEADING, self._engine))
         if self._password_rank is not None:
             hits += [(start, end, self._password_rank) for start, end in secret_values(data)]
         hits.sort(key=lambda hit: (hit[0], -hit[1], hit[2]))
         return merged(Span(self._rules[rank].category, start, end) for start, end, rank in hits)
 
-    def _in_columns(self, data: bytes) -> Iterator[_Hit]:
-        for heading, start, end in cells_under(data, _HEADING, self._engine):
+    def _in_cells(self, data: bytes, cells: Iterable[tuple[bytes, int, int]]) -> Iterator[_Hit]:
+        for heading, start, end in cells:
             cell = data[start:end]
             if not self._checked:
                 if _is_command_or_prose(cell):
