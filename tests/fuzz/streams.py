@@ -88,6 +88,9 @@ class _Transport:
     def write(self, content):
         self.written += content
 
+    def set_write_buffer_limits(self, _high):
+        pass
+
     def is_closing(self):
         return self.closed
 
