@@ -121,29 +121,37 @@ class OpenDatabaseFiles:
         self._writer = writer
         self._log_path = f"{os.path.realpath(path)}-wal"
         self._shared_path = f"{os.path.realpath(path)}-shm"
-        self._database = os.stat(path)
+        status = os.stat(path)
+        self._database_inode = status.st_ino
+        self._size = status.st_size
         self._log_inode = _inode(self._log_path)
         self._shared_inode = _inode(self._shared_path)
         with database_errors(path):
             self._data_version = _data_version(writer)
         self._shrinks_to: int | None = None
 
-    def expect_shrinking(self, size: int) -> None:
-        """Free pages were given up. The file follows at whichever checkpoint comes next."""
-        self._shrinks_to = size
+    def expect_shrinking(self) -> None:
+        """Call this after giving up free pages, or the shorter file would pass for a backup that was copied in.
+
+        The file follows at whichever checkpoint comes next.
+        """
+        self._shrinks_to = _size_by_pages(self._writer)
+        with contextlib.suppress(OSError):
+            # An earlier shrinking that has gone unseen must not be taken for this one.
+            self._size = min(self._size, max(self._shrinks_to, os.path.getsize(self._path)))
 
     def are_in_place(self) -> bool:
         try:
             now = os.stat(self._path)
         except OSError:
             return False
-        if now.st_ino != self._database.st_ino:
+        if now.st_ino != self._database_inode:
             return False
-        if now.st_size < self._database.st_size:
+        if now.st_size < self._size:
             if self._shrinks_to is None or now.st_size < self._shrinks_to:
                 return False
             self._shrinks_to = None
-        self._database = now
+        self._size = now.st_size
         return _inode(self._log_path) == self._log_inode
 
     def close_writer(self) -> None:
@@ -155,7 +163,7 @@ class OpenDatabaseFiles:
         # SQLite leaves the checkpoint out for a file that was moved, which would then lack its newest writes.
         with contextlib.suppress(sqlite3.Error):
             self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        if is_overwritten or _inode(self._path) != self._database.st_ino:
+        if is_overwritten or _inode(self._path) != self._database_inode:
             # A reader keeps both files alive, and one in mid-read keeps the checkpoint from emptying the log.
             _remove_if_same(self._log_path, self._log_inode)
             _remove_if_same(self._shared_path, self._shared_inode)
@@ -167,7 +175,7 @@ class OpenDatabaseFiles:
             return False
         with contextlib.suppress(OSError, sqlite3.Error, UnicodeDecodeError):
             now = os.stat(self._path)
-            is_shorter = now.st_ino == self._database.st_ino and now.st_size < self._database.st_size
+            is_shorter = now.st_ino == self._database_inode and now.st_size < self._size
             # A file that was only cut short still needs its log.
             return is_shorter and _is_whole(self._path) and _data_version(self._writer) == self._data_version
         return False
@@ -181,9 +189,13 @@ def _data_version(database: sqlite3.Connection) -> int:
 def _is_whole(path: str) -> bool:
     """Whether the file is as long as its own header says."""
     with contextlib.closing(_reader(f"{database_uri(path, 'ro')}&immutable=1")) as database:
-        (pages,) = database.execute("PRAGMA page_count").fetchone()
-        (page_size,) = database.execute("PRAGMA page_size").fetchone()
-    return bool(0 < pages * page_size == os.path.getsize(path))
+        return 0 < _size_by_pages(database) == os.path.getsize(path)
+
+
+def _size_by_pages(database: sqlite3.Connection) -> int:
+    (pages,) = database.execute("PRAGMA page_count").fetchone()
+    (page_size,) = database.execute("PRAGMA page_size").fetchone()
+    return int(pages * page_size)
 
 
 def _remove_if_same(path: str, inode: int | None) -> None:

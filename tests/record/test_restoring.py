@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from wardkeep.database import OpenDatabaseFiles, open_database
 from wardkeep.home import Home
 from wardkeep.record.reader import every_event
 from wardkeep.record.verify import verify
@@ -105,3 +106,18 @@ def test_newest_events_outlast_a_writer_that_closes_beside_a_reader(tmp_path):
         add(chain, 5)
         chain.close()
     assert verify(every_event(home)).events == 15
+
+
+def test_file_that_shrinks_in_two_steps_stays_in_place(tmp_path):
+    path = str(tmp_path / "a.db")
+    database = open_database(path, "CREATE TABLE t (bytes)", 1, shrinks=True)
+    database.execute("INSERT INTO t VALUES (zeroblob(400000))")
+    database.executescript("DELETE FROM t; PRAGMA wal_checkpoint")
+    files = OpenDatabaseFiles(path, database)
+    for _ in range(2):
+        database.executescript("PRAGMA wal_checkpoint; PRAGMA incremental_vacuum(20)")
+        files.expect_shrinking()
+    assert files.are_in_place()
+    database.execute("PRAGMA wal_checkpoint")
+    assert files.are_in_place()
+    files.close_writer()

@@ -16,6 +16,7 @@ from wardkeep.snapshots.journal import ObservedCall
 from wardkeep.snapshots.keeper import Keeper
 from wardkeep.snapshots.recovery import Recovery
 from wardkeep.snapshots.reports import Restoring, Scope
+from wardkeep.snapshots.store import SnapshotStore
 
 MIB = 2**20
 
@@ -149,3 +150,29 @@ def test_forgetting_an_old_workspace_leaves_one_inside_or_around_it_protected(wo
         keeper.end("call", was_seen=True)
         Recovery(keeper).restore(Restoring(scope=Scope(session="chat"), is_rewind=True))
     assert tree(in_use) == before
+
+
+def test_store_that_gave_room_back_is_not_taken_for_a_restored_backup(tmp_path):
+    store = SnapshotStore(Home(tmp_path))
+    store.for_each("INSERT INTO contents VALUES (?, 0, ?)", [(str(number), bytes(100_000)) for number in range(20)])
+    store.shrink()
+    assert store.in_place
+    store.rows("DELETE FROM contents")
+    store.shrink()
+    store.rows("INSERT INTO contents VALUES ('new', 0, 'the only copy')")
+    store.close()
+    with contextlib.closing(SnapshotStore(Home(tmp_path))) as reopened:
+        assert reopened.value("SELECT bytes FROM contents") == "the only copy"
+
+
+def test_copy_that_room_was_made_for_can_be_restored(world, bench):
+    for _ in range(4):
+        with bench.call():
+            for part in range(8):
+                fill(world, f"draft-{part}.bin", 100_000)
+    world.policy(OVERNIGHT + "undo: {max_size: 2MiB}")
+    world.write("note.md", "the only copy")
+    with bench.call("rm note.md") as call:
+        world.path("note.md").unlink()
+    assert not bench.undo(call=call).failed
+    assert world.path("note.md").read_text() == "the only copy"

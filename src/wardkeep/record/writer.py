@@ -168,10 +168,10 @@ class RecordWriter:
             if not self._pragma("auto_vacuum") and self._pragma("freelist_count"):
                 # The first release's file can shrink only after it has been rewritten once.
                 self._database.executescript("PRAGMA auto_vacuum = INCREMENTAL; VACUUM")
-                self._expect_shrinking()
+                self._files.expect_shrinking()
             for _ in range(0, self._pragma("freelist_count"), _PAGES_FREED_AT_ONCE):
                 self._database.executescript(f"PRAGMA incremental_vacuum({_PAGES_FREED_AT_ONCE})")
-                self._expect_shrinking()
+                self._files.expect_shrinking()
                 yield
 
     def flush_log(self) -> None:
@@ -200,9 +200,6 @@ class RecordWriter:
 
     def _pragma(self, name: str) -> int:
         return int(self._database.execute(f"PRAGMA {name}").fetchone()[0])
-
-    def _expect_shrinking(self) -> None:
-        self._files.expect_shrinking(self._pragma("page_count") * self._pragma("page_size"))
 
     def _insert(self, row: tuple[object, ...], durable: bool) -> None:
         try:

@@ -64,7 +64,8 @@ class SnapshotStore:
 
     @property
     def in_place(self) -> bool:
-        return not self._files or self._files.are_in_place()
+        with self._lock:  # Not in the middle of `shrink`.
+            return not self._files or self._files.are_in_place()
 
     def rows(self, statement: str, *parameters: object) -> list[Any]:
         with self._lock, database_errors(self._path):
@@ -105,7 +106,10 @@ class SnapshotStore:
 
     def shrink(self) -> None:
         with self._lock, database_errors(self._path):
-            self._database.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+            self._database.executescript("PRAGMA incremental_vacuum")
+            if self._files:
+                self._files.expect_shrinking()
+            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def close(self) -> None:
         with self._lock:
