@@ -77,6 +77,8 @@ def test_a_cell_with_spaces_is_masked_by_its_heading(table, secret):
         lambda cell: {"header": [{"title": "Password (temporary)"}, "User"], "data": [[{"value": cell}, "ana"]]},
         lambda cell: {"columns": ["user", "password"], "values": ["ana", cell]},
         lambda cell: {"range": "A1", "values": [["User", "Password"], ["ana", cell]]},
+        lambda cell: {"values": [["Staff"], [], ["Password", "User", "Team"], [cell, "ana", "a", "more"], [cell]]},
+        lambda cell: {"headers": [["Accept", "text/plain"], ["X-Api-Token", cell], ["Origin", "null"]]},
     ],
 )
 def test_a_json_table_is_masked_by_its_columns(table):

@@ -70,17 +70,36 @@ def mask_arguments(value: Any, key: str = "", holder: dict[str, Any] | None = No
 
 
 def _masked_list(items: list[Any], key: str, columns: list[str]) -> list[Any]:
-    """It may be a table's rows, or its one row. With no columns named beside it, the first row may name them."""
+    """It may be a table's rows, or its one row."""
     if columns and items and not isinstance(items[0], list | dict):
         return _masked_row(items, key, columns)
     masked = []
     for item in items[:MAX_ITEMS]:
         if isinstance(item, list):
-            masked.append(_masked_row(item, key, columns))
-            columns = columns or [cell if isinstance(cell, str) else "" for cell in item[:MAX_ITEMS]]
+            masked.append(_masked_row(item, key, _with_pair_named(columns, item)))
+            columns = _with_headings(columns, item)
         else:
             masked.append(mask_arguments(item, key))
     return masked + _note_of_cut(items)
+
+
+def _with_pair_named(columns: list[str], row: list[Any]) -> list[str]:
+    """A row of two may be a name and its value, as in `[["X-Api-Token", "…"]]`."""
+    if len(row) == 2 and isinstance(row[0], str) and _names_a_secret(row[0][-40:]):
+        return [columns[0] if columns else "", row[0]]
+    return columns
+
+
+def _with_headings(columns: list[str], row: list[Any]) -> list[str]:
+    """A row that is wider than all above it may name the columns. A sheet often has a title above that row."""
+    cells = row[:MAX_ITEMS]
+    if len(cells) <= len(columns):
+        return columns
+    headings = [cell if isinstance(cell, str) else "" for cell in cells]
+    for place, column in enumerate(columns):
+        if _names_a_secret(column[-40:]):
+            headings[place] = column
+    return headings
 
 
 def _masked_row(cells: list[Any], key: str, columns: list[str]) -> list[Any]:
