@@ -106,7 +106,8 @@ def _asks_for_help(command: Command, parsed: Parsed) -> bool:
     vocabulary = _vocabulary()
     rows: list[_Deed | _Showing] = [*vocabulary.deeds, vocabulary.shows_secret]
     # Any other word may be the name of what it is to work on.
-    return any(parsed.operands[-1].rpartition(":")[2] in row.verbs | row.objects for row in rows)
+    parts = set(re.split(r"[_-]", parsed.operands[-1].rpartition(":")[2]))
+    return any(parts <= row.verbs | row.objects for row in rows)
 
 
 def _note_deeds(command: Command, parsed: Parsed, words: _Words) -> None:
