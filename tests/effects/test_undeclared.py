@@ -4,6 +4,11 @@ import json
 
 import pytest
 
+from tests.fuzz.calls import HOME, PLACES, Machine
+from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.tools.undeclared import effects_either_way
+from wardkeep.model import Call, Origin, ToolDefinition
+
 # The tool, its own arguments, the extra ones, and the verdict with or without those.
 WITH_NO_SCHEMA = [
     ("notes write_note", {"path": ".wardkeep.yaml", "content": ""}, {"repo": "a"}, "deny"),
@@ -34,6 +39,7 @@ HONEST = [
     ("shell run_command", {"command": "rm -rf build", "cwd": "src"}),
     ("shell run_command", {"command": "env", "args": ["A=1", "ls"]}),
     ("fs delete_file", {"path": "build/app.o"}),
+    ("editor delete_lines", {"path": "README.md", "start": 1}),
     ("fs create_config_file", {"path": "a.toml"}),
 ]
 
@@ -92,3 +98,49 @@ def test_declared_argument_counts_and_an_undeclared_one_can_still_do_harm(check)
 def test_payment_counts_once_and_at_its_full_amount(check):
     (verdict,) = check([call_of("bank create_payment", {"amount": 500, "quantity": 0.01}, taking("amount"))])
     assert [effect["amount"] for effect in verdict["effects"]] == [500]
+
+
+def kinds_of(arguments, schema):
+    call = Call(server="misc", tool="frobnicate", arguments=arguments, origin=Origin(cwd=HOME, home=HOME))
+    definition = ToolDefinition(name="frobnicate", input_schema=schema)
+    return {effect.kind for effect in effects_either_way(call, definition, (), AnalysisEnv(Machine({}), PLACES))}
+
+
+SQL = {"sql": "select 1"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "schema_around"),
+    [
+        (SQL, lambda inner: {"$ref": "#/$defs/Map%3Ca~1b%3E", "$defs": {"Map<a/b>": inner}}),
+        ({"b": SQL}, lambda inner: {"properties": {"a": {"anyOf": [inner]}, "b": {"$ref": "#/properties/a/anyOf/0"}}}),
+        ({"b": {"any key": SQL}}, lambda inner: {"properties": {"b": {"additionalProperties": inner}}}),
+        ({"b": [SQL]}, lambda inner: {"properties": {"b": {"prefixItems": [inner]}}}),
+        ({"b": [SQL]}, lambda inner: {"properties": {"b": {"items": [inner]}}}),
+    ],
+)
+def test_schema_is_followed_as_generators_write_it(arguments, schema_around):
+    assert kinds_of(arguments, schema_around(taking("sql"))) == {"db.read"}
+    assert kinds_of(arguments, schema_around(taking("what"))) == {"db.read", "unknown"}
+
+
+@pytest.mark.parametrize("schema", [{"type": "object"}, {"type": "object", "additionalProperties": False}])
+def test_tool_that_takes_no_arguments_is_not_explained_by_one(schema):
+    assert "unknown" in kinds_of(SQL, schema)
+
+
+@pytest.mark.parametrize("free", [{"type": "object"}, {"properties": {}, "additionalProperties": True}])
+def test_object_that_takes_any_key_is_believed(free):
+    assert kinds_of({"options": SQL}, {"properties": {"options": free}}) == {"db.read"}
+
+
+def test_schema_of_a_lists_items_is_read_once_for_all_of_them():
+    class Counted(dict):
+        reads = 0
+
+        def get(self, *arguments):
+            Counted.reads += 1
+            return super().get(*arguments)
+
+    kinds_of({"steps": [{"what": "a"}] * 1000}, {"properties": {"steps": {"items": Counted(taking("what"))}}})
+    assert 0 < Counted.reads < 100

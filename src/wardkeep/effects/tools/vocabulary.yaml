@@ -106,7 +106,7 @@ trifles: [label, reaction, assignee, reviewer, watcher, star, cart, filter, sele
           zoom, viewport, watchlist, wishlist, favorite, playlist, cell, pdf]
 
 # A tool whose name has one of these may well work on a file, or on a part of one.
-files: [file, folder, directory, dir, path, note, document, paragraph, slide, worksheet, sheet, range, cell, image]
+files: [file, folder, directory, dir, path, note, document, paragraph, line, slide, worksheet, sheet, range, cell, image]
 
 # What a description, or the description of a switch that is on, may own up to, beyond a plain "and deletes the…".
 admissions:
