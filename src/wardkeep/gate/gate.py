@@ -246,7 +246,8 @@ class Gate:
 
     def _release(self, passage: Passage) -> Judgement:
         examination, assessment, question = passage.examined, passage.assessed, passage.consent.question
-        if not (examination.is_free_read or self.store.in_place):  # All else leaves something to remember.
+        # Looking costs a read too much. What one adds to its session is lost with all else that the file held.
+        if not (examination.is_free_read or self.store.in_place):
             raise UnavailableError(f"{self.home.state} was moved, deleted or cut short; try again")
         verdict = assessment.verdict
         if assessment.needs_answer:
