@@ -144,3 +144,21 @@ def test_schema_of_a_lists_items_is_read_once_for_all_of_them():
 
     kinds_of({"steps": [{"what": "a"}] * 1000}, {"properties": {"steps": {"items": Counted(taking("what"))}}})
     assert 0 < Counted.reads < 100
+
+
+def test_call_that_names_many_files_is_not_written_out_for_each():
+    class Counted(list):
+        times = 0
+
+        def __repr__(self):
+            Counted.times += 1
+            return super().__repr__()
+
+    call = Call(
+        server="notes",
+        tool="write_note",
+        arguments={"paths": Counted(f"/notes/{number}" for number in range(100))},
+        origin=Origin(cwd=HOME, home=HOME),
+    )
+    assert len(effects_either_way(call, None, (), AnalysisEnv(Machine({}), PLACES))) == 100
+    assert Counted.times < 5

@@ -6,6 +6,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from wardkeep.effects.files import Change
@@ -88,6 +89,7 @@ class Arguments:
         product = abs(math.prod(numbers))
         return product if numbers and math.isfinite(product) else None
 
+    @cached_property
     def change(self) -> Change:
         """What a write or an edit would make of a file."""
         edits = self.values.get("edits")

@@ -62,7 +62,7 @@ class DeclaredCall:
         if kind == "file.read":
             return files.reading(self._env, path, recursive=True)
         if kind == "file.write":
-            return files.writing(self._env, path, ["overwrite"], self._arguments.change())
+            return files.writing(self._env, path, ["overwrite"], self._arguments.change)
         return files.deleting(self._env, path, ["unresolved"] if "*" in path else [])
 
     def _on_urls(self, kind: Kind) -> list[Effect]:

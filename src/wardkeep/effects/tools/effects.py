@@ -242,7 +242,7 @@ class ToolCall:
         if self.purpose.action == "delete":
             return files.deleting(env, path, ["unresolved"] if "*" in path else [])
         traits: list[Trait] = [] if self.purpose.action == "append" else ["overwrite"]
-        return files.writing(env, path, traits, self.arguments.change())
+        return files.writing(env, path, traits, self.arguments.change)
 
     def _transfer(self, env: AnalysisEnv, sources: list[str], destinations: list[str]) -> Iterator[Effect | None]:
         for source in sources:

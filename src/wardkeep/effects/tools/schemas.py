@@ -88,9 +88,9 @@ def _referred_to(reference: str, root: _Schema) -> Any:
     document, *steps = unquote(reference).split("/")
     found: Any = root if document == "#" else None
     for step in steps:
-        if isinstance(found, list):
-            found = {str(index): item for index, item in enumerate(found)}
-        if not isinstance(found, dict):
+        name = step.replace("~1", "/").replace("~0", "~")
+        try:
+            found = found[int(name)] if isinstance(found, list) else found[name]
+        except (LookupError, TypeError, ValueError):
             return None
-        found = found.get(step.replace("~1", "/").replace("~0", "~"))
     return found
