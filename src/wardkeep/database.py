@@ -126,9 +126,11 @@ class OpenDatabaseFiles:
         self._size = status.st_size
         self._log_inode = _inode(self._log_path)
         self._shared_inode = _inode(self._shared_path)
+        self._shrinks_to: int | None = None
         with database_errors(path):
             self._data_version = _data_version(writer)
-        self._shrinks_to: int | None = None
+            if _size_by_pages(writer) < self._size:  # A writer that crashed had given up pages.
+                self.expect_shrinking()
 
     def expect_shrinking(self) -> None:
         """Call this after giving up free pages, or the shorter file would pass for a backup that was copied in.

@@ -56,12 +56,9 @@ def test_lock_holds_and_the_loss_is_on_the_record_and_in_status(world, name, los
     assert world.submit("Read", file_path="a")["decision"] == "allow"
 
 
-def test_call_that_counts_towards_a_limit_is_refused_while_its_count_would_be_lost(world, gate):
-    world.policy("version: 1\nlimits: [{when: {path: counted.md}, max: 5, per: 1h}]")
+def test_even_a_read_is_refused_while_what_its_session_learns_would_be_lost(world, gate):
     (world.state / "state.db").unlink()
-    counted = gate.judge(gate.call("Read", file_path=str(world.path("counted.md"))))
-    free = gate.judge(gate.call("Read", file_path=str(world.path("free.md"))))
-    assert (counted.verdict.rule, free.verdict.decision) == ("cannot-judge", "allow")
+    assert gate.judge(gate.call("Read", file_path=str(world.path("a.md")))).verdict.rule == "cannot-judge"
 
 
 def test_stop_and_a_crash_are_no_loss(world):

@@ -1,6 +1,7 @@
 """The short way for a plain read finds what the long way does. Nothing here is run."""
 
 import itertools
+import threading
 
 import pytest
 
@@ -11,6 +12,7 @@ from wardkeep.effects.tools.actions import known_tools
 from wardkeep.effects.tools.builtin import groups_by_tool
 from wardkeep.effects.tools.plain_read import file_plainly_read
 from wardkeep.effects.tools.undeclared import effects_either_way
+from wardkeep.machine.disk import DISK
 from wardkeep.model import Call, Origin, ToolDefinition
 
 ENV = AnalysisEnv(Machine({}), PLACES)
@@ -73,3 +75,17 @@ def test_users_own_table_comes_before_the_short_way(world):
     assert world.judge("mcp__files__read_file", path=path).decision == "allow"
     world.write("~/.wardkeep/tables/own.yaml", "tools: [{actions: {write: [read_file]}}]")
     assert world.judge("mcp__files__read_file", path=path).decision == "ask"
+
+
+def test_path_of_very_many_parts_is_followed_off_the_daemons_loop(world, monkeypatch):
+    threads = set()
+    real_path = DISK.real_path
+
+    def watched(path):
+        if len(path) > 4096:
+            threads.add(threading.current_thread())
+        return real_path(path)
+
+    monkeypatch.setattr(DISK, "real_path", watched)
+    assert world.judge("Read", file_path=f"{world.home}{'/.' * 3000}/.ssh/id_ed25519").decision == "deny"
+    assert threads and threading.main_thread() not in threads

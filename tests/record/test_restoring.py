@@ -121,3 +121,20 @@ def test_file_that_shrinks_in_two_steps_stays_in_place(tmp_path):
     database.execute("PRAGMA wal_checkpoint")
     assert files.are_in_place()
     files.close_writer()
+
+
+def test_shrinking_that_a_crashed_writer_began_is_not_taken_for_a_backup(tmp_path):
+    path = str(tmp_path / "a.db")
+    crashed = open_database(path, "CREATE TABLE t (text)", 1, shrinks=True)
+    crashed.executemany("INSERT INTO t VALUES (?)", [("x" * 4000,)] * 50)
+    crashed.executescript("PRAGMA wal_checkpoint(TRUNCATE); DELETE FROM t; PRAGMA incremental_vacuum")
+    left = str(tmp_path / "left.db")
+    for ending in ("", "-wal"):
+        shutil.copy(path + ending, left + ending)
+    crashed.close()
+    writer = open_database(left, "", 1)
+    files = OpenDatabaseFiles(left, writer)
+    writer.executescript("PRAGMA wal_checkpoint; INSERT INTO t VALUES ('kept')")
+    files.close_writer()
+    with contextlib.closing(open_database(left, "", 1, write=False)) as reader:
+        assert reader.execute("SELECT text FROM t").fetchall() == [("kept",)]

@@ -90,11 +90,6 @@ class Examination(Struct, frozen=True):
         return {effect.kind for effect in self.effects}
 
     @property
-    def is_free_read(self) -> bool:
-        """Whether it only reads files, and counts towards no limit."""
-        return not self.charges and self.kinds == {"file.read"}
-
-    @property
     def loses(self) -> bool:
         return any(effect.loss for effect in self.effects)
 

@@ -245,10 +245,9 @@ class Gate:
         return self._check(passage, examination)
 
     def _release(self, passage: Passage) -> Judgement:
-        examination, assessment, question = passage.examined, passage.assessed, passage.consent.question
-        # Looking costs a read too much. What one adds to its session is lost with all else that the file held.
-        if not (examination.is_free_read or self.store.in_place):
+        if not self.store.in_place:
             raise UnavailableError(f"{self.home.state} was moved, deleted or cut short; try again")
+        examination, assessment, question = passage.examined, passage.assessed, passage.consent.question
         verdict = assessment.verdict
         if assessment.needs_answer:
             verdict = replace(verdict, approver="client", answered_by="client")

@@ -46,7 +46,7 @@ class Memory:
         has_changed = _note_reads_and_writes(examination)
         if examination.arrival.first_crossing:
             self.deferred_uses.count(call.id, session.id, now)
-        elif not examination.is_free_read:
+        elif examination.charges or examination.kinds != {"file.read"}:
             has_changed |= self._note_deeds(examination, assessment, now)
         if examination.exports is not None and examination.exports != session.exports:
             session.exports, has_changed = examination.exports, True

@@ -16,6 +16,7 @@ from wardkeep.model import Call, Effect, ToolDefinition
 from wardkeep.sessions.state import Session
 
 _MAX_INLINE_VALUES = 16
+_MAX_INLINE_PARTS = 2000
 
 
 def predict_plain_read(call: Call, context: CallContext) -> tuple[Effect, ...]:
@@ -47,7 +48,7 @@ async def predict(
 
     try:
         # Most calls take less time to read than to hand to a thread.
-        effects = read(QUICK) if is_flat(call.arguments.values()) else await apart(partial(read, FULL))
+        effects = read(QUICK) if _may_be_quick(call.arguments.values()) else await apart(partial(read, FULL))
     except SlowError:
         effects = await apart(partial(read, FULL))
     if any(map(losses.destroys, effects)):
@@ -55,6 +56,11 @@ async def predict(
     if any(effect.push for effect in effects):
         effects += await apart(partial(pushes.secrets_pushed, effects, context.places))
     return effects
+
+
+def _may_be_quick(values: Collection[Any]) -> bool:
+    """Any text may be a path, and following one with very many parts takes seconds."""
+    return is_flat(values) and all(value.count("/") <= _MAX_INLINE_PARTS for value in values if isinstance(value, str))
 
 
 def is_flat(values: Collection[Any]) -> bool:

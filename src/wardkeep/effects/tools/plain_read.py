@@ -12,15 +12,17 @@ from wardkeep.effects.tools.effects import REMOTE_DOORS
 from wardkeep.effects.tools.vocabulary import role_of
 from wardkeep.model import Call
 
+_LONGEST_PATH = 4096
+
 
 def file_plainly_read(call: Call) -> str:
     """The file's path, or nothing. The user's own tables are not looked at."""
     if len(call.arguments) != 1 or call.origin.door in REMOTE_DOORS or builtin.groups_for(call):
         return ""
     [(name, path)] = call.arguments.items()
-    if isinstance(path, str) and _is_path_to_read(call.server, call.tool, name) and _is_named_in_full(path):
-        return path
-    return ""
+    if not (isinstance(path, str) and len(path) <= _LONGEST_PATH and _is_named_in_full(path)):
+        return ""
+    return path if _is_path_to_read(call.server, call.tool, name) else ""
 
 
 @lru_cache(maxsize=256)
