@@ -18,6 +18,7 @@ def pays(gate, **arguments):
     return not gate.judge(gate.call("mcp__stripe__create_refund", **arguments)).verdict.refuses
 
 
+@pytest.mark.slow
 def test_a_night_through_the_command_and_the_daemon(world):
     world.commit({"README.md": ""})
     chapter = world.write("drafts/chapter.md", "the only copy")

@@ -58,6 +58,7 @@ def proxy(world, dialogs):
     return Proxy(world, env=SCREEN)
 
 
+@pytest.mark.slow
 def test_dialog_opens_on_the_callers_screen_and_a_caller_with_none_is_left_to_its_client(world, dialogs, proxy):
     call = proxy.start("write_file", path=str(world.outside), content="\x1b\u202e")
     dialog = dialogs.number(1)
@@ -95,6 +96,7 @@ def test_broken_dialog_denies_nothing_and_is_no_longer_relied_on(world, dialogs,
     assert left_to_client(world, proxy.process.pid)
 
 
+@pytest.mark.slow
 def test_like_questions_share_the_next_dialog_and_closing_one_answers_nothing(dialogs, proxy, person):
     proxy.start("defrobnicate")
     first = dialogs.number(1)

@@ -38,6 +38,7 @@ def test_waiting_call_holds_up_no_other(world, proxy, person):
     assert not proxy.call("get_x").refused
 
 
+@pytest.mark.slow
 def test_unanswered_call_is_refused_and_a_later_yes_lets_one_identical_retry_through(world, person):
     world.request("status")
     proxy = Proxy(world, "--deadline", "2")

@@ -98,6 +98,7 @@ def test_message_masks_secrets_shows_markup_as_text_and_fits(phone, proxy, perso
     assert phone.messages[max(phone.messages)]["text"].endswith("Denied on terminal.")
 
 
+@pytest.mark.slow
 def test_burst_is_one_message_whose_answer_covers_only_what_it_listed(world, api, proxy, person):
     calls = [proxy.start("frobnicate", n=n, filler="😀" * 2000) for n in range(12)]
     eventually(lambda: len(person.open_questions()) == 12)

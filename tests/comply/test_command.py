@@ -90,6 +90,7 @@ def test_nothing_changes_without_consent_and_a_new_machine_passes_with_it(world)
     assert answer.blocks or "5425" not in answer.json["hookSpecificOutput"]["updatedInput"]["content"]
 
 
+@pytest.mark.slow
 def test_a_record_that_was_cut_short_or_edited_is_a_gap(world, monkeypatch):
     anchors = world.home / "anchors.txt"
     world.policy(f"evidence: {{anchors: [{{path: {anchors}}}]}}")

@@ -164,6 +164,7 @@ def test_long_index_grows_by_several_steps_at_a_time(home):
     assert answers(home) == scanned
 
 
+@pytest.mark.slow
 def test_search_that_is_under_way_keeps_its_index_while_that_is_extended(home):
     with Log(home) as record:
         expected = list(record.calls(Filter(text="file")))

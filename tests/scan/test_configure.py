@@ -20,6 +20,7 @@ def decisions(world, *tools, **arguments):
     return [world.judge(f"mcp__files__{name}", **arguments).decision for name in tools]
 
 
+@pytest.mark.slow
 def test_written_policy_stops_the_poisoned_tool_at_a_real_door(world):
     serve(world, *TOOLS)
     assert "scan-files-poisoned" in world.run("configure", "--connect", "--dry-run").stdout

@@ -96,6 +96,7 @@ WORK = {
 
 @settings(max_examples=20)
 @given(**WORK)
+@pytest.mark.slow
 def test_random_file_operations_are_taken_back_and_so_is_the_rewind(tmp_path_factory, start, calls, with_git, back_to):
     random_work(tmp_path_factory, start, calls, with_git, back_to)
 

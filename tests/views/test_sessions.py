@@ -17,6 +17,7 @@ from wardkeep.views.projects import project_named
 OWN_ID = "0b5c9e1a-77d2-4c1e-9a55-3f1d2e8b6c40"
 
 
+@pytest.mark.slow
 def test_sessions_are_listed_and_chosen_by_project_or_the_clients_own_id(world):
     world.policy(UNATTENDED)
     app = Work(world, OWN_ID, prompt=f"Release it\nwith {KEY}")

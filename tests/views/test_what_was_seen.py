@@ -39,6 +39,7 @@ def test_call_that_the_clients_own_prompt_may_have_refused_is_not_said_to_run(wo
     assert [call["ran"] for call in world.log()] == ["unknown", "unknown", "yes", "no"]
 
 
+@pytest.mark.slow
 def test_unreadable_list_of_what_was_wired_is_not_taken_for_an_empty_one(world):
     world.run("init", "--yes", "--client", "claude-code")
     (world.state / "wired.json").write_text("{")
