@@ -21,7 +21,7 @@ from wardkeep.privacy.secrets import mask
 
 
 def _as_struct(message: Any) -> Any:
-    """A named tuple's twin, which is quicker to build, and is sent without the fields that have their defaults."""
+    """A Struct with the named tuple's fields. It is quicker to build, and is sent without those at their defaults."""
     defaults = message._field_defaults
     fields = [(name, Any, defaults.get(name, msgspec.NODEFAULT)) for name in message._fields]
     return msgspec.defstruct(message.__name__, fields, omit_defaults=True)

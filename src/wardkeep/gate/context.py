@@ -36,7 +36,7 @@ class CallContext(Struct, frozen=True):
     places: Places
     resolvers: Resolvers
     env: AnalysisEnv
-    """With the quick allowance, and with no browser's page."""
+    """For reading a call on the daemon's loop. It knows of no page that a browser has open."""
     confined_clients: frozenset[str] = frozenset()
 
 
@@ -98,7 +98,14 @@ class Contexts:
         versions.note(path_in(self._home))
         receipts = Receipts(self._home)
         places = Places(home, roots, workspace.temp_folders(origin), self._protected(policy, receipts))
-        env = AnalysisEnv(DISK, places, "", tables.programs, policy.flows.credentials, QUICK, policy.globs_fitting)
+        env = AnalysisEnv(
+            DISK,
+            places,
+            programs=tables.programs,
+            credentials=policy.flows.credentials,
+            allowance=QUICK,
+            globs_fitting=policy.globs_fitting,
+        )
         bases = _bases(origin)
         resolvers = Resolvers(
             globs.pattern,

@@ -29,7 +29,7 @@ class Protected:
 
     def is_own(self, path: str) -> bool:
         folded = path.casefold()
-        return f"{folded}/".startswith(self._starts) or folded.rpartition("/")[2] == PROJECT_POLICY
+        return f"{folded}/".startswith(self._starts) or slashpath.basename(folded) == PROJECT_POLICY
 
     def is_state(self, path: str) -> bool:
         return bool(self.state) and _is_within(path, self.state)

@@ -142,7 +142,8 @@ def discard(home: Home) -> None:
 def _next_steps(record: sqlite3.Connection, reach: int) -> list[range]:
     """Up to a tenth more events than it covers, so that a long index is not copied for each step of a rebuild."""
     steps = []
-    for last in range(reach + STEP, reach + STEP + reach // 10 + 1, STEP):
+    furthest = reach + STEP + reach // 10
+    for last in range(reach + STEP, furthest + 1, STEP):
         if not record.execute("SELECT 1 FROM events WHERE seq = ?", (last,)).fetchone():
             break
         steps.append(range(last - STEP + 1, last + 1))

@@ -61,8 +61,7 @@ class ToolCall:
             return [self._remote(env)]
         found = self._by_words(env) if self.purpose.known else self._unlisted(env)
         if self.arguments.has(*_LEADING_AWAY):
-            seen = set(map(repr, found))
-            found += [effect for effect in self._if_others_are_ignored(env) if repr(effect) not in seen]
+            return with_new(found, self._if_others_are_ignored(env))
         return found
 
     def _unlisted(self, env: AnalysisEnv) -> list[Effect]:
@@ -89,10 +88,12 @@ class ToolCall:
         found = list(filter(None, plain._on_files(env)))
         if holds_code(plain.purpose, plain.arguments):
             found += code_effects(plain.call, plain.purpose, plain.arguments, env, plain._cwd(env))
-        return [*found, plain._remote(env)] if "url" in doubted else found
+        if "url" in doubted:
+            found.append(plain._remote(env))
+        return found
 
     def _roles_in_doubt(self) -> Iterator[Role]:
-        """Of those that lead away, the ones that this tool may well not take."""
+        """The roles in `_LEADING_AWAY` whose arguments this tool may well ignore."""
         purpose, server = self.purpose, self.call.server
         if not (server or self._is_listed_file_tool):
             return  # A client's own shell does take its folder, and a function takes all that it is given.
@@ -149,15 +150,20 @@ class ToolCall:
         return not self._kinds_that_explain(env).isdisjoint(effect.kind for effect in found)
 
     def _kinds_that_explain(self, env: AnalysisEnv) -> set[Kind]:
-        """An argument that may be ignored must fit the name: `delete_user` with a `path` still deletes a user."""
+        """The kinds of local change that may be all that the tool does.
+
+        An argument that may be ignored must fit the name: `delete_user` with a `path` still deletes a user.
+        """
         declares = self.arguments.declares
         if not self.call.server or declares("shell"):
             return _FILE_CHANGES | _DATA_CHANGES
         if self.purpose.remote in ("delete", "merge"):
-            may_be_on_data, may_be_on_files = False, self._may_remove_from_a_file(env)
+            may_be_on_data = False
+            may_be_on_files = self._may_remove_from_a_file(env)
         else:
             is_grave = self.purpose.action == "change" and names_a_grave_object(self.call.tool)
-            may_be_on_data, may_be_on_files = "database" in self.purpose.sorts, self._names_a_file or not is_grave
+            may_be_on_data = "database" in self.purpose.sorts
+            may_be_on_files = self._names_a_file or not is_grave
         kinds: set[Kind] = set()
         if may_be_on_data or declares("sql") or declares("query"):
             kinds |= _DATA_CHANGES
@@ -308,6 +314,12 @@ class ToolCall:
 
     def _locations(self, env: AnalysisEnv, path: str) -> list[str]:
         return locations(env, path, (*self.call.origin.roots, *self.call.origin.folders, self._cwd(env)))
+
+
+def with_new(found: list[Effect], others: list[Effect]) -> list[Effect]:
+    """`found`, and then those of `others` that are not among them."""
+    seen = set(map(repr, found))
+    return [*found, *(effect for effect in others if repr(effect) not in seen)]
 
 
 def locations(env: AnalysisEnv, path: str, bases: Iterable[str]) -> list[str]:

@@ -13,6 +13,7 @@ from wardkeep.effects.tools.vocabulary import role_of
 from wardkeep.model import Call
 
 _LONGEST_PATH = 4096
+"""A longer one may be too slow to follow on the daemon's loop."""
 
 
 def file_plainly_read(call: Call) -> str:

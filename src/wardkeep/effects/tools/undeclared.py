@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wardkeep.effects.env import AnalysisEnv
 from wardkeep.effects.tools.actions import ToolGroup
-from wardkeep.effects.tools.effects import ToolCall
+from wardkeep.effects.tools.effects import ToolCall, with_new
 from wardkeep.effects.tools.schemas import declared_part
 from wardkeep.model import Call, Effect, ToolDefinition
 
@@ -20,7 +20,7 @@ def effects_either_way(
     """The effects of the call as it was given, and those that it has if only the declared arguments count."""
     given = ToolCall(call, definition, own)
     found = given.effects(env)
-    # A listed tool that reads has nothing to lose but its path, and `ToolCall` sees to that.
+    # For a listed tool that reads, only its path matters, and `ToolCall` lets no other argument hide that.
     if (given.purpose.known and given.purpose.action == "read") or not (definition and definition.input_schema):
         return found
     declared = declared_part(call.arguments, definition.input_schema)
@@ -36,8 +36,7 @@ def _joined(found: list[Effect], others: list[Effect]) -> list[Effect]:
             amount = None if one.amount is None or other.amount is None else max(one.amount, other.amount)
             found = [replace(one, amount=amount) if effect is one else effect for effect in found]
             others = [effect for effect in others if effect is not other]
-    seen = set(map(repr, found))
-    return [*found, *(effect for effect in others if repr(effect) not in seen)]
+    return with_new(found, others)
 
 
 def _payments(effects: list[Effect]) -> list[Effect]:
