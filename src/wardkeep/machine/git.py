@@ -74,22 +74,15 @@ class Repository:
             return set()
         return tracked - {path for _, path in self.status(pathspecs)}
 
-    def plainly_committed(self, path: str) -> set[str]:
-        """As `committed`, for one path and with no index to read. What a filter must convert counts as changed."""
-        if (content := _small_file(path)) is None:
-            return self.committed([path])
+    def id_in_head(self, path: str) -> str:
+        """Empty if the last commit has no such file, or there is no commit yet."""
         try:
             listed = self.run("ls-tree", "-z", "HEAD", "--", f":(literal){path}").split()
         except GitError:
             if self.run("rev-parse", "--verify", "--quiet", "HEAD", accept=1):
                 raise
-            return set()  # The repository has no commit yet.
-        committed_id = listed[2] if listed else ""  # After the mode and the type.
-        for form in (content, content.replace(b"\r\n", b"\n")):
-            blob = b"blob %d\0%b" % (len(form), form)
-            if committed_id in (hashlib.new(kind, blob).hexdigest() for kind in ("sha1", "sha256")):
-                return {path}
-        return set()
+            return ""
+        return listed[2] if listed else ""  # After the mode and the type.
 
     def ignored(self, paths: list[str]) -> set[str]:
         return set(self.run("check-ignore", "--stdin", "-z", stdin="\0".join(paths), accept=1).split("\0"))
@@ -219,14 +212,3 @@ def without_filters(listed: str) -> dict[str, str]:
     filters = [key.rpartition(".")[0] for key in listed.split("\0") if key]
     blanks = {"clean": "", "process": "", "required": "false"}
     return {f"{name}.{key}": value for name in filters for key, value in blanks.items()}
-
-
-def _small_file(path: str) -> bytes | None:
-    if not os.path.isfile(on_disk(path)) or os.path.islink(on_disk(path)):
-        return None
-    try:
-        with open(on_disk(path), "rb") as file:
-            content = file.read(_SMALL_BYTES + 1)
-    except OSError:
-        return None
-    return content if len(content) <= _SMALL_BYTES else None

@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from wardkeep import slashpath
 from wardkeep.documents import bundled
 from wardkeep.effects.places import Places
+from wardkeep.effects.repositories import find_git_root
 from wardkeep.globs import PathLabels, is_within
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.git import GitError, Repository
+from wardkeep.machine.last_commit import plainly_committed
 from wardkeep.machine.names import on_disk
 from wardkeep.model import Discard, Effect, Loss
 
@@ -127,7 +129,7 @@ class _Estimator:
         """A folder in the present effect's way that cannot be read."""
         self._doubt = ""
         """Why git could not say which files it has."""
-        self._root = cache(self._root_of)
+        self._root = cache(partial(find_git_root, exists=cache(_exists)))
         self._repository = cache(partial(Repository, home=places.home))
         self._committed = cache(self._committed_in)
         self._ignored = cache(self._ignored_in)
@@ -212,12 +214,6 @@ class _Estimator:
         root = self._root(slashpath.dirname(path))
         return root is not None and path in self._committed(root)
 
-    def _root_of(self, folder: str) -> str | None:
-        if DISK.type_of(f"{folder}/.git") != "absent":
-            return folder
-        parent = slashpath.dirname(folder)
-        return None if parent in (folder, "") else self._root(parent)
-
     def _is_rebuildable(self, path: str) -> bool:
         root = self._root(slashpath.dirname(path))
         # Only the part inside the project counts: a repository may itself live under a folder called build.
@@ -238,7 +234,9 @@ class _Estimator:
     def _committed_in(self, root: str) -> set[str]:
         git, targets = self._repository(root), self._targets_in(root)
         try:
-            return git.plainly_committed(targets[0]) if self._is_one_file else git.committed(targets)
+            if self._is_one_file:
+                return plainly_committed(root, targets[0], self._places.home)
+            return git.committed(targets)
         except GitError as error:
             self._doubt = error.reason
             return set()
@@ -251,6 +249,10 @@ class _Estimator:
             return self._repository(root).has_unpushed_work()
         except GitError:
             return True
+
+
+def _exists(path: str) -> bool:
+    return DISK.type_of(path) != "absent"
 
 
 def _size(path: str) -> int:

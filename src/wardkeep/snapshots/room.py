@@ -66,9 +66,10 @@ class Room:
             cap = byte_count(settings.max_size)
             margin = min(_HEADROOM_BYTES, cap // 10)
             needed = size + margin if size > SMALL_BYTES else size
-            if self._free(cap) < needed <= cap and time.monotonic() > self._nothing_to_drop_until:
-                self._make(needed + margin, cap)  # More than is needed, so that the next edit need not do it again.
             free = self._free(cap)
+            if free < needed <= cap and time.monotonic() > self._nothing_to_drop_until:
+                self._make(needed + margin, cap)  # More than is needed, so that the next edit need not do it again.
+                free = self._free(cap)
             if free < needed:
                 return 0
             promised = max(size, min(free // 2, _PORTION_BYTES))
