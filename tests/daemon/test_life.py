@@ -1,4 +1,5 @@
 import contextlib
+import json
 import os
 import shutil
 import socket
@@ -13,7 +14,9 @@ import wardkeep
 from tests.support.client import Proxy
 from tests.support.world import eventually, is_alive, on_the_wire
 from wardkeep.errors import UnavailableError
-from wardkeep.ipc.connection import Connection
+from wardkeep.home import Home
+from wardkeep.ipc import messages
+from wardkeep.ipc.connection import Connection, connect
 
 
 def daemons(world):
@@ -32,6 +35,18 @@ def test_race_yields_one_daemon_in_a_private_folder(world):
     eventually(lambda: daemons(world) == [world.daemon_pid()])
     assert stat.S_IMODE(world.state.stat().st_mode) == 0o700
     assert not [path for path in world.state.rglob("*") if path.stat().st_mode & 0o077]
+
+
+def test_each_request_gets_one_reply(world):
+    commands = {"first": "ls", "second": "wardkeep stop", "third": "ls"}
+    replies = []
+    with connect(Home(world.state)) as link:
+        for name, command in commands.items():
+            call = {"tool": "Bash", "origin": world.origin(conversation="chat-1")}
+            link.send(messages.judge(call, json.dumps({"command": command}).encode(), name))
+            header, _ = link.receive()
+            replies.append((header["id"], header["result"]["decision"]))
+    assert replies == [("first", "allow"), ("second", "deny"), ("third", "allow")]
 
 
 def test_stop_ends_it_and_the_next_call_starts_another(world, proxy):

@@ -23,6 +23,19 @@ def test_call_is_on_record_before_it_is_released(gate):
     assert (judgement.verdict.decision, call.id, call.state) == ("allow", judgement.call, "released")
 
 
+def test_door_hears_of_a_release_only_once_it_is_on_record(gate):
+    heard = []
+
+    def on_release(judgement):
+        heard.append((judgement.call, [call.id for call in recorded(gate)]))
+
+    allowed = gate.run(gate.gate.judge(gate.call("Bash", command="ls"), on_release=on_release))
+    refused = gate.run(gate.gate.judge(gate.call("Bash", command="wardkeep stop"), on_release=on_release))
+    assert refused.verdict.refuses
+    assert heard == [(allowed.call, [allowed.call])]
+    assert gate.gate.open_calls.get(allowed.call).state == "released"
+
+
 def test_loss_is_saved_after_the_yes_and_before_the_release(world, gate):
     judgement = gate.shell(f"rm {world.outside}", answer="once")
     assert judgement.verdict.decision == "allow"

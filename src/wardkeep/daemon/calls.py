@@ -49,9 +49,9 @@ class Calls:
         judgement = await self._gate.judge(
             await _with_arguments(call, incoming.payload),
             on_question=lambda question: peer.say_asking(incoming.id, Asking(question.id, question.reason)),
+            on_release=lambda released: peer.reply_now(incoming.id, self._reply_to(released)),
         )
-        arguments = msgspec.json.encode(judgement.arguments) if judgement.arguments else b""
-        return WithPayload(self._judged(judgement), arguments)
+        return self._reply_to(judgement)
 
     async def finish(self, incoming: Incoming, outcome: Outcome) -> WithPayload[Finished]:
         if outcome.of:
@@ -82,9 +82,10 @@ class Calls:
                 concerns=list(map(mask, change.concerns)),
             )
 
-    def _judged(self, judgement: Judgement) -> Judged:
+    def _reply_to(self, judgement: Judgement) -> WithPayload[Judged]:
         verdict = judgement.verdict
-        return _Judged(
+        arguments = msgspec.json.encode(judgement.arguments) if judgement.arguments else b""
+        judged = _Judged(
             call=judgement.call,
             decision=verdict.decision if verdict.enforced else "allow",
             rule=verdict.rule,
@@ -100,6 +101,7 @@ class Calls:
             runs_once=judgement.runs_once,
             has_run_before=judgement.has_run_before,
         )
+        return WithPayload(judged, arguments)
 
     async def _write_off(self, connection: str) -> None:
         """The proxy is gone, so nobody will say how its calls ended."""

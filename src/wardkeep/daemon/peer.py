@@ -88,8 +88,8 @@ class Service(NamedTuple):
 _decode_header = msgspec.json.Decoder(_RequestHeader).decode
 
 
-def _let_the_sender_go_on() -> None:
-    """A proxy reports a result just before passing it on. The system often wakes us on its core, in its place."""
+def _let_the_door_go_on() -> None:
+    """The system often puts a door and the daemon on one core. An agent waits for the door, and not for our work."""
     if sys.platform != "win32":
         os.sched_yield()
 
@@ -143,6 +143,12 @@ class Peer(asyncio.Protocol):
     def say_asking(self, request_id: str, asking: Asking) -> None:
         self.push({"id": request_id, "asking": asking._asdict()})
 
+    def reply_now(self, request_id: str, result: object) -> None:
+        """For an async handler that has no more to wait for. What it goes on to return is not sent."""
+        self._reply(request_id, result)
+        self._tasks.pop(request_id, None)
+        _let_the_door_go_on()
+
     def push(self, header: object, payload: bytes = b"") -> None:
         if not self._transport.is_closing():
             self._transport.write(frames.frame(msgspec.json.encode(header), payload))
@@ -179,6 +185,8 @@ class Peer(asyncio.Protocol):
         try:
             header = _decode_header(raw)
             request_id = header.id
+            if not request_id:  # A proxy reports a result just before passing it on.
+                _let_the_door_go_on()
             result = self._handle(header, payload)
         except Exception as error:  # noqa: BLE001 (the door is told, and refuses)
             self._fail(request_id, error)
@@ -190,7 +198,6 @@ class Peer(asyncio.Protocol):
         elif request_id:
             self._tasks[request_id] = self._loop.create_task(self._reply_when_done(request_id, result))
         else:
-            _let_the_sender_go_on()
             self._service.background.start(result)
 
     def _handle(self, header: _RequestHeader, payload: bytearray) -> object:
@@ -207,7 +214,9 @@ class Peer(asyncio.Protocol):
 
     async def _reply_when_done(self, request_id: str, work: Coroutine[Any, Any, Any]) -> None:
         try:
-            self._reply(request_id, await work)
+            result = await work
+            if request_id in self._tasks:
+                self._reply(request_id, result)
         except Exception as error:  # noqa: BLE001 (as above)
             self._fail(request_id, error)
         finally:

@@ -133,7 +133,7 @@ def standing_no(examination: Examination, circumstances: Circumstances) -> Itera
     """Files that are deleted by name would otherwise pass unasked, right after a no to deleting their folder."""
     for effect in examination.effects:
         is_asked_anyway = "only-copy" in effect.traits or "workspace" not in effect.traits
-        if not is_asked_anyway and circumstances.denials.protects(effect):
+        if effect.loss and not is_asked_anyway and circumstances.denials.protects(effect):
             yield Ruling("ask", "said-no", "The user has said no to losing that.", effect=effect, author="profile")
 
 

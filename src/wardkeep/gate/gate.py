@@ -37,6 +37,7 @@ from wardkeep.home import Home
 from wardkeep.message_limits import Buffer
 from wardkeep.model import Call, Origin, Outcome, Verdict
 from wardkeep.policy_files.loading import PolicyFiles
+from wardkeep.record.life import Move
 from wardkeep.record.writer import RecordWriter
 from wardkeep.sessions.state import Session
 from wardkeep.store import Store
@@ -67,6 +68,9 @@ class Judgement(Struct, frozen=True):
     """Whether its step has made it, now or before, and will not make it again after a pause."""
     has_run_before: bool = False
     """Whether it is refused because an earlier run of its step has made it."""
+
+
+OnRelease = Callable[[Judgement], object]
 
 
 class Completion(Struct, frozen=True):
@@ -106,8 +110,13 @@ class Gate:
         """On an enrolled device: waits, for at most so many seconds, if the team's policy may be out of date."""
         self.trial: Trial | None = None
 
-    async def judge(self, call: Call, on_question: OnQuestion = lambda _: None) -> Judgement:
-        """The verdict is on record when this returns. A stage that has nothing to do returns what it was given."""
+    async def judge(
+        self, call: Call, on_question: OnQuestion = lambda _: None, on_release: OnRelease = lambda _: None
+    ) -> Judgement:
+        """The verdict is on record before anyone hears it. A stage that has nothing to do returns what it was given.
+
+        `on_release` hears of a release at once. What comes after it does not concern the door, and never waits.
+        """
         passage = Passage.of(call)
         try:
             passage = self._join_session(passage)
@@ -124,13 +133,18 @@ class Gate:
                 passage = self._post_question(passage)
                 passage = await self._await_person(passage, on_question)
                 passage = await self._save(passage)
-            return self._refuse(passage) if passage.refusal else self._release(passage)
+            if passage.refusal:
+                return self._refuse(passage)
+            judgement, move = self._release(passage)
         except asyncio.CancelledError:
             withdrawn = refusal("cancelled", "The call was withdrawn before it ran.")
             self._refuse(replace(passage, refusal=withdrawn), status="cancelled")
             raise
         except Exception as error:  # noqa: BLE001 (fail closed)
             return self._refuse(replace(passage, refusal=_refusal_for(error)))
+        on_release(judgement)
+        self._follow(passage, move)
+        return judgement
 
     async def finish(self, outcome: Outcome, result: Buffer) -> Completion:
         """Inspect a released call's result, see what it changed, and record how it ended."""
@@ -244,7 +258,7 @@ class Gate:
             examination = replace(examination, why_unsaved=saving.why_not, has_unsaved_outputs=saving.is_about_outputs)
         return self._check(passage, examination)
 
-    def _release(self, passage: Passage) -> Judgement:
+    def _release(self, passage: Passage) -> tuple[Judgement, Move]:
         if not self.store.in_place:
             raise UnavailableError(f"{self.home.state} was moved, deleted or cut short; try again")
         examination, assessment, question = passage.examined, passage.assessed, passage.consent.question
@@ -256,16 +270,21 @@ class Gate:
         if examination.call.pausing:
             self._steps.note_release(examination, was_asked=bool(question))
         move = self.recorder.record_release(examination, self._tried(verdict, examination), question, passage.is_saved)
-        self.open_calls.add(examination, assessment.asks, move, passage.is_saved, passage.is_observed)
         if pending:
             self.confinement.issue(pending)
-        if not passage.is_observed:
-            self.observer.prepare(examination)
         if verdict.approver:
             self.questions.settle(asker_of(examination.arrival), examination.call.origin.cwd)
         redaction = examination.redaction
         judgement = Judgement(examination.call.id, verdict, question, redaction.arguments, bool(redaction.in_result))
-        return self._for_app(judgement, passage) if examination.call.pausing else judgement
+        if examination.call.pausing:
+            judgement = self._for_app(judgement, passage)
+        return judgement, move
+
+    def _follow(self, passage: Passage, move: Move) -> None:
+        """Get ready for the outcome of a call that has been released."""
+        self.open_calls.add(passage.examined, passage.assessed.asks, move, passage.is_saved, passage.is_observed)
+        if not passage.is_observed:
+            self.observer.prepare(passage.examined)
 
     def _refuse(self, passage: Passage, status: str = "refused") -> Judgement:
         arrival, verdict, question = passage.arrival, passage.refusal, passage.consent.question

@@ -112,7 +112,7 @@ class Multiplexer:
                 pending.connection = connection
                 # Starting the daemon, or losing one, has used up some of the time.
                 left = max(0.0, pending.due - time.monotonic())
-                pending.request.params["deadline"] = left
+                pending.request.params["deadline"] = round(left * 1000) / 1000  # Short numbers are quicker to write.
                 connection.send(pending.request)
         except OSError:
             self._drop(connection)  # Its reader sends the request again.

@@ -144,7 +144,7 @@ def digest(*parts: bytes) -> Digest:
 
 def timestamp(seconds: float) -> str:
     whole, milliseconds = divmod(round(seconds * 1e6) // 1000, 1000)
-    return f"{_to_the_second(whole)}.{milliseconds:03}Z"
+    return f"{_to_the_second(whole)}.{str(milliseconds).zfill(3)}Z"
 
 
 def seconds_of(time: str) -> float:

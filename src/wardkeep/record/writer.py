@@ -52,6 +52,7 @@ class RecordWriter:
         self._path = home.record
         self._database = open_database(home.record, SCHEMA, FORMAT_VERSION, shrinks=True, newest=PACKED_VERSION)
         self._files = OpenDatabaseFiles(home.record, self._database)
+        self._inserting = self._database.cursor()
         with database_errors(home.record):
             # From the start: a page that was reorganised would otherwise keep copies that `erase` cannot reach.
             self._database.execute("PRAGMA secure_delete = ON")
@@ -205,7 +206,7 @@ class RecordWriter:
         try:
             if durable:
                 self._database.execute("PRAGMA synchronous = FULL")
-            self._database.execute(_INSERT, row)
+            self._inserting.execute(_INSERT, row)
             if durable:
                 self._database.execute("PRAGMA synchronous = NORMAL")
         except sqlite3.Error as error:
