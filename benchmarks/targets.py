@@ -25,6 +25,7 @@ from benchmarks.evidence import fill
 from benchmarks.snapshots import snapshot_costs, snapshot_size, snapshot_without_git
 from benchmarks.timing import EMPTY_PYTHON, Client, Row, medians, peer, timed_run
 from tests.support.confined import ConfinedClient
+from tests.support.releases import FIRST_RELEASE, install_version
 from tests.support.world import WARDKEEP, World
 from wardkeep.daemon.pace import IDLE_AFTER_SECONDS
 from wardkeep.home import Home
@@ -102,6 +103,38 @@ def hook(new_world):
     ):
         ratio = times[name] / times["empty"]
         yield Row(what, f"{times[name]:.0f} ms, {ratio:.2f} × an empty Python{beside}", f"{target} ×", ratio <= target)
+
+
+def first_release(new_world):
+    """Small differences: two daemons of the same code differ by 3%, so each pair of them is only one sample."""
+    first = [install_version(FIRST_RELEASE, new_world().home) / "bin" / "python", "-m", "wardkeep"]
+    for what, timer, pairs, rounds in (
+        ("An MCP call, beside the first release", _proxy_timer, 60, 300),
+        ("A read's hook, beside the first release", _hook_timer, 12, 60),
+        ("An edit's hook, beside the first release", partial(_hook_timer, calls_in=_edits), 12, 60),
+        ("The same for a file's first edit", partial(_hook_timer, calls_in=_first_edits), 12, 60),
+    ):
+        ratios = [_ratio_to(first, timer, rounds, seed) for seed in range(pairs)]
+        mean, error = statistics.mean(ratios), statistics.stdev(ratios) / pairs**0.5
+        yield Row(what, f"{mean:.3f} ± {error:.3f} ×", "1 ×", mean <= 1)
+
+
+def _ratio_to(other_program, timer, rounds, seed):
+    with _worlds() as new_world:
+        ours, theirs = new_world(), new_world()
+        theirs.program = other_program
+        times = medians({"ours": timer(ours), "theirs": timer(theirs), "direct": Client(ours).read}, rounds, seed)
+    unguarded = times["direct"] if timer is _proxy_timer else 0
+    return (times["ours"] - unguarded) / (times["theirs"] - unguarded)
+
+
+def _proxy_timer(world):
+    return Client(world, *world.program, "proxy", "--name", "files", "--").read
+
+
+def _hook_timer(world, calls_in=lambda _: None):
+    world.run("init", "--yes", "--client", "claude-code")
+    return _hook_of(world, calls_in(world))
 
 
 def whole_call(new_world):
@@ -249,6 +282,14 @@ def _edits(world):
         yield "Edit", {"file_path": str(path), "old_string": "version", "new_string": "release"}
 
 
+def _first_edits(world):
+    """Git has to be asked about each of these files."""
+    names = [f"src/module_{number}.py" for number in range(100)]
+    world.commit({name: f"version = {name!r}\n" * 200 for name in names})
+    for name in names:
+        yield "Edit", {"file_path": str(world.path(name)), "old_string": "version", "new_string": "release"}
+
+
 @contextlib.contextmanager
 def _worlds():
     with contextlib.ExitStack() as stack:
@@ -264,6 +305,7 @@ def _worlds():
 
 MEASUREMENTS = (mcp_call, busy_clients, large_results, hook, whole_call, first_call, idle, memory, many_rules)
 MEASUREMENTS += (long_record, neighbour, snapshot_costs, snapshot_without_git, snapshot_size, confinement)
+MEASUREMENTS += (first_release,)
 
 if __name__ == "__main__":
     # An installer would have compiled the package.

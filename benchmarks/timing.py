@@ -34,10 +34,10 @@ def peer(requirement, command=""):
     return program
 
 
-def medians(contestants, rounds):
+def medians(contestants, rounds, seed=1):
     """The median of what each function returns. The first tenth of the rounds only warms up."""
     times = {name: [] for name in contestants}
-    order, shuffle = list(contestants), random.Random(1).shuffle
+    order, shuffle = list(contestants), random.Random(seed).shuffle
     for _ in range(rounds):
         shuffle(order)  # Nobody always follows the same neighbour, whose work may not have ended.
         for name in order:
