@@ -1,6 +1,6 @@
 import pytest
 
-from wardkeep.privacy.secrets import MAX_TEXT, mask, mask_arguments, mask_lines
+from wardkeep.privacy.secrets import MAX_TEXT, mask, mask_lines
 
 
 @pytest.mark.parametrize(
@@ -32,14 +32,6 @@ def test_text_with_no_secret_is_kept(text):
     assert mask(text) == text
 
 
-def test_arguments_are_masked_by_name_at_any_depth():
-    arguments = {"headers": [{"X-Api-Key": "abc"}], "max_tokens": 5, "pageToken": "p2", "pin": {"password": 1234}}
-    assert mask_arguments(arguments) == arguments | {
-        "headers": [{"X-Api-Key": "[masked]"}],
-        "pin": {"password": "[masked]"},
-    }
-
-
 def test_secret_across_the_cut_is_not_half_shown():
     assert "ghp_" not in mask("x" * (MAX_TEXT - 10) + " ghp_" + "a" * 36 + " " * 9000)
 
@@ -67,33 +59,6 @@ def test_a_column_of_passwords_is_masked():
 )
 def test_a_cell_with_spaces_is_masked_by_its_heading(table, secret):
     assert mask(table.format(secret)) == table.format("[masked]")
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        lambda cell: {"columns": ["user", "password"], "rows": [["ana", cell], None, ["bob", cell, "more"]]},
-        lambda cell: {"table": {"records": [["ana", cell]], "fields": [{"name": "user"}, {"name": "api_key"}]}},
-        lambda cell: {"header": [{"title": "Password (temporary)"}, "User"], "data": [[{"value": cell}, "ana"]]},
-        lambda cell: {"columns": ["user", "password"], "values": ["ana", cell]},
-        lambda cell: {"range": "A1", "values": [["User", "Password"], ["ana", cell]]},
-        lambda cell: {"values": [["Staff"], [], ["Password", "User", "Team"], [cell, "ana", "a", "more"], [cell]]},
-        lambda cell: {"headers": [["Accept", "text/plain"], ["X-Api-Token", cell], ["Origin", "null"]]},
-    ],
-)
-def test_a_json_table_is_masked_by_its_columns(table):
-    assert mask_arguments(table("blue whale")) == table("[masked]")
-
-
-def test_a_tables_passwords_reach_neither_the_record_nor_a_question(world):
-    world.policy("approval: {timeout: 0s}")
-    table = {"columns": ["user", "password"], "rows": [["ana", "swordfish"]], "csv": "user,password\nbob,blue whale"}
-    world.submit("mcp__crm__import_users", **table)
-    for listing in (("log", "--json"), ("approvals", "list", "--json")):
-        shown = world.run(*listing).stdout
-        assert "import_users" in shown
-        assert "swordfish" not in shown
-        assert "whale" not in shown
 
 
 @pytest.mark.parametrize(

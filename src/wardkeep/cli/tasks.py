@@ -18,7 +18,7 @@ from wardkeep.errors import WardkeepError
 from wardkeep.ipc import controls
 from wardkeep.ipc.messages import Asking
 from wardkeep.llm.replies import Usage
-from wardkeep.privacy.secrets import mask_arguments
+from wardkeep.privacy.arguments import mask_arguments
 from wardkeep.quantities import counted
 from wardkeep.router.admission import summed
 from wardkeep.router.asking import Request

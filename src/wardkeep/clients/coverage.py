@@ -13,8 +13,9 @@ from msgspec import Struct
 
 from wardkeep.client_table import clients
 from wardkeep.clients.transcripts import PastCall, Transcript
+from wardkeep.privacy.arguments import mask_arguments
 from wardkeep.privacy.placeholders import PLACEHOLDER
-from wardkeep.privacy.secrets import mask_arguments
+from wardkeep.privacy.secrets import MASK
 from wardkeep.record.log import LoggedCall
 
 # A call is in the transcript before its hook fires, and may then queue behind others that wait for a person.
@@ -73,7 +74,7 @@ def _name(server: str, tool: str) -> tuple[str, str]:
 
 def _subject(arguments: Any) -> str:
     """A call's command or file name, unless it was redacted. It spares comparing each call with every other."""
-    if not isinstance(arguments, dict):
+    if not isinstance(arguments, dict) or isinstance(arguments.get("command"), list):
         return ""
     file_name = os.path.basename(str(arguments.get("file_path") or ""))
     subject = str(arguments.get("command") or file_name).strip()
@@ -94,6 +95,9 @@ def _is_same(call: PastCall, logged: LoggedCall) -> bool:
 def _alike(key: str, said: Any, recorded: Any) -> bool:
     if key.endswith("path") and isinstance(said, str) and isinstance(recorded, str):
         return recorded.endswith(said.lstrip("~."))
+    if isinstance(said, list) and isinstance(recorded, list) and len(said) == len(recorded):
+        # An earlier release may have recorded an item that is masked now.
+        return all(item == MASK or _alike(key, item, other) for item, other in zip(said, recorded, strict=True))
     # Where arguments were redacted, the record has placeholders for what the model said.
     text = str(said).strip()
     pieces = _PLACEHOLDER.split(str(recorded).strip())

@@ -10,8 +10,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from wardkeep.model import Effect, Ruling
+from wardkeep.privacy.arguments import mask_arguments
 from wardkeep.privacy.fields import rewrite
-from wardkeep.privacy.secrets import MASK, mask, mask_arguments
+from wardkeep.privacy.secrets import MASK, mask
 from wardkeep.sessions.fragments import hide
 
 _LONGEST_FIELD_NAME = 15
