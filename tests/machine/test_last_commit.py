@@ -1,10 +1,13 @@
+import shutil
+
 import pytest
 
 from wardkeep.machine.git import Repository
 from wardkeep.machine.last_commit import plainly_committed
+from wardkeep.machine.workspace import common_folder
 
 
-@pytest.fixture(params=["loose", "packed", "detached", "worktree"])
+@pytest.fixture(params=["loose", "packed", "detached", "worktree", "alias", "reused"])
 def root(request, world):
     """A checkout whose last commit has `notes.md`, with its HEAD kept in each of git's ways."""
     world.commit({"notes.md": "first"})
@@ -16,6 +19,16 @@ def root(request, world):
     elif request.param == "worktree":
         world.git("worktree", "add", "-b", "other", world.home / "other")
         world.project = world.home / "other"
+    elif request.param == "alias":
+        world.git("symbolic-ref", "refs/heads/master", "refs/heads/main")
+        world.git("symbolic-ref", "HEAD", "refs/heads/master")
+    elif request.param == "reused":
+        other = world.home / "other"
+        world.git("clone", ".", other)
+        assert common_folder(str(other)) == f"{other}/.git"
+        shutil.rmtree(other)
+        world.git("worktree", "add", "-b", "other", other)
+        world.project = other
     return world.project
 
 
@@ -23,6 +36,7 @@ def is_committed(world, name="notes.md"):
     return bool(plainly_committed(str(world.project), str(world.path(name)), str(world.home)))
 
 
+@pytest.mark.parametrize("root", ["loose", "packed", "detached", "worktree"], indirect=True)
 def test_git_is_asked_once_however_often_the_file_is_edited(world, root, monkeypatch):
     assert is_committed(world)
     monkeypatch.setattr(Repository, "run", lambda *_, **__: pytest.fail("git was run again"))

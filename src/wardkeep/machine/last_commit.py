@@ -1,6 +1,7 @@
 """Whether one file is as the last commit has it.
 
 Every edit asks, and an agent edits the same files again and again. So what git said of a file is kept until HEAD moves.
+A wrong yes would let an only copy go unasked, so in any doubt git is asked again.
 """
 
 import hashlib
@@ -11,7 +12,7 @@ from wardkeep.effects.repositories import git_folder
 from wardkeep.machine.disk import DISK, file_version
 from wardkeep.machine.git import Repository
 from wardkeep.machine.names import on_disk
-from wardkeep.machine.workspace import common_folder
+from wardkeep.machine.workspace import common_folder_of
 
 _SMALL_BYTES = 256 * 1024
 _MAX_KEPT = 1024
@@ -34,13 +35,22 @@ def _committed_id(root: str, path: str, home: str, _head: object) -> str:
     return Repository(root, home).id_in_head(path)
 
 
-def _version_of_head(root: str) -> tuple[object, ...]:
+def _version_of_head(root: str) -> object:
     """Differs after HEAD has moved. Git keeps a branch in a file of its own, in `packed-refs` or in a reftable."""
-    own, common = git_folder(root, DISK), common_folder(root)
-    branch = (DISK.text_of(f"{own}/HEAD") or "").removeprefix("ref:").strip()
-    paths = [f"{own}/{name}" for name in ("HEAD", "reftable/tables.list")]
-    paths += [f"{common}/{name}" for name in (branch, "packed-refs", "reftable/tables.list")]
+    own = git_folder(root, DISK)
+    common = common_folder_of(own)
+    paths = [f"{own}/HEAD", f"{own}/reftable/tables.list", f"{common}/packed-refs", f"{common}/reftable/tables.list"]
+    if branch := _ref_named_in(f"{own}/HEAD"):
+        if not branch.startswith("refs/heads/") or _ref_named_in(f"{common}/{branch}"):
+            return object()  # It leads on elsewhere, so git is asked each time.
+        paths.append(f"{common}/{branch}")
     return tuple(file_version(on_disk(path)) for path in paths)
+
+
+def _ref_named_in(path: str) -> str:
+    """Empty unless the file is a symbolic ref."""
+    text = DISK.text_of(path) or ""
+    return text.removeprefix("ref:").strip() if text.startswith("ref:") else ""
 
 
 def _small_file(path: str) -> bytes | None:

@@ -122,7 +122,7 @@ class _Estimator:
         self._places = places
         self._history = history
         self._targets = [effect.path for effect in effects]
-        # Every edit comes this way. One named file is saved and let through whatever git says, so haste is harmless.
+        # Every edit comes this way. The quick look may take a committed file for an only copy, which is then saved.
         self._is_one_file = len(effects) == 1 and not _sweeps(effects[0])
         self._entries_left = MAX_ENTRIES
         self._unlisted = ""

@@ -46,8 +46,12 @@ def project_root(folder: str) -> str:
 
 @lru_cache(maxsize=256)
 def common_folder(root: str) -> str:
-    """The git folder that all the worktrees of a repository share."""
-    own = git_folder(root, DISK)
+    """The git folder that all the worktrees of a repository share, as it was when first asked for."""
+    return common_folder_of(git_folder(root, DISK))
+
+
+def common_folder_of(own: str) -> str:
+    """The same as it is now, from one worktree's own git folder."""
     return DISK.real_path(slashpath.join(own, (DISK.text_of(f"{own}/commondir") or "").strip()))
 
 
