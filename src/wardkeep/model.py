@@ -235,10 +235,15 @@ class Ruling(Struct, frozen=True, omit_defaults=True):
     needs_own_consent: bool = False
     """Trust in a whole server or tool does not answer it, having been given before there was this reason to doubt."""
     ends_session: bool = False
+    about: Literal["call", "cap", "widening"] = "call"
+    """`cap` is spending past the cap that the person left behind. No standing grant answers that.
+
+    `widening` follows a confined command that was refused a path. No call waits for it.
+    """
 
     def as_stored(self) -> "Ruling":
         """What questions and grants keep. The rest is worked out afresh for each call."""
-        return Ruling(self.decision, self.rule, self.because, self.instead, self.effect)
+        return Ruling(self.decision, self.rule, self.because, self.instead, self.effect, about=self.about)
 
 
 class Flag(Struct, frozen=True):

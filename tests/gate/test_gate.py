@@ -36,6 +36,24 @@ def test_door_hears_of_a_release_only_once_it_is_on_record(gate):
     assert gate.gate.open_calls.get(allowed.call).state == "released"
 
 
+def test_release_stands_if_the_call_cannot_be_followed(gate, monkeypatch):
+    monkeypatch.setattr(gate.gate.open_calls, "add", None)
+    judgement = gate.shell("ls")
+    gate.finish(judgement)
+    assert (judgement.verdict.decision, recorded(gate)[0].outcome) == ("allow", "ok")
+
+
+@pytest.mark.parametrize("rule", ["mine", "away-cap", "confinement", "outside-workspace"])
+def test_a_rules_id_does_not_change_what_an_answer_to_it_means(world, gate, rule):
+    world.policy(f"approval: {{timeout: 2s}}\nrules: [{{id: {rule}, when: {{command: 'make *'}}, then: ask}}]")
+    gate.shell("make one", answer="always")
+    assert gate.shell("make one").verdict.answered_by == "grant"
+    gate.shell("make two", answer="deny")
+    gate.gate.switches.snooze(60)
+    assert gate.shell("make three").verdict.answered_by == "snooze"
+    assert gate.shell("make two", answer="deny").verdict.refuses
+
+
 def test_loss_is_saved_after_the_yes_and_before_the_release(world, gate):
     judgement = gate.shell(f"rm {world.outside}", answer="once")
     assert judgement.verdict.decision == "allow"

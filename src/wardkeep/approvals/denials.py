@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from wardkeep.approvals.questions import WIDENING_RULE, Answer, Asker, Question
+from wardkeep.approvals.questions import Answer, Asker, Question
 from wardkeep.globs import is_within
 from wardkeep.model import Effect, Kind, Ruling
 from wardkeep.store import Store
@@ -33,7 +33,7 @@ class Denials:
 
     def note(self, question: Question, answer: Answer) -> None:
         """A no is kept. A yes to the same call, or the same loss, takes it back."""
-        if question.asker and question.rule != WIDENING_RULE:
+        if question.asker and not question.is_widening:
             self._calls.pop(_call_key(question.asker), None)
             if answer.choice == "deny":
                 self._calls[_call_key(question.asker)] = time.time()
@@ -94,7 +94,7 @@ def _at_stake(asks: Iterable[Ruling]) -> frozenset[str]:
             continue
         if effect.loss:
             names |= effect.loss.irreplaceable or {effect.path}
-        elif ask.rule == WIDENING_RULE:
+        elif ask.about == "widening":
             names.add(f"{effect.kind} {effect.path} from {effect.source}")
         elif effect.kind == "file.write" and effect.path:
             names.add(effect.path)

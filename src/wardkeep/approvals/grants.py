@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wardkeep.approvals.questions import CAP_RULE, WIDENING_RULE, Answer, Asker, Question, Width
+from wardkeep.approvals.questions import Answer, Asker, Question, Width
 from wardkeep.approvals.widths import is_write_outside
 from wardkeep.bounded import sweep
 from wardkeep.clock import age
@@ -20,7 +20,6 @@ from wardkeep.store import Store, read_only_store
 
 ONCE_SECONDS = 86400
 _BOUND_TO_TOOL = ("money.spend", "message.send", "unknown")
-_OUTSIDE_RULE = "outside-workspace"
 
 
 class Grant(Struct, frozen=True, kw_only=True):
@@ -47,7 +46,7 @@ class Grant(Struct, frozen=True, kw_only=True):
     @classmethod
     def answering(cls, question: Question, answer: Answer) -> "Grant":
         assert answer.choice != "deny"
-        asks = [ask for ask in question.asks if answer.choice == "once" or ask.rule != CAP_RULE]
+        asks = [ask for ask in question.asks if answer.choice == "once" or ask.about != "cap"]
         return cls(
             id=os.urandom(6 if question.asker and question.asker.is_customer else 3).hex(),  # An app has many.
             scope=answer.choice,
@@ -144,7 +143,7 @@ class Grant(Struct, frozen=True, kw_only=True):
         if self.width == "folder":
             effect = _effect(ask)
             is_there = is_write_outside(effect) and any(is_within(effect.path, folder) for folder in self.folders)
-            return is_there and (ask.rule == _OUTSIDE_RULE or was_rule_shown)
+            return is_there and (ask.author == "profile" or was_rule_shown)
         if self.width == "shown" or call.server != self.server:
             return False
         return self.width == "server" or call.tool == self.tool
@@ -157,7 +156,7 @@ def _effect(ruling: Ruling) -> Effect:
 def _consented(ask: Ruling) -> Ruling:
     """A yes to making a file covers writing it again. A yes to adding to one does not cover replacing it."""
     effect = _effect(ask)
-    if ask.rule == WIDENING_RULE:
+    if ask.about == "widening":
         return ask
     if effect.kind == "file.write" and effect.path and not effect.loss and not os.path.lexists(effect.path):
         return replace(ask, effect=replace(effect, loss=Loss(only_copies=(effect.path,))))
@@ -172,7 +171,7 @@ def _is_grave(effect: Effect) -> bool:
 
 def _key(ruling: Ruling) -> object:
     effect = _effect(ruling)
-    return ruling.rule, effect.kind, effect.path or effect.target, effect.host
+    return ruling.rule, ruling.about, effect.kind, effect.path or effect.target, effect.host
 
 
 def _is_no_more_than(effect: Effect, shown: Effect, *, is_same_call: bool) -> bool:

@@ -12,11 +12,6 @@ from wardkeep.model import Ruling
 Choice = Literal["once", "session", "always", "deny"]
 Width = Literal["shown", "tool", "server", "folder"]
 
-WIDENING_RULE = "confinement"
-"""Of a question that follows a command which was refused a path. No call waits for it."""
-CAP_RULE = "away-cap"
-"""Of a question about spending past the cap that the person left behind. No standing grant answers it."""
-
 CONFIRMATIONS: dict[Choice, str] = {
     "once": "Allowed once",
     "session": "Allowed for this session",
@@ -90,10 +85,15 @@ class Question(Struct, kw_only=True):
         return self.waits_until > time.time()
 
     @property
+    def is_widening(self) -> bool:
+        """Whether it asks to open a path to confined commands, and not to let a call through."""
+        return any(ask.about == "widening" for ask in self.asks)
+
+    @property
     def needs_own_yes(self) -> bool:
         """No standing grant covers a loss that could not be counted, or spending past a cap."""
         is_counted = all(ask.effect.loss.complete for ask in self.asks if ask.effect and ask.effect.loss)
-        return not is_counted or any(ask.rule == CAP_RULE for ask in self.asks)
+        return not is_counted or any(ask.about == "cap" for ask in self.asks)
 
     def is_about(self, asker: Asker) -> bool:
         """Whether this is that call, from that session. An app's question outlasts the app's process."""
@@ -160,6 +160,6 @@ def not_open(numbers: str) -> InputError:
 def confirmation(choice: Choice, answered: Sequence[Question], which: str = "") -> str:
     """What the person is told after answering. `which` names the questions."""
     words = f"{CONFIRMATIONS[choice]}: {which}." if which else f"{CONFIRMATIONS[choice]}."
-    if choice != "deny" and not all(question.is_held and question.rule != WIDENING_RULE for question in answered):
+    if choice != "deny" and not all(question.is_held and not question.is_widening for question in answered):
         words += " Have the agent try the call again."
     return words

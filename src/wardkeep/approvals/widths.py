@@ -5,7 +5,9 @@ from wardkeep.errors import InputError
 from wardkeep.model import Effect, Trait
 
 # With any of these, more is at stake than a file in that folder.
-_MORE_THAN_A_FILE: frozenset[Trait] = frozenset({"privileged", "remote", "startup", "unresolved", "vital"})
+_MORE_THAN_A_FILE: frozenset[Trait] = frozenset(
+    {"opaque", "privileged", "remote", "startup", "unread", "unresolved", "vital"}
+)
 
 
 def is_write_outside(effect: Effect) -> bool:

@@ -12,7 +12,6 @@ from msgspec import Struct
 from wardkeep import globs
 from wardkeep.approvals.away import Away, covering
 from wardkeep.approvals.denials import Denials
-from wardkeep.approvals.questions import CAP_RULE
 from wardkeep.gate import requirements
 from wardkeep.gate.examination import Examination
 from wardkeep.gate.pins import Pins
@@ -145,7 +144,7 @@ def cap_while_away(examination: Examination, circumstances: Circumstances) -> It
     for away in covering(absences, examination.session.project):
         if because := away.objection_to(spending):
             effect = next(effect for effect in examination.effects if effect.kind == "money.spend")
-            yield Ruling("ask", CAP_RULE, because, effect=effect, needs_own_consent=True)
+            yield Ruling("ask", "away-cap", because, effect=effect, needs_own_consent=True, about="cap")
 
 
 def room_for_undo(examination: Examination, _: Circumstances) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""The way of a call: effects, policy, session, reviewers, person, snapshot, record. Any failure ends in a refusal.
+"""The way of a call: effects, policy, session, reviewers, person, snapshot, record. A failure ends in a refusal.
 
 Each wait gives the world time to change, so each is followed by a fresh run of the checks. A call is released only
 straight after such a run, with no wait in between.
@@ -142,8 +142,11 @@ class Gate:
             raise
         except Exception as error:  # noqa: BLE001 (fail closed)
             return self._refuse(replace(passage, refusal=_refusal_for(error)))
-        on_release(judgement)
-        self._follow(passage, move)
+        try:
+            on_release(judgement)
+            self._follow(passage, move)
+        except Exception:  # The release is on record, and stands. An unknown call's result is still inspected.
+            log.exception("call %s could not be followed", judgement.call)
         return judgement
 
     async def finish(self, outcome: Outcome, result: Buffer) -> Completion:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 
 from wardkeep.approvals.grants import Grant
-from wardkeep.approvals.questions import WIDENING_RULE, Question
+from wardkeep.approvals.questions import Question
 from wardkeep.confine.refusals import Refusal
 from wardkeep.effects.places import Places
 from wardkeep.gate.pending_commands import PendingCommand
@@ -15,6 +15,7 @@ from wardkeep.visible import visible
 
 SHOWN_SECONDS = 120
 """No call waits for this question, so this is only how long a dialog stays."""
+_RULE = "confinement"
 _BECAUSE = "The path comes from the command's own output, which may be untrue."
 
 
@@ -25,7 +26,7 @@ def granted_for(places: Places, grants: Iterable[Grant]) -> dict[str, tuple[Gran
         asks = [
             ask
             for ask in grant.shown
-            if ask.rule == WIDENING_RULE and ask.effect and ask.effect.source == _project(places)
+            if ask.about == "widening" and ask.effect and ask.effect.source == _project(places)
         ]
         if asks:
             found[grant.id] = grant, asks
@@ -56,11 +57,11 @@ def question_after(pending: PendingCommand, refusals: list[Refusal]) -> Question
         arguments={"command": mask(pending.command)},
         cwd=pending.cwd,
         pid=pending.origin.pid,
-        rule=WIDENING_RULE,
+        rule=_RULE,
         reason=f"{deed} {because}",
         because=because,
         deed=deed,
-        asks=(Ruling("ask", WIDENING_RULE, because, effect=effect),),
+        asks=(Ruling("ask", _RULE, because, effect=effect, about="widening"),),
         asked_at=now,
         waits_until=now + SHOWN_SECONDS,
     )

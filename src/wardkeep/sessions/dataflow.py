@@ -46,9 +46,8 @@ def is_plain(effects: Sequence[Effect], taint: Taint, policy: Policy, places: Pl
 
 def name_of(call: Call, number: int, effect: Effect, places: Places, fragments: Sequence[str] = ()) -> str:
     """How later messages refer to a call. `effect` is its first."""
-    what = mask(hide(effect.command or effect.path or effect.host, fragments))
-    if effect.path and not effect.command:
-        what = places.short(what)
+    place = places.short(effect.path) if effect.path else effect.host
+    what = mask(hide(effect.command or place, fragments))
     tool = mask(f"{call.server}/{call.tool}".lstrip("/"))
     which = f"call {call.id[-8:]}" if call.id else f"#{number}"
     return f"{shortened(f'{tool} {what}'.strip(), 60)} ({which})"
