@@ -76,6 +76,19 @@ def test_waiting_coroutine_holds_up_no_other_and_never_runs_once_cancelled(world
     assert [(call["server"], call["tool"]) for call in world.log()] == [("notes", "write_file")] * 2
 
 
+def test_coroutine_that_is_cancelled_just_after_its_release_is_on_record_as_cancelled(world):
+    async def agent():
+        await save("first.md", content="hello")
+        cancelled = asyncio.create_task(save("second.md", content="hello"))
+        await asyncio.sleep(0)
+        eventually(lambda: len(world.log()) == 2)  # This blocks the loop, so the verdict is not heard.
+        cancelled.cancel()
+
+    asyncio.run(agent())
+    eventually(lambda: [call["outcome"] for call in world.log()] == ["ok", "cancelled"])
+    assert not world.path("second.md").exists()
+
+
 def test_methods_are_judged_without_their_object_or_ignored_parameters(world):
     @dataclasses.dataclass
     class Page:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wardkeep.daemon.background import Background
-from wardkeep.daemon.peer import Incoming, WithPayload
+from wardkeep.daemon.peer import Incoming, Peer, WithPayload
 from wardkeep.documents.lenient import decode_json
 from wardkeep.gate.app_questions import TicketAnswer
 from wardkeep.gate.gate import Gate, Judgement
@@ -64,7 +64,7 @@ class Calls:
 
     def cancel(self, incoming: Incoming, request_id: str) -> None:
         # A turn later, so that a request which has not yet begun is still recorded.
-        asyncio.get_running_loop().call_soon(incoming.peer.cancel, request_id)
+        asyncio.get_running_loop().call_soon(self._withdraw, incoming.peer, request_id)
 
     async def listed(self, incoming: Incoming, listing: Listing) -> None:
         tools = []
@@ -102,6 +102,13 @@ class Calls:
             has_run_before=judgement.has_run_before,
         )
         return WithPayload(judged, arguments)
+
+    def _withdraw(self, peer: Peer, request_id: str) -> None:
+        peer.cancel(request_id)
+        # Its release may have been on the way to the door. A door gives its request the id of the call.
+        released = self._gate.open_calls.get(request_id)
+        if released and released.origin.connection in peer.on_close:
+            self._background.start(self._gate.finish(Outcome(status="cancelled", call=request_id), b""))
 
     async def _write_off(self, connection: str) -> None:
         """The proxy is gone, so nobody will say how its calls ended."""

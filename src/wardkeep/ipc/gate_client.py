@@ -80,7 +80,7 @@ class GateClient:
         return self._daemon.ask(self._judging(proposal), proposal.deadline)
 
     async def propose_async(self, proposal: Proposal) -> Reply:
-        return await self._daemon.ask_soon(self._judging(proposal), proposal.deadline)
+        return await self._daemon.ask_async(self._judging(proposal), proposal.deadline)
 
     def finish(self, permit: Permit, status: Status, result: bytes | None) -> bytes:
         """`result` is JSON, or None if it cannot be written as such."""
@@ -93,7 +93,7 @@ class GateClient:
     async def finish_async(self, permit: Permit, status: Status, result: bytes | None) -> bytes:
         request = _finishing(permit, status, result)
         if request.id:
-            return self._reviewed(permit, await self._daemon.ask_soon(request, permit.deadline))
+            return self._reviewed(permit, await self._daemon.ask_async(request, permit.deadline))
         self._daemon.tell_soon(request)
         return _unreviewed(permit)
 

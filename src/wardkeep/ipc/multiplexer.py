@@ -82,7 +82,9 @@ class Multiplexer:
             self._sending.release()
 
     def withdraw(self, request_id: str) -> None:
-        if self._pending.pop(request_id, None):
+        """Even if it has been answered: the daemon must hear that a call which it released will not be made."""
+        self._pending.pop(request_id, None)
+        if self._connection:  # Hanging up has withdrawn it already.
             self.tell(Request(CANCEL, request_id))
 
     def close(self) -> None:

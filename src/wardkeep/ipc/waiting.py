@@ -16,7 +16,7 @@ _TICK_SECONDS = 0.2
 class DaemonClient:
     """A caller who is interrupted or cancelled while waiting has its request withdrawn.
 
-    The methods that end in `_soon` are for event loops, and never block.
+    The methods that end in `_soon` or `_async` are for event loops, and never block.
     """
 
     def __init__(self, home: Home) -> None:
@@ -34,18 +34,24 @@ class DaemonClient:
         try:
             self._line.ask(request, seconds)
             return reply.result()
-        finally:
-            if self._waiting.pop(request.id, None):
-                self._line.withdraw(request.id)
+        except BaseException:
+            self._waiting.pop(request.id, None)
+            self._line.withdraw(request.id)
+            raise
+
+    async def ask_async(self, request: Request, seconds: float) -> Reply:
+        try:
+            return await self.ask_soon(request, seconds)
+        except BaseException:
+            self.withdraw_soon(request.id)
+            raise
 
     def ask_soon(self, request: Request, seconds: float) -> asyncio.Future[Reply]:
         reply = self._expect(request.id)
         due = time.monotonic() + seconds
         if not self._sends_at_once(request, seconds):
             self._hand_over(lambda: self._line.ask(request, due - time.monotonic()))
-        awaited = asyncio.wrap_future(reply)
-        awaited.add_done_callback(lambda _: self.withdraw_soon(request.id))
-        return awaited
+        return asyncio.wrap_future(reply)
 
     def tell(self, request: Request) -> None:
         self._line.tell(request)
@@ -55,14 +61,15 @@ class DaemonClient:
             self._hand_over(lambda: self._line.tell(request))
 
     def withdraw_soon(self, request_id: str) -> None:
-        if self._waiting.pop(request_id, None):
+        self._waiting.pop(request_id, None)
+        if not self._is_closed:
             self._hand_over(lambda: self._line.withdraw(request_id))
 
     def close(self) -> None:
         """Send what is still to be sent, and hang up."""
+        self._is_closed = True
         self._sender.shutdown()
         self._line.close()
-        self._is_closed = True
         self._busy.set()
 
     def _sends_at_once(self, request: Request, seconds: float = 0) -> bool:
