@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from enum import IntEnum
 
+from wardkeep import slashpath
 from wardkeep.effects.places import Label, Places
 from wardkeep.privacy.secrets import holds_secret
 
@@ -46,6 +47,15 @@ def is_secret_file(secrecy: Secrecy, read: Callable[[], str | None] = lambda: No
     if secrecy == Secrecy.IF_FOUND_INSIDE:
         return holds_secret(read() or "")
     return secrecy != Secrecy.NONE
+
+
+def is_env_file(path: str) -> bool:
+    return ".env" in slashpath.basename(path) or path.endswith(".vars")
+
+
+def is_key_store(places: Places, path: str) -> bool:
+    """A secret file whose secret is in a form that no pattern knows."""
+    return "secret" in places.labels(path) and not is_env_file(path)
 
 
 def is_named_secret(places: Places, path: str) -> bool:

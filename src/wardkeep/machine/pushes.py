@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from wardkeep import slashpath
 from wardkeep.effects.places import Places
-from wardkeep.effects.secret_files import MADE_UP, Secrecy, secrecy_of
+from wardkeep.effects.secret_files import MADE_UP, Secrecy, is_env_file, is_key_store, secrecy_of
 from wardkeep.globs import is_within
 from wardkeep.machine.disk import DISK
 from wardkeep.machine.git import GitError, Repository
@@ -50,21 +49,17 @@ def _given_away(push: Push, places: Places) -> Iterator[str]:
 
 def _holds_a_secret(git: Repository, path: str, blob: str, places: Places) -> bool:
     """With no blob, the file on disk is meant."""
-    # Many projects commit an env file of defaults. A key store's secret is in a form that no pattern knows.
-    if "secret" in places.labels(path) and not _is_env_file(path):
+    # Many projects commit an env file of defaults, so its name is not enough.
+    if is_key_store(places, path):
         return True
     text = git.small_blob(blob) if blob else DISK.text_of(path)
     return holds_secret(_HARMLESS.sub("", text or ""))
 
 
-def _is_env_file(path: str) -> bool:
-    return ".env" in slashpath.basename(path) or path.endswith(".vars")
-
-
 def _is_suspect(path: str, root: str, places: Places) -> bool:
     if secrecy_of(places, path) == Secrecy.NONE:
         return False
-    return _is_env_file(path) or not any(map(MADE_UP.fullmatch, path.removeprefix(root).split("/")))
+    return is_env_file(path) or not any(map(MADE_UP.fullmatch, path.removeprefix(root).split("/")))
 
 
 def yet_to_be_committed(git: Repository, push: Push) -> Iterator[str]:
