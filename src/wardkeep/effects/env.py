@@ -14,6 +14,9 @@ from wardkeep.slashpath import DRIVE
 UNKNOWN = "\ufdd0"
 """In a text, this mark stands for any text at all. How it was written follows, for display."""
 
+LONGEST_PATH = 32_767 if slashpath.WINDOWS else 4096
+"""The system looks nothing up by a longer path. Yet it may name a real file, to a server that shortens it first."""
+
 FileType = Literal["file", "folder", "link", "device", "absent"]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wardkeep import slashpath
-from wardkeep.effects.env import UNKNOWN, AnalysisEnv, SlowError
+from wardkeep.effects.env import LONGEST_PATH, UNKNOWN, AnalysisEnv, SlowError
 from wardkeep.effects.places import Label
 from wardkeep.effects.secret_files import Secrecy, is_secret_file, secrecy_of
 from wardkeep.model import Effect, Trait
@@ -119,6 +119,8 @@ def _labels(env: AnalysisEnv, path: str, real: str) -> set[Label]:
 def _place_traits(env: AnalysisEnv, real: str, labels: set[Label], change: Change) -> set[Trait]:
     traits: set[Trait] = {"agent-notes" if "agent-notes" in labels else env.places.region(real)}
     traits.update(trait for trait in _LABELS_THAT_ARE_TRAITS if trait in labels)
+    if len(real) > LONGEST_PATH:
+        traits.add("unread")  # Files can lie that deep, and they would look absent.
     if "client-config" in labels:
         traits.add("guard" if _disarms(env, real, change) else "startup")
     elif env.places.protected.is_wired(real) or ("client-switches" in labels and _disarms(env, real, change)):

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from wardkeep import slashpath
-from wardkeep.effects.env import Machine
+from wardkeep.effects.env import LONGEST_PATH, Machine
 
 
 def find_git_root(path: str, exists: Callable[[str], bool]) -> str | None:
+    path = path[:LONGEST_PATH]  # Nothing can be seen further down, and each step up copies the path.
     while not exists(f"{path}/.git"):
         parent = slashpath.dirname(path)
         if parent in (path, ""):

@@ -4,8 +4,11 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from wardkeep.effects import files
-from wardkeep.effects.env import FULL, QUICK, Allowance, SlowError
+from wardkeep.effects.env import FULL, LONGEST_PATH, QUICK, Allowance, SlowError
+from wardkeep.effects.places import Places
 from wardkeep.effects.tools.declared import DeclaredCall
 from wardkeep.effects.tools.plain_read import file_plainly_read
 from wardkeep.effects.tools.undeclared import effects_either_way
@@ -17,6 +20,8 @@ from wardkeep.sessions.state import Session
 
 _MAX_INLINE_VALUES = 16
 _MAX_INLINE_PARTS = 2000
+_LONGEST_WEIGHED_PATH = 2 * LONGEST_PATH
+"""A path that is cut here is still too long to look up, and so is its folder."""
 
 
 def predict_plain_read(call: Call, context: CallContext) -> tuple[Effect, ...]:
@@ -52,14 +57,21 @@ async def predict(
     except SlowError:
         effects = await apart(partial(read, FULL))
     if any(map(losses.destroys, effects)):
-        effects = await apart(partial(losses.estimate_losses, effects, context.places, history()))
+        effects = await apart(partial(_with_losses, effects, context.places, history()))
     if any(effect.push for effect in effects):
         effects += await apart(partial(pushes.secrets_pushed, effects, context.places))
     return effects
 
 
+def _with_losses(effects: tuple[Effect, ...], places: Places, history: losses.History) -> tuple[Effect, ...]:
+    """The estimate goes through every folder above a path, so it is given only the start of a very long one."""
+    cut = tuple(replace(effect, path=effect.path[:_LONGEST_WEIGHED_PATH]) for effect in effects)
+    weighed = losses.estimate_losses(cut, places, history)
+    return tuple(replace(effect, path=whole.path) for effect, whole in zip(weighed, effects, strict=True))
+
+
 def _may_be_quick(values: Collection[Any]) -> bool:
-    """Any text may be a path, and following one with very many parts takes seconds."""
+    """Any text may be a path, and each of its parts may take a look at the disk."""
     return is_flat(values) and all(value.count("/") <= _MAX_INLINE_PARTS for value in values if isinstance(value, str))
 
 

@@ -3,10 +3,10 @@
 import os
 import stat
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from wardkeep.documents.text import decode_text
-from wardkeep.effects.env import FileType
+from wardkeep.effects.env import LONGEST_PATH, FileType
 from wardkeep.machine.abandonment import stop_if_abandoned
 from wardkeep.machine.git import GitError, Repository
 from wardkeep.machine.names import as_text, on_disk
@@ -73,24 +73,60 @@ def _is_plainly_real(path: str) -> bool:
     return True
 
 
+def _real_long_path(path: str) -> str:
+    """As `realpath`, which copies the whole path for each of its parts. This looks no further than the disk goes."""
+    found = "/" if path.startswith("/") else os.getcwd()
+    absent: list[str] = []
+    real_entry = lru_cache(_real_entry)  # Padding repeats itself.
+    for name in path.split("/"):
+        if name in ("", "."):
+            continue
+        if name == ".." and absent:
+            absent.pop()
+        elif name == "..":
+            found = os.path.dirname(found)
+        elif not absent and (entry := real_entry(found, name)):
+            found = entry
+        else:
+            absent.append(name)
+    return os.path.join(found, "/".join(absent)) if absent else found
+
+
+def _real_entry(folder: str, name: str) -> str | None:
+    """Where a name in a real folder leads. None if it is not there."""
+    path = on_disk(os.path.join(folder, name))
+    try:
+        is_link = stat.S_ISLNK(os.lstat(path).st_mode)
+    except (OSError, ValueError):
+        return None
+    return os.path.realpath(path) if is_link else path
+
+
+def _for_system(path: str) -> str:
+    """`on_disk` is slow over a path of very many parts, which the system refuses however it is spelled."""
+    return path if len(path) > LONGEST_PATH else on_disk(path)
+
+
 class Disk:
     def real_path(self, path: str) -> str:
         # C programs stop reading a path at its first NUL.
         path = path.partition("\0")[0]
         if _is_plainly_real(path) or is_in_git_bash(path):
             return path
+        if len(path) > LONGEST_PATH and os.sep == "/":
+            return as_text(_real_long_path(path))
         return as_text(slashed(os.path.realpath(on_disk(path))))
 
     def type_of(self, path: str) -> FileType:
         stop_if_abandoned()
         try:
-            return _TYPES.get(stat.S_IFMT(os.lstat(on_disk(path)).st_mode), "device")
+            return _TYPES.get(stat.S_IFMT(os.lstat(_for_system(path)).st_mode), "device")
         except (OSError, ValueError):
             return "absent"
 
     def can_list(self, folder: str) -> bool:
         try:
-            os.scandir(on_disk(folder)).close()
+            os.scandir(_for_system(folder)).close()
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return True
         except OSError:
@@ -100,14 +136,14 @@ class Disk:
     def names_in(self, folder: str) -> list[str]:
         stop_if_abandoned()
         try:
-            return sorted(map(as_text, os.listdir(on_disk(folder))))
+            return sorted(map(as_text, os.listdir(_for_system(folder))))
         except (OSError, ValueError):
             return []
 
     def text_of(self, path: str, limit: int = MAX_TEXT_BYTES) -> str | None:
         try:
             # Opening a pipe or a device could block, or set something off.
-            if not os.path.isfile(path := on_disk(path)):
+            if not os.path.isfile(path := _for_system(path)):
                 return None
             with open(path, "rb") as file:
                 content = file.read(limit + 1)
@@ -119,7 +155,7 @@ class Disk:
     def members_of(self, archive: str) -> list[str]:
         from wardkeep.machine import archives  # Seldom needed, and slow to import.
 
-        return list(map(as_text, archives.members_of(on_disk(archive))))
+        return list(map(as_text, archives.members_of(_for_system(archive))))
 
     def symbolic_ref(self, root: str, name: str, home: str) -> str | None:
         try:

@@ -176,7 +176,7 @@ def check_paths(command: Command) -> None:
     env = command.analysis.env
     for word in command.argv[1:]:
         path = re.sub(r"^(-[\w-]+=|@)", "", word)
-        if "/" not in path or "://" in path or "\n" in path or len(path) > 1024 or not is_known(path):
+        if "/" not in path or "://" in path or "\n" in path or not is_known(path):
             continue
         effect = files.reading(env, env.absolute(path, command.state.cwd))
         if "credential-store" in effect.traits and not _is_key_option(command, word):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from wardkeep import slashpath
 from wardkeep.effects import files, network
+from wardkeep.effects.env import LONGEST_PATH
 from wardkeep.effects.files import Change
 from wardkeep.effects.shell import globbing, targets
 from wardkeep.effects.shell.analysis import Analysis, Listing
@@ -259,7 +260,8 @@ class Command(Struct, frozen=True):
         self.write(path, traits)
         if self.state.site.kind != "here":
             return
-        folder = self.real_path(path)
+        # Each folder on the way is kept by its whole path, so there must be an end to them.
+        folder = self.real_path(path)[:LONGEST_PATH]
         while slashpath.basename(folder) and not self.analysis.files.is_folder(folder):
             self.analysis.files.folders.add(folder)
             folder = slashpath.dirname(folder)

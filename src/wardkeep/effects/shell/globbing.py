@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import groupby
 
 from wardkeep import slashpath
 from wardkeep.effects.shell.analysis import Analysis, Listing
@@ -57,9 +58,10 @@ def matches(analysis: Analysis, pattern: str, cwd: str) -> list[str]:
     if slashpath.WINDOWS:
         pattern = slashpath.usual_spelling(pattern, cwd)
     parts = [part for part in pattern.split("/") if part]
+    steps = list(_steps(parts))
     candidates = ["/" if pattern.startswith("/") else ""]
-    for number, part in enumerate(parts, start=1):
-        joint = "/" if number < len(parts) or pattern.endswith("/") else ""
+    for number, part in enumerate(steps, start=1):
+        joint = "/" if number < len(steps) or pattern.endswith("/") else ""
         candidates = [path for prefix in candidates for path in _one_level(analysis, prefix, part, joint, cwd)]
     takes_all = parts[-1].strip(STAR) == ""
     found = []
@@ -70,6 +72,15 @@ def matches(analysis: Analysis, pattern: str, cwd: str) -> list[str]:
             found.append(path)
             analysis.swept[full] = slashpath.dirname(full) if takes_all else ""
     return found
+
+
+def _steps(parts: list[str]) -> Iterator[str]:
+    """Each step copies the path so far, so a run of plain names is taken as one."""
+    for are_wild, run in groupby(parts, is_wild):
+        if are_wild:
+            yield from run
+        else:
+            yield literal("/".join(run))
 
 
 def _one_level(analysis: Analysis, prefix: str, part: str, joint: str, cwd: str) -> Iterable[str]:

@@ -24,7 +24,7 @@ _DESCRIBED: dict[Role, re.Pattern[str]] = {
     "path": re.compile(r"(?i)(?:the |an? )?(?:absolute|local) (?:file )?path"),
 }
 _OUTPUT_FORMATS = ("json", "yaml", "text", "table", "wide", "name", "markdown", "csv")
-_PATH = re.compile(r"(?:~/|/|\.\./|[A-Za-z]:[/\\])[^\n\0]{0,4096}")
+_PATH = re.compile(r"(?:~/|/|\.\./|[A-Za-z]:[/\\])[^\n\0]*")
 _PATCH_LINE = re.compile(r"^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): *(.+?)\s*$", re.MULTILINE)
 _EDIT_KEYS = (("old_string", "new_string"), ("oldString", "newString"), ("oldText", "newText"), ("old_str", "new_str"))
 

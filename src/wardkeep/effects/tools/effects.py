@@ -331,4 +331,9 @@ def locations(env: AnalysisEnv, path: str, bases: Iterable[str]) -> list[str]:
     found = list(candidates)
     if len(found) == 1:
         return found
-    return list(filter(env.exists, found)) or found[:1]
+    return [candidate for candidate in found if _may_be_found(env, candidate)] or found[:1]
+
+
+def _may_be_found(env: AnalysisEnv, path: str) -> bool:
+    """A path that is padded with `./` until the system refuses it still works for a server that resolves it."""
+    return env.exists(path) or env.exists(env.machine.real_path(path))

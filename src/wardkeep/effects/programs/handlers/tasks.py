@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wardkeep import slashpath
 from wardkeep.effects.code.makefile import Makefile
+from wardkeep.effects.env import LONGEST_PATH
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import UNKNOWN, derived, is_known
@@ -34,6 +35,10 @@ class _Recipe(NamedTuple):
 def _nearest(command: Command, *names: str) -> tuple[Command, str] | None:
     """The first such file in the working folder or above, with the command moved to its folder."""
     folder = command.state.cwd
+    if len(folder) > LONGEST_PATH:
+        # Each step up reads the whole path. Its padding goes first, so that the cut loses no folder that can be seen.
+        plain = command.real_path(folder) if command.state.site.kind == "here" else slashpath.normpath(folder)
+        folder = slashpath.normpath(plain[:LONGEST_PATH])
     while is_known(folder) and slashpath.isabs(folder):
         for name in names:
             if (text := command.content(f"{folder}/{name}")) is not None:
