@@ -134,6 +134,28 @@ def test_object_that_takes_any_key_is_believed(free):
     assert kinds_of({"options": SQL}, {"properties": {"options": free}}) == {"db.read"}
 
 
+MODES = {"if": {"properties": {"mode": {"const": "a"}}}, "then": taking("sql"), "else": taking("what")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "conditional", "is_declared"),
+    [
+        ({"mode": "a"}, MODES, True),
+        ({"mode": "a"}, {"allOf": [MODES]}, True),
+        ({"mode": "b"}, MODES | {"else": taking("sql")}, True),
+        ({"mode": "b"}, MODES | {"if": {"properties": {"mode": {"enum": ["a", "b"]}}, "required": ["mode"]}}, True),
+        ({"mode": "b"}, MODES, False),
+        ({}, MODES, False),
+        ({"mode": "a"}, MODES | {"if": {"properties": {"mode": {"pattern": "b"}}}}, False),
+        ({"mode": "a"}, MODES | {"if": MODES["if"] | {"required": ["what"]}}, False),
+        ({"mode": True}, MODES | {"if": {"properties": {"mode": {"const": 1}}}}, False),
+    ],
+)
+def test_conditional_argument_counts_only_in_the_branch_that_is_taken(arguments, conditional, is_declared):
+    kinds = kinds_of(arguments | SQL, taking("mode") | conditional)
+    assert kinds == ({"db.read"} if is_declared else {"db.read", "unknown"})
+
+
 def test_schema_of_a_lists_items_is_read_once_for_all_of_them():
     class Counted(dict):
         reads = 0

@@ -35,6 +35,7 @@ class _Showing(Struct):
 class _Vocabulary(Struct):
     looks: frozenset[str]
     dry: str
+    settings: str
     deeds: list[_Deed]
     shows_secret: _Showing
     sends: frozenset[str]
@@ -85,7 +86,7 @@ def follow(command: Command, *, read: bool = False) -> str:
     if argv := _program_in_jar(command):
         return command.run(argv)
     parsed = Parsed(_usual_options(), command.argv[1:])
-    if parsed.is_dry or _asks_for_help(command, parsed):
+    if parsed.is_dry or _asks_for_help(command):
         return derived(command.stdin)
     for path in parsed.with_role("write"):
         if "/" in path and not re.search("://|=", path) and is_known(path):
@@ -99,11 +100,16 @@ def follow(command: Command, *, read: bool = False) -> str:
     return derived(command.stdin)
 
 
-def _asks_for_help(command: Command, parsed: Parsed) -> bool:
+def _asks_for_help(command: Command) -> bool:
     """`-h` may name a host or mean "human-readable". It plainly asks for help in the likes of `acme db drop -h`."""
-    if command.argv[-1] != "-h" or len(parsed.options) != 1 or not parsed.operands:
+    if command.argv[-1] != "-h":
         return False
     vocabulary = _vocabulary()
+    parsed = Parsed(Program(values=vocabulary.settings), command.argv[1:])
+    # Any other option may name what it is to work on: `--all`, `--name web`.
+    others = [option for option, _ in parsed.options if option not in vocabulary.settings.split()]
+    if others != ["-h"] or parsed.operands[-1:] != [command.argv[-2]]:
+        return False
     rows: list[_Deed | _Showing] = [*vocabulary.deeds, vocabulary.shows_secret]
     # Any other word may be the name of what it is to work on.
     parts = set(re.split(r"[_-]", parsed.operands[-1].rpartition(":")[2]))

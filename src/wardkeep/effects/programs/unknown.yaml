@@ -4,6 +4,9 @@
 looks: [help, test, list, get, show, status, lint, search, generate]
 dry: --dry-run --dryrun --dry --help --check --preview --plan --what-if
 
+# These options say where it works, and never what on. `-h` asks for help after them as it does without them.
+settings: --profile --region --context --config
+
 # A verb, and the objects of which one must stand beside it, if any. The first row that fits wins.
 deeds:
   - does: db.destroy

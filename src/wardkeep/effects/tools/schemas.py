@@ -1,6 +1,6 @@
 """Reads from a tool's JSON Schema which arguments it declares, at any depth. Nothing is validated."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
@@ -15,7 +15,35 @@ _NO_ARGUMENTS: _Schema = {"properties": {}}
 def declared_part(arguments: Mapping[str, Any], schema: _Schema) -> Any:
     """Without the keys that the schema does not name. An object that may have any key keeps them all."""
     # In MCP, a bare `{"type": "object"}` is how a tool says that it takes nothing.
-    return _Shape([schema, _NO_ARGUMENTS], schema).keep(arguments)
+    return _Shape([schema, _NO_ARGUMENTS, *_branches_taken(arguments, schema)], schema).keep(arguments)
+
+
+def _branches_taken(arguments: Mapping[str, Any], schema: _Schema) -> Iterator[Any]:
+    """The `then` or `else` of each `if` at the top. What the other one declares, the server may well ignore."""
+    for part in [schema, *as_list(schema.get("allOf"))]:
+        if isinstance(part, dict) and (holds := _holds(part.get("if"), arguments)) is not None:
+            yield part.get("then" if holds else "else")
+
+
+def _holds(condition: Any, arguments: Mapping[str, Any]) -> bool | None:
+    """None unless the condition only compares texts that were given. For a missing one the server has a default."""
+    if not (isinstance(condition, dict) and condition.keys() <= {"properties", "required"}):
+        return None
+    tests = condition.get("properties")
+    is_all_given = all(str(name) in arguments for name in as_list(condition.get("required", [])))
+    if not (isinstance(tests, dict) and is_all_given):
+        return None
+    results = [_is_chosen(arguments.get(name), test) for name, test in tests.items()]
+    return None if None in results else all(results)
+
+
+def _is_chosen(value: Any, test: Any) -> bool | None:
+    match value, test:
+        case str(), {"const": choice} if len(test) == 1:
+            return bool(value == choice)
+        case str(), {"enum": list(choices)} if len(test) == 1:
+            return value in choices
+    return None
 
 
 class _Shape:
