@@ -20,7 +20,10 @@ def on_disk(path: str) -> str:
     if _REPLACED not in path:
         return path
     found = ""
-    for name in path.split("/"):
+    names = path.split("/")
+    for place, name in enumerate(names):
+        if found and not os.path.isdir(found):  # Nothing further down can be listed.
+            return found + "/".join(names[place:])
         found += _stray_name(found, name) if _REPLACED in name else name
         found += "/"
     return found[:-1]
