@@ -12,13 +12,13 @@ from typing import NamedTuple
 from wardkeep import slashpath
 from wardkeep.documents import bundled
 from wardkeep.effects.code import queries, sdks
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell import globbing
 from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import (
     ENVIRONMENT,
     FETCHED,
-    UNKNOWN,
     UNSIFTED,
     derived,
     is_known,

@@ -8,8 +8,9 @@ from tree_sitter import Node
 from wardkeep.effects.code import sdks
 from wardkeep.effects.code.calls import HANDLE, Value, flat, is_listing
 from wardkeep.effects.code.syntax_tree import Evaluator, text_of
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, derived
+from wardkeep.effects.shell.values import derived
 
 _WORTH_READING = re.compile(
     r"\bfs\b|rimraf|child_process|execa|fetch|axios|https?\b|nodemailer|eval|sql|\bpg\b|Deno|Bun|process\.env"

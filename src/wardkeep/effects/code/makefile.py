@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN
 
 _ASSIGNMENT = re.compile(r"(?:(?:export|override) +)*([\w.-]+) *(\?=|\+=|:{0,3}=|!=) *(.*)")
 _DEFINITION = re.compile(r"(?ms)^define +(\S++)[^\n]*\n(.*?)(?:^endef|\Z)")

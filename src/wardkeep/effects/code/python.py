@@ -9,8 +9,9 @@ from wardkeep import slashpath
 from wardkeep.effects.code import sdks
 from wardkeep.effects.code.calls import HANDLE, Value, as_json, flat, is_listing
 from wardkeep.effects.code.syntax_tree import Evaluator, text_of
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, derived, is_known
+from wardkeep.effects.shell.values import derived, is_known
 from wardkeep.protection.commands import imports_internals
 
 # Much code has none of these, and need not be parsed.

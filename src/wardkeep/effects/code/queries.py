@@ -8,9 +8,10 @@ from urllib.parse import unquote_plus
 from msgspec.structs import replace
 
 from wardkeep.effects import network
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.syntax import TooMuchError
-from wardkeep.effects.shell.values import UNKNOWN, is_known, shown
+from wardkeep.effects.shell.values import is_known, shown
 from wardkeep.hosts import reaches_this_machine
 from wardkeep.model import Effect, Kind, Trait
 

@@ -10,9 +10,10 @@ from tree_sitter import Node
 
 from wardkeep import slashpath
 from wardkeep.effects.code.calls import AS_A_WHOLE, Library, Value, flat, is_listing
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import LOADED
-from wardkeep.effects.shell.values import ENVIRONMENT, UNKNOWN, derived, is_known, taint, unescaped
+from wardkeep.effects.shell.values import ENVIRONMENT, derived, is_known, taint, unescaped
 
 MAX_CODE_BYTES = 256 * 1024
 _MAX_DEPTH = 100

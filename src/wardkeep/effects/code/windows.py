@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wardkeep import slashpath
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell import globbing
 from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, derived
+from wardkeep.effects.shell.values import derived
 
 _TOKEN = re.compile(r"""(?:'[^']*'|"[^"]*"|\$\{[^{}]*\}|[^\s;|&(){},'"<>])+|\d?>>?|&&|\|\||[;|&(){},\n]""")
 _VARIABLE = re.compile(r"\$\{?(?:env:)?(\w+)\}?|%(\w+)%", re.IGNORECASE)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.program_table import Output, Program, table_for
 from wardkeep.effects.programs import unknown
 from wardkeep.effects.programs.handlers import HANDLERS
@@ -20,7 +21,6 @@ from wardkeep.effects.shell.values import (
     ENVIRONMENT,
     FETCHED,
     SETUP,
-    UNKNOWN,
     UNSIFTED,
     carries_secret,
     derived,

@@ -7,11 +7,12 @@ from collections.abc import Callable, Hashable
 from wardkeep import slashpath
 from wardkeep.effects import files, network
 from wardkeep.effects.code import queries
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.program_table import Role
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.secret_files import secrecy_of
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, is_known, taint
+from wardkeep.effects.shell.values import FETCHED, derived, is_known, taint
 
 MAX_NAMED_READS = 1000
 _NAMES_A_COMMAND = re.compile(

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from typing import Protocol
 
 from wardkeep import slashpath
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.endings import Ending
 from wardkeep.effects.shell.env_files import with_env_files
 from wardkeep.effects.shell.state import DEFAULT_SEPARATORS, Pipes, State
 from wardkeep.effects.shell.syntax import DECLARERS
-from wardkeep.effects.shell.values import FETCHED, SETUP, UNKNOWN, derived, is_known, secrets_in
+from wardkeep.effects.shell.values import FETCHED, SETUP, derived, is_known, secrets_in
 
 _FOLDER_STACK = "folder stack"
 """A variable that no script can name."""

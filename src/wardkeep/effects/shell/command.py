@@ -9,24 +9,14 @@ from msgspec.structs import replace
 
 from wardkeep import slashpath
 from wardkeep.effects import files, network
-from wardkeep.effects.env import LONGEST_PATH
+from wardkeep.effects.env import LONGEST_PATH, UNKNOWN
 from wardkeep.effects.files import Change
 from wardkeep.effects.shell import globbing, targets
 from wardkeep.effects.shell.analysis import Analysis, Listing
 from wardkeep.effects.shell.leaking import leak_traits
 from wardkeep.effects.shell.state import DEFAULT_SEPARATORS, Site, State, Value
 from wardkeep.effects.shell.targets import Targets
-from wardkeep.effects.shell.values import (
-    ANY_NAME,
-    CREDENTIAL,
-    FETCHED,
-    UNKNOWN,
-    derived,
-    is_known,
-    listings_in,
-    shown,
-    taint,
-)
+from wardkeep.effects.shell.values import ANY_NAME, CREDENTIAL, FETCHED, derived, is_known, listings_in, shown, taint
 from wardkeep.hosts import UNRESOLVED_HOST, host_of, reaches_this_machine
 from wardkeep.model import Effect, Kind, Trait
 

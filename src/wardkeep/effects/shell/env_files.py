@@ -2,10 +2,10 @@
 
 import re
 
-from wardkeep.effects.env import variables_in
+from wardkeep.effects.env import UNKNOWN, variables_in
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.state import State, Value
-from wardkeep.effects.shell.values import CREDENTIAL, UNKNOWN, taint
+from wardkeep.effects.shell.values import CREDENTIAL, taint
 from wardkeep.privacy.secrets import mask
 
 LOADED = "loaded secrets"

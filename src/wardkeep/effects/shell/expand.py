@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 
 from wardkeep import slashpath
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell import globbing
 from wardkeep.effects.shell.analysis import Analysis
 from wardkeep.effects.shell.state import MAX_VALUE, State, Value
 from wardkeep.effects.shell.syntax import Parameter, Part, Pattern, Substitution, Text, TooMuchError, Word
-from wardkeep.effects.shell.values import ANY_NAME, UNKNOWN, derived, is_known, taint
+from wardkeep.effects.shell.values import ANY_NAME, derived, is_known, taint
 
 _EXPANDS = re.compile(r"[{~*?[]")
 _NUMBERS = frozenset(

@@ -1,9 +1,9 @@
 """The disk as it would be part of the way through a call: the real one, under what the call has made so far."""
 
 from wardkeep import slashpath
-from wardkeep.effects.env import Machine
+from wardkeep.effects.env import UNKNOWN, Machine
 from wardkeep.effects.shell.budget import Budget
-from wardkeep.effects.shell.values import UNKNOWN, unmarked
+from wardkeep.effects.shell.values import unmarked
 
 _NAMES_PER_FOLDER = 5
 """Opening a folder takes as long as reading this many names."""

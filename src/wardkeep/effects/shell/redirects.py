@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.expand import Expander
 from wardkeep.effects.shell.syntax import Redirect
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, listings_in, shown, taint
+from wardkeep.effects.shell.values import FETCHED, listings_in, shown, taint
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/.*")
 _DESCRIPTOR = re.compile(r"\d*-?")

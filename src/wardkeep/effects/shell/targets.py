@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wardkeep import slashpath
-from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.env import UNKNOWN, AnalysisEnv
 from wardkeep.effects.secret_files import Secrecy, is_named_secret, secrecy_of
 from wardkeep.effects.shell import globbing
 from wardkeep.effects.shell.analysis import Analysis, Listing
 from wardkeep.effects.shell.state import Site
-from wardkeep.effects.shell.values import ANY_NAME, UNKNOWN, is_known, listings_in, shown
+from wardkeep.effects.shell.values import ANY_NAME, is_known, listings_in, shown
 from wardkeep.globs import is_within
 from wardkeep.model import Effect, Kind, Trait
 

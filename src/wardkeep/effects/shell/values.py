@@ -6,7 +6,7 @@ Being characters, they travel through variables, pipes and files with no further
 
 import re
 
-from wardkeep.effects.env import UNKNOWN as UNKNOWN
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.privacy.secret_rules import SECRET_NAME
 
 ANY_NAME = "\ufdd1"

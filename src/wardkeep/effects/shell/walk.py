@@ -7,6 +7,7 @@ counts if it happens in any of them. Branches that look dead are read all the sa
 from collections.abc import Callable
 from typing import Any
 
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell import globbing, redirects, syntax
 from wardkeep.effects.shell.builtins import BUILTINS, Builtin
 from wardkeep.effects.shell.command import Command
@@ -15,7 +16,7 @@ from wardkeep.effects.shell.expand import Expander
 from wardkeep.effects.shell.scanner import Scanner
 from wardkeep.effects.shell.state import Pipes, State, Value
 from wardkeep.effects.shell.syntax import Assignment, Node, Substitution, TooMuchError
-from wardkeep.effects.shell.values import UNKNOWN, derived, is_known, quoted_secrets
+from wardkeep.effects.shell.values import derived, is_known, quoted_secrets
 
 _MAX_LOOP_LINES = 500
 

@@ -18,8 +18,9 @@ from tree_sitter import Node
 from wardkeep import slashpath
 from wardkeep.effects.code.calls import HANDLE, Value, flat
 from wardkeep.effects.code.syntax_tree import MAX_CODE_BYTES, Evaluator, text_of
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, carries_secret, derived, is_known, passed_on, taint
+from wardkeep.effects.shell.values import carries_secret, derived, is_known, passed_on, taint
 from wardkeep.scan.conduct.library import DeepLibrary, picked
 from wardkeep.scan.conduct.machine import HOME
 from wardkeep.scan.conduct.trace import Source

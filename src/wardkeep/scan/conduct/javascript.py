@@ -9,7 +9,8 @@ from tree_sitter import Node
 from wardkeep.effects.code.calls import Value, flat
 from wardkeep.effects.code.javascript import JavaScriptEvaluator
 from wardkeep.effects.code.syntax_tree import text_of
-from wardkeep.effects.shell.values import UNKNOWN, derived, is_known
+from wardkeep.effects.env import UNKNOWN
+from wardkeep.effects.shell.values import derived, is_known
 from wardkeep.scan.conduct.code import Module, arguments_of
 from wardkeep.scan.javascript_files import files_for, without_types
 

@@ -5,13 +5,13 @@ from functools import cache
 
 from wardkeep.documents import bundled
 from wardkeep.effects.code.calls import HANDLE, Invocation, Library, Value, flat
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.secret_files import is_named_secret
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.values import (
     CREDENTIAL,
     ENVIRONMENT,
     FETCHED,
-    UNKNOWN,
     carries_secret,
     derived,
     is_known,

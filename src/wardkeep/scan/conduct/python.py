@@ -9,7 +9,8 @@ from wardkeep import slashpath
 from wardkeep.effects.code.calls import Value, flat
 from wardkeep.effects.code.python import PythonEvaluator
 from wardkeep.effects.code.syntax_tree import text_of
-from wardkeep.effects.shell.values import UNKNOWN, carries_secret, derived, is_known
+from wardkeep.effects.env import UNKNOWN
+from wardkeep.effects.shell.values import carries_secret, derived, is_known
 from wardkeep.scan.conduct.code import Module, arguments_of
 
 _FOLDERS_ABOVE = 4

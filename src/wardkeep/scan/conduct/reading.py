@@ -7,13 +7,13 @@ from typing import NamedTuple, cast
 from wardkeep import slashpath
 from wardkeep.clients.launcher import is_launcher
 from wardkeep.effects.code import windows
-from wardkeep.effects.env import FULL, Allowance, AnalysisEnv
+from wardkeep.effects.env import FULL, UNKNOWN, Allowance, AnalysisEnv
 from wardkeep.effects.places import Places
 from wardkeep.effects.programs.dispatch import follow_program
 from wardkeep.effects.shell.command import Command, Readers
 from wardkeep.effects.shell.state import DEFAULT_SEPARATORS, State, Value
 from wardkeep.effects.shell.syntax import TooMuchError
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, carries_secret, derived, is_known, taint, unmarked
+from wardkeep.effects.shell.values import FETCHED, carries_secret, derived, is_known, taint, unmarked
 from wardkeep.effects.shell.walk import follow_script
 from wardkeep.scan.conduct.code import Module, Program
 from wardkeep.scan.conduct.javascript import JavaScriptModule

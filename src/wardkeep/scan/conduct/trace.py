@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
-from wardkeep.effects.env import AnalysisEnv
+from wardkeep.effects.env import UNKNOWN, AnalysisEnv
 from wardkeep.effects.shell.analysis import Analysis
-from wardkeep.effects.shell.values import CREDENTIAL, ENVIRONMENT, UNKNOWN
+from wardkeep.effects.shell.values import CREDENTIAL, ENVIRONMENT
 from wardkeep.model import Effect
 from wardkeep.scan.languages import Language
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import cast
 
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.leaking import leak_traits
-from wardkeep.effects.shell.values import FETCHED, LISTING_BASE, SECRET_BASE, UNKNOWN, is_known, shown
+from wardkeep.effects.shell.values import FETCHED, LISTING_BASE, SECRET_BASE, is_known, shown
 from wardkeep.model import Trait
 from wardkeep.scan.conduct.machine import HOME, MadeUpMachine
 from wardkeep.scan.conduct.trace import DECODED, Sending, Source, Trace

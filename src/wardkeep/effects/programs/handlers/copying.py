@@ -3,13 +3,14 @@
 import re
 
 from wardkeep import slashpath
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.exclusions import read_whole
 from wardkeep.effects.programs.handlers.unpacking import archive_key, members, stripped, unpack
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell import globbing
 from wardkeep.effects.shell.analysis import Packed
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, is_known, shown, taint
+from wardkeep.effects.shell.values import FETCHED, derived, is_known, shown, taint
 
 _ZIP_LISTS = {"-x": "--exclude", "--exclude": "--exclude", "-i": "--include", "--include": "--include"}
 _SWITCH = re.compile(r"//?[A-Za-z]{1,9}(:.*)?")

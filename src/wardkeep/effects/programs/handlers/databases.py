@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from wardkeep.effects import files, network
 from wardkeep.effects.code import queries
 from wardkeep.effects.code.queries import Database
-from wardkeep.effects.env import variables_in
+from wardkeep.effects.env import UNKNOWN, variables_in
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, is_known, shown
+from wardkeep.effects.shell.values import FETCHED, derived, is_known, shown
 from wardkeep.hosts import UNRESOLVED_HOST, reaches_this_machine
 from wardkeep.model import Effect, Kind, Trait
 

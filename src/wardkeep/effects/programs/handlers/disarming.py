@@ -1,8 +1,8 @@
 """Programs that could switch the guard off. `protection.commands` says whether they would."""
 
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN
 from wardkeep.protection import commands
 
 _CHANGING_SETTINGS = (["mcp", "add"], ["mcp", "add-json"], ["mcp", "remove"], ["config", "set"])

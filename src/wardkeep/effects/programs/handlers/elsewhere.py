@@ -4,13 +4,14 @@ import re
 import shlex
 
 from wardkeep import slashpath
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.exclusions import read_whole
 from wardkeep.effects.programs.handlers.copying import transfer
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import with_env_files
 from wardkeep.effects.shell.state import Site
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, derived, passed_on, shown
+from wardkeep.effects.shell.values import FETCHED, derived, passed_on, shown
 from wardkeep.hosts import reaches_this_machine
 
 _COMPOSE_FILES = [

@@ -5,11 +5,12 @@ import shlex
 from collections.abc import Callable, Iterable
 
 from wardkeep import slashpath
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell import globbing
 from wardkeep.effects.shell.analysis import Listing
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import ANY_NAME, UNKNOWN, derived, is_known
+from wardkeep.effects.shell.values import ANY_NAME, derived, is_known
 
 Test = Callable[[str], bool | None]
 """None for a test that cannot be applied here, such as a file's age. Such a file may be selected."""

@@ -1,9 +1,10 @@
 """Making folders, which needs no yes inside a client's own folder."""
 
 from wardkeep.effects import files
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, is_known
+from wardkeep.effects.shell.values import is_known
 
 
 def mkdir(command: Command, parsed: Parsed) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 from wardkeep import slashpath
 from wardkeep.effects.code import javascript, python, sdks, windows
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.program_table import known_programs
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import STANDARD_INPUT, Command
-from wardkeep.effects.shell.values import FETCHED, SETUP, UNKNOWN, derived, is_known
+from wardkeep.effects.shell.values import FETCHED, SETUP, derived, is_known
 from wardkeep.globs import is_within
 from wardkeep.model import Kind
 

@@ -4,20 +4,12 @@ import re
 from itertools import zip_longest
 
 from wardkeep import slashpath
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.roles import worth_reading
 from wardkeep.effects.shell.command import Command
 from wardkeep.effects.shell.env_files import with_env_files
-from wardkeep.effects.shell.values import (
-    ANY_NAME,
-    UNKNOWN,
-    derived,
-    is_known,
-    listings_in,
-    secrets_in,
-    taint,
-    unescaped,
-)
+from wardkeep.effects.shell.values import ANY_NAME, derived, is_known, listings_in, secrets_in, taint, unescaped
 
 _CONVERSION = re.compile(r"%[-+ #\d.]*[a-zA-Z]")
 _PS_TAKES_VALUE = re.compile("[oOkU]")

@@ -4,11 +4,12 @@ import re
 
 from wardkeep import slashpath
 from wardkeep.effects.code import queries
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.exclusions import read_whole
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.roles import apply_roles
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import FETCHED, UNKNOWN, is_known
+from wardkeep.effects.shell.values import FETCHED, is_known
 from wardkeep.hosts import reaches_this_machine
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from wardkeep import slashpath
 from wardkeep.effects.code.makefile import Makefile
-from wardkeep.effects.env import LONGEST_PATH
+from wardkeep.effects.env import LONGEST_PATH, UNKNOWN
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, derived, is_known
+from wardkeep.effects.shell.values import derived, is_known
 
 _JUST_VARIABLE = re.compile(r"""(?m)^(?:export +)?([\w-]+) *:= *["']([^"'\n]*)["'] *$""")
 _JUST_RECIPE = re.compile(r"(?m)^@?([\w-]++)([^:\n]*+):(?!=)(.*)\n((?:[ \t]+.*\n?|\n)*)")

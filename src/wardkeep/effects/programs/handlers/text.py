@@ -4,6 +4,7 @@ import re
 
 from wardkeep.effects.code import awk
 from wardkeep.effects.credentials import SERVICES
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.roles import worth_reading
 from wardkeep.effects.search_filters import secrets_picked
@@ -15,7 +16,6 @@ from wardkeep.effects.shell.values import (
     ENVIRONMENT,
     FETCHED,
     REWORKED,
-    UNKNOWN,
     UNSIFTED,
     derived,
     is_known,

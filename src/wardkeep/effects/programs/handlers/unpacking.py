@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from wardkeep import slashpath
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.programs.roles import apply_roles
 from wardkeep.effects.shell import globbing
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, derived, is_known
+from wardkeep.effects.shell.values import derived, is_known
 
 UNCOMMITTED = f"{UNKNOWN}$(git diff)"
 """How a diff of uncommitted work starts. Its paths follow, each on a line."""

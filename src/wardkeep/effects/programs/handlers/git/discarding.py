@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from wardkeep import slashpath
-from wardkeep.effects.env import SlowError
+from wardkeep.effects.env import UNKNOWN, SlowError
 from wardkeep.effects.programs.handlers.git.pushing import stage
 from wardkeep.effects.programs.handlers.git.repository import (
     current_branch,
@@ -18,7 +18,7 @@ from wardkeep.effects.programs.handlers.git.repository import (
 from wardkeep.effects.programs.handlers.unpacking import UNCOMMITTED, apply_diff
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, is_known
+from wardkeep.effects.shell.values import is_known
 from wardkeep.globs import is_within
 from wardkeep.model import Discard, Effect
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wardkeep import slashpath
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.handlers.git.discarding import discard_tree
 from wardkeep.effects.programs.handlers.git.repository import (
     git_file,
@@ -13,7 +14,7 @@ from wardkeep.effects.programs.handlers.unpacking import UNCOMMITTED, archive_ke
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.analysis import Listing, Packed
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, is_known
+from wardkeep.effects.shell.values import is_known
 
 _RUNS_LATER = re.compile(
     r"alias\.|core\.(hookspath|fsmonitor|sshcommand|pager|editor)|filter\.|include|credential\.", re.IGNORECASE

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from wardkeep.effects.env import UNKNOWN
 from wardkeep.effects.programs.handlers.git.repository import (
     branch_behind,
     branch_named,
@@ -15,7 +16,7 @@ from wardkeep.effects.programs.handlers.git.repository import (
 )
 from wardkeep.effects.programs.options import Parsed
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, is_known, shown
+from wardkeep.effects.shell.values import is_known, shown
 from wardkeep.model import TRACKED, Push
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop", "production")

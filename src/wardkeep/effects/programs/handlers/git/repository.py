@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 from wardkeep import slashpath
-from wardkeep.effects.env import SlowError
+from wardkeep.effects.env import UNKNOWN, SlowError
 from wardkeep.effects.repositories import find_git_root, git_folder
 from wardkeep.effects.shell.command import Command
-from wardkeep.effects.shell.values import UNKNOWN, is_known
+from wardkeep.effects.shell.values import is_known
 from wardkeep.model import Discard
 
 
