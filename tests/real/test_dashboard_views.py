@@ -149,7 +149,7 @@ def test_evidence_comes_with_its_anchor_and_a_verifier_that_accepts_it(world, ni
 
 def test_evidence_of_the_chosen_project_has_no_other_projects_calls(world, night, page):
     page.keyboard.press("2")
-    page.get_by_label("Project").select_option(label="~/site")
+    page.get_by_role("search").get_by_label("Project").select_option(label="~/site")
     expect(page.locator(".entry")).to_have_count(1)
     with page.expect_download() as bundle:
         button(page, "Export evidence").click()

@@ -1,5 +1,6 @@
 """Runs tests/windows with CPython for Windows, under Wine."""
 
+import os
 import platform
 import shutil
 import subprocess
@@ -37,7 +38,9 @@ def python():
 
 @pytest.mark.timeout(1200)
 def test_windows(world, python):
-    wine = apt("wine", "wine", "wine64")
+    # Wine asks its server about every file. From another core, that can outlast the time that a daemon has to start.
+    one_core = str(min(os.sched_getaffinity(0)))
+    wine = ["taskset", "--cpu-list", one_core, apt("wine", "wine", "wine64")]
     env = world.env | {
         "WINEPREFIX": str(world.home / "wine"),
         "WINEPATH": f"Z:{python.parent / 'Library/bin'}",
@@ -47,11 +50,11 @@ def test_windows(world, python):
     options = {"env": env, "cwd": ROOT, "stdin": subprocess.DEVNULL}
     # As pipx and uv install it: there, python.exe is a launcher that starts the real one.
     venv = world.home / "venv"
-    tests = [wine, venv / "Scripts/python.exe", "-m", "pytest", "-qp", "no:cacheprovider", "tests/windows"]
+    tests = [*wine, venv / "Scripts/python.exe", "-m", "pytest", "-qp", "no:cacheprovider", "tests/windows"]
     with ThreadPoolExecutor() as pool:
         try:
-            subprocess.run([wine, "winecfg", "-v", "win10"], check=True, **options)
-            making = [wine, python, "-m", "venv", "--without-pip", "--system-site-packages", f"Z:{venv}"]
+            subprocess.run([*wine, "winecfg", "-v", "win10"], check=True, **options)
+            making = [*wine, python, "-m", "venv", "--without-pip", "--system-site-packages", f"Z:{venv}"]
             subprocess.run(making, check=True, capture_output=True, **options)
             running = subprocess.Popen(tests, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
             # Wine's own services may hold the pipe open until they are ended.
