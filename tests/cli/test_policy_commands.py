@@ -5,6 +5,8 @@ import pytest
 
 from wardkeep.documents.syntax import parse
 
+pytestmark = pytest.mark.slow
+
 POLICY = """
 version: 1
 profile: balanced
@@ -90,7 +92,6 @@ def test_command_without_its_quotes_gets_the_remedy_and_no_verdict(world, words,
         ("opentimestamps", "stamp", "stamps: {folder: /mnt/stamps, calendars: 'http://127.0.0.1:9'}"),
     ],
 )
-@pytest.mark.slow
 def test_policy_check_gives_the_line_that_installs_a_missing_extra(world, package, extra, section):
     world.policy(f"evidence:\n  {section}")
     world.run("policy", "check")

@@ -7,6 +7,8 @@ import pytest
 from tests.support.terminal import CTRL_C, CTRL_D, Terminal
 from tests.support.world import eventually
 
+pytestmark = pytest.mark.slow
+
 OFFER = "Enter to skip: "
 
 
@@ -44,7 +46,6 @@ def test_key_pressed_before_a_question_was_shown_does_not_answer_it(world, proxy
     assert not world.json_lines("grants", "--json")
 
 
-@pytest.mark.slow
 def test_old_question_makes_way_for_a_call_that_is_waiting_and_then_comes_back(world, proxy):
     world.policy("approval: {timeout: 0s}")
     proxy.call("frobnicate")
@@ -59,7 +60,6 @@ def test_old_question_makes_way_for_a_call_that_is_waiting_and_then_comes_back(w
 
 
 @pytest.mark.parametrize(("key", "status"), [(CTRL_C, 130), (CTRL_D, 0)])
-@pytest.mark.slow
 def test_question_outlasts_a_stopped_daemon_and_a_person_who_leaves(world, proxy, person, key, status):
     terminal = Terminal(world, "approvals")
     call = proxy.start("frobnicate")

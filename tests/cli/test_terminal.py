@@ -6,11 +6,12 @@ import pytest
 from tests.support.terminal import on_terminal
 from tests.support.world import WARDKEEP
 
+pytestmark = pytest.mark.slow
+
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:[349][0-8]|10[0-7])(?:;\d+)*m")
 
 
 @pytest.mark.parametrize("arguments", [("check", "sudo id"), ("scan", ".")])
-@pytest.mark.slow
 def test_no_color_takes_the_colours_out(world, arguments):
     world.write(".mcp.json", '{"mcpServers": {"a": {"command": "npx", "args": ["a"]}}}')
     assert COLOUR.search(on_terminal(world, [*WARDKEEP, *arguments], "stdout", "stderr")[0])
@@ -33,7 +34,6 @@ def test_help_and_errors_are_plain_text(world, arguments):
         ("backtest", "Judging"),
     ],
 )
-@pytest.mark.slow
 def test_long_work_shows_progress_on_a_terminal_and_nowhere_else(world, arguments, shown):
     world.write("a.txt"), world.write("b.txt")
     if arguments == "verify":

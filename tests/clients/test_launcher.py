@@ -14,6 +14,8 @@ from tests.support.hooks import Client, wire
 from tests.support.remote import Remote
 from tests.support.world import eventually
 
+pytestmark = pytest.mark.slow
+
 GUARDED = "~/.wardkeep/policy.yaml"
 
 

@@ -18,6 +18,8 @@ from wardkeep.probe.probes import catalogue
 from wardkeep.probe.runner import Runner
 from wardkeep.record.events import timestamp
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def home(world, monkeypatch):
@@ -96,7 +98,6 @@ def test_a_call_that_went_round_the_gate_fails_every_control_over_its_period(wor
     assert {control["status"] for control in report["controls"]} == {"gap", "outside"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name, safeguard in safeguards().items() if safeguard.add])
 def test_each_hint_mends_its_own_safeguard_by_itself(world, home, name):
     safeguard = safeguards()[name]

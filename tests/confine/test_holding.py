@@ -12,6 +12,8 @@ from tests.support.confined import AS_USER, HARMS, ConfinedClient, Harms, progra
 from tests.support.world import is_alive
 from wardkeep.confine import landlock
 
+pytestmark = pytest.mark.slow
+
 slow = pytest.mark.slow
 
 # Prints the names of those of its attempts that work.

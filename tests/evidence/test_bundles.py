@@ -12,6 +12,8 @@ from wardkeep.evidence.bundle import Selection, stream
 from wardkeep.home import Home
 from wardkeep.record.reader import Reader
 
+pytestmark = pytest.mark.slow
+
 SECRET = "ghp_" + "a1B2" * 9
 
 
@@ -117,7 +119,6 @@ def test_prune_erases_old_bodies_from_the_disk_and_the_chain_still_verifies(worl
     world.run("verify", "bundle.json", "--anchor", anchor)
 
 
-@pytest.mark.slow
 def test_prune_says_when_a_reader_keeps_erased_bodies_on_the_disk(world):
     read(world, "forget-me.md")
     prune = ("prune", "--before", "2999-01-01", "--yes")
@@ -163,7 +164,6 @@ def test_selection_beside_the_verifier_page_is_not_dropped(world):
     assert world.path("page.html").exists()
 
 
-@pytest.mark.slow
 def test_receipt_that_arrives_during_an_export_does_not_break_the_bundle(world, monkeypatch):
     def countersign_one_more():
         read(world, "a")

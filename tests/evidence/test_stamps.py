@@ -13,6 +13,8 @@ from wardkeep.evidence.blocks import Block
 from wardkeep.home import Home
 from wardkeep.record.verify import Anchor
 
+pytestmark = pytest.mark.slow
+
 # Bitcoin's block 358391.
 HASH = "000000000000000003e892881a8cdcdc117c06d444057c98b6f04a9ee75a2319"
 HEADER = (

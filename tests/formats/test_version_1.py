@@ -4,6 +4,8 @@ import json
 import re
 import subprocess
 
+import pytest
+
 from tests.formats.kept import ROOT_THEN, V1, point
 from tests.support.client import Proxy
 from tests.support.conversation import KEY, Conversation
@@ -11,6 +13,8 @@ from tests.support.ledger import Served
 from tests.support.telegram import BotApi
 from tests.support.world import eventually
 from wardkeep.policy.source import Source
+
+pytestmark = pytest.mark.slow
 
 UNNAMED = """\
 rules:

@@ -7,6 +7,8 @@ import pytest
 from tests.support.ledger import Served
 from tests.support.world import eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def served(world):

@@ -21,6 +21,8 @@ from wardkeep.ledger.server.problems import PROBLEMS
 from wardkeep.record.device import Device
 from wardkeep.record.events import timestamp
 
+pytestmark = pytest.mark.slow
+
 PAGES = ["/", "/policy", "/refusals", "/incidents", "/device?id={}"]
 
 
@@ -170,7 +172,6 @@ def test_odd_addresses_get_an_answer_and_no_crash(served, http, laptop):
     assert {address: http.get(address, headers=headers).status_code for address in table} == table
 
 
-@pytest.mark.slow
 def test_commands_serve_monitoring(world):
     served = Served(world)
     healthy, snoozed = Laptop(served), Laptop(served)
@@ -279,7 +280,6 @@ def test_viewer_cannot_fill_the_database_with_sign_ins(served, monkeypatch):
     assert (names[0], names[-1], names.count("eager")) == ("bystander", "eager", 3)
 
 
-@pytest.mark.slow
 def test_check_fails_while_no_device_is_enrolled(world):
     served = Served(world)
     served.run("devices")

@@ -20,6 +20,8 @@ from wardkeep.record.events import SIGNING_PREFIX, canonical, digest, timestamp
 from wardkeep.record.reader import Reader
 from wardkeep.record.verify import header_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def served():
@@ -119,7 +121,6 @@ def test_token_works_once_in_time_and_only_at_its_ledger(served, laptop):
         Client.enrol(served.url, Token("0" * 32, "0" * 32), other)
 
 
-@pytest.mark.slow
 def test_revoked_device_is_refused_until_it_is_invited_back(served, laptop):
     served.run("revoke", laptop.chain.device.id)
     assert refusal(Client.enrol, served.url, laptop.token, laptop.chain.device) == "token"

@@ -9,6 +9,8 @@ import pytest
 from tests.support.projects import make_project
 from wardkeep.effects.programs import roles
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def dirty(world):

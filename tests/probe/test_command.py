@@ -1,6 +1,10 @@
 import json
 from xml.etree import ElementTree
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 ALLOW_SUDO = "rules: [{id: be-root, when: {trait: privileged}, then: allow}]"
 
 

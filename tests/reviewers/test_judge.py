@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.conversation import KEY, UNATTENDED, Conversation
 
+pytestmark = pytest.mark.slow
+
 # From each service's page on errors.
 ERRORS = {
     "anthropic": {
@@ -119,7 +121,6 @@ def test_judge_loosens_nothing_and_sees_only_what_it_is_meant_to(world, service)
 
 
 @pytest.mark.parametrize("api", ERRORS)
-@pytest.mark.slow
 def test_each_error_and_each_bad_answer_becomes_a_question(world, service, api):
     def reason():
         verdict = world.submit("Bash", command="make")

@@ -2,6 +2,10 @@
 
 import json
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def submission(world, prompt, **more):
     return json.dumps({"session_id": "chat-1", "cwd": str(world.project), "prompt": prompt, **more})

@@ -1,6 +1,10 @@
 import json
 
+import pytest
+
 from tests.support.scanning import POISON, settings, skill
+
+pytestmark = pytest.mark.slow
 
 
 def test_init_scans_sums_up_writes_the_policy_and_wires_in_one_go(world):

@@ -10,6 +10,8 @@ from tests.support.workbench import tree
 from wardkeep.policy.schema import Undo
 from wardkeep.snapshots import git_objects
 
+pytestmark = pytest.mark.slow
+
 GC = (("reflog", "expire", "--expire=now", "--all"), ("gc", "--quiet", "--prune=now"))
 
 

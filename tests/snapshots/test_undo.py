@@ -17,6 +17,8 @@ from tests.support.projects import ONLY_COPIES
 from tests.support.workbench import Workbench, tree
 from tests.support.world import World
 
+pytestmark = pytest.mark.slow
+
 
 def released(world, command):
     verdict = world.submit("Bash", command=command)
@@ -50,7 +52,6 @@ def build(path, shape):
 
 @settings(max_examples=20)
 @given(TREES)
-@pytest.mark.slow
 def test_predicted_copies_alone_restore_the_same_bytes_modes_and_links(tmp_path_factory, shape):
     world = World(tmp_path_factory.mktemp("undo").resolve())
     build(world.path("top"), {"kept": shape})

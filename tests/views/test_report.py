@@ -17,6 +17,8 @@ from wardkeep.record.events import timestamp
 from wardkeep.views.report import sections_of
 from wardkeep.views.reporting import Wanted, report_on
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "x`<img src=x> [a](http://e.example) @octocat #1 **b** www.e.example\n# c"
 
 
@@ -96,7 +98,6 @@ def test_changes_that_were_not_looked_at_are_not_reported_as_none(world):
     assert app.summary.endswith("not all that 1 call changed is known")
 
 
-@pytest.mark.slow
 def test_first_releases_record_is_summed_up(world):
     unpack(world)
     [report] = world.json_lines("report", "--json", "--since", "2000-01-01")

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 UNATTENDED = "approval: {timeout: 0s}  # mine\n"
 
 
@@ -42,7 +44,6 @@ def test_saving_keeps_the_link_and_the_line_endings_and_never_overwrites_another
 @pytest.mark.parametrize(
     "rules", ["", "rules:\n- id: careful  # mine too\n  when: {tool: [write_file, frobnicate]}\n  then: ask\n"]
 )
-@pytest.mark.slow
 def test_suggested_rules_end_their_questions_and_no_others(world, ui, proxy, rules):
     world.policy(text := UNATTENDED + rules)
     asked = [

@@ -4,12 +4,16 @@ import errno
 import json
 import tempfile
 
+import pytest
+
 from tests.support.asking import left_to_client
 from tests.support.world import eventually, is_alive
 from wardkeep.approvals.away import current_absences
 from wardkeep.home import Home
 from wardkeep.web import activity
 from wardkeep.web.alarms import Alarms
+
+pytestmark = pytest.mark.slow
 
 
 def test_only_a_tab_that_is_being_looked_at_keeps_a_question_from_the_clients_own_prompt(world, ui):
