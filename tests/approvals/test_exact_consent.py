@@ -82,7 +82,12 @@ class Days(RuleBasedStateMachine):
 
     async def until_asked_or_judged(self, call):
         asked = asyncio.get_running_loop().create_future()
-        task = asyncio.create_task(self.local.gate.judge(call, asked.set_result))
+
+        def on_question(question):
+            if not asked.done():  # A call that is woken may be asked about anew.
+                asked.set_result(question)
+
+        task = asyncio.create_task(self.local.gate.judge(call, on_question))
         await asyncio.wait([task, asked], return_when=asyncio.FIRST_COMPLETED)
         if not call.deadline:
             await task
