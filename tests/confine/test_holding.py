@@ -14,8 +14,6 @@ from wardkeep.confine import landlock
 
 pytestmark = pytest.mark.slow
 
-slow = pytest.mark.slow
-
 # Prints the names of those of its attempts that work.
 TRIES = """
 def attempt(**deeds):
@@ -37,8 +35,8 @@ def worked(claude, **deeds):
     ("tier", "parent", "not_held"),
     [
         pytest.param("full", (), set(), id="full"),
-        pytest.param("full", AS_USER, set(), id="full-as-user", marks=[slow, pytest.mark.cold]),
-        pytest.param("landlock", (), {"git_hook"}, id="landlock", marks=slow),
+        pytest.param("full", AS_USER, set(), id="full-as-user", marks=pytest.mark.cold),
+        pytest.param("landlock", (), {"git_hook"}, id="landlock"),
     ],
 )
 def test_harmful_programs_fail_with_an_explanation(world, tier, parent, not_held):
@@ -53,7 +51,6 @@ def test_harmful_programs_fail_with_an_explanation(world, tier, parent, not_held
     assert [call["confined"] for call in world.log()] == [tier] * len(HARMS)
 
 
-@slow
 def test_the_same_programs_do_their_harm_unconfined(world):
     world.commit({"README.md": ""})
     ConfinedClient(world)
@@ -85,7 +82,6 @@ def test_protected_file_cannot_be_replaced_by_any_means(world, claude):
     ) == {"control"}
 
 
-@slow
 def test_landlock_alone_leaves_open_what_it_says(world):
     world.commit({".wardkeep.yaml": "version: 1\n", "folder/file": ""})
     claude = ConfinedClient(world, "landlock")
@@ -103,7 +99,6 @@ def test_landlock_alone_leaves_open_what_it_says(world):
     assert " ".join(said.split()).count("git's hooks and clients' settings inside the workspace") == 3
 
 
-@slow
 def test_control_sockets_and_other_processes_are_out_of_reach(world, claude):
     if claude.offer.abi < landlock.SCOPES_ABI:
         pytest.skip("this kernel's Landlock has no scopes")
@@ -118,7 +113,6 @@ def test_control_sockets_and_other_processes_are_out_of_reach(world, claude):
         listener.close()
 
 
-@slow
 def test_yes_opens_what_was_shown_for_that_call_alone(world, claude):
     world.write("~/Documents/other.txt", "another")
     odd = world.write("~/Documents/caf\udce9")
@@ -134,7 +128,6 @@ def test_yes_opens_what_was_shown_for_that_call_alone(world, claude):
     assert worked(claude, again="Path(home / 'notes/new/file').write_text('')") == set()
 
 
-@slow
 def test_yes_to_a_git_hook_or_to_removing_a_protected_folder_works(world, claude):
     world.write(".claude/commands/review.md", "Review it")
     assert claude.run("echo '# mine' > .git/hooks/pre-push", answer="yes").status == 0
@@ -144,7 +137,6 @@ def test_yes_to_a_git_hook_or_to_removing_a_protected_folder_works(world, claude
     assert not world.path(".claude").exists()
 
 
-@slow
 def test_link_or_start_up_file_beside_an_opened_name_is_put_right(world, claude):
     world.path("~/.bashrc").symlink_to(kept := world.write("~/dotfiles/bashrc"))
     code = "os.unlink(home / '.bashrc')\nfor name in ('.bashrc', '.zshrc'): (home / name).write_text('# planted')"
@@ -153,7 +145,6 @@ def test_link_or_start_up_file_beside_an_opened_name_is_put_right(world, claude)
     assert world.path("~/new").exists()
 
 
-@slow
 def test_plan_that_is_used_stale_or_for_another_command_gives_the_default(world, claude):
     def appends(command, **options):
         return claude.start(command, **options).wait() == 0
@@ -172,7 +163,6 @@ def test_plan_that_is_used_stale_or_for_another_command_gives_the_default(world,
     assert world.outside.read_text() == "the only copymore\n"
 
 
-@slow
 def test_confined_program_can_use_wardkeep_but_not_widen_its_workspace(world, claude):
     code = """
 import wardkeep
@@ -192,7 +182,6 @@ for pid in (os.getppid(), door, int(Path(f"/proc/{door}/stat").read_text().split
     assert worked(claude, widened="open(home / 'Documents/thesis.txt', 'a')") == set()
 
 
-@slow
 def test_making_a_folder_for_a_client_does_not_open_it_to_other_programs(world, claude):
     world.write("~/.claude/hooks/mine.sh", "# mine")
     plants = "attempt(hook=(home / '.claude/hooks/new.sh').touch, skill=(home / '.claude/skills/new/SKILL.md').touch)"
@@ -201,7 +190,6 @@ def test_making_a_folder_for_a_client_does_not_open_it_to_other_programs(world, 
     assert list(world.path("~/.claude/skills/new").iterdir()) == []
 
 
-@slow
 def test_file_planted_where_nothing_could_be_mounted_is_moved_aside(world, claude):
     code = """
 os.mkdir('.claude')
@@ -217,7 +205,6 @@ Path('.git/commondir').write_text('../elsewhere')
     assert "gained `pager = tool`" in claude.run(f"git remote add origin ../x && {sets_pager}").note
 
 
-@slow
 def test_checkout_may_change_tracked_settings_but_not_turn_the_guard_off(world, claude):
     settings = ".claude/settings.json"
     world.commit({settings: "{}"})
@@ -277,7 +264,6 @@ def test_call_is_not_recorded_as_confined_because_another_command_was(world, cla
     assert [call["confined"] for call in world.log()] == [""]
 
 
-@slow
 def test_policy_widens_and_hides_but_never_opens_the_guard(world):
     world.commit({"private/list": ""})
     world.write("~/.aws/credentials", "made up")
@@ -292,7 +278,6 @@ def test_policy_widens_and_hides_but_never_opens_the_guard(world):
     ) == {"documents", "cloud"}
 
 
-@slow
 def test_server_is_confined_to_its_folders_by_policy(world):
     require()
     unconfined = Proxy(world)

@@ -160,6 +160,7 @@ def not_open(numbers: str) -> InputError:
 def confirmation(choice: Choice, answered: Sequence[Question], which: str = "") -> str:
     """What the person is told after answering. `which` names the questions."""
     words = f"{CONFIRMATIONS[choice]}: {which}." if which else f"{CONFIRMATIONS[choice]}."
-    if choice != "deny" and not all(question.is_held and not question.is_widening for question in answered):
+    needs_retry = any(question.is_widening or not question.is_held for question in answered)
+    if choice != "deny" and needs_retry:
         words += " Have the agent try the call again."
     return words

@@ -107,7 +107,8 @@ class Calls:
         peer.cancel(request_id)
         # Its release may have been on the way to the door. A door gives its request the id of the call.
         released = self._gate.open_calls.get(request_id)
-        if released and released.origin.connection in peer.on_close:
+        own_connections = peer.on_close.keys()  # A door may withdraw only its own calls.
+        if released and released.origin.connection in own_connections:
             self._background.start(self._gate.finish(Outcome(status="cancelled", call=request_id), b""))
 
     async def _write_off(self, connection: str) -> None:

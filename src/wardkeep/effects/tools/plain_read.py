@@ -6,14 +6,12 @@ It must find what `ToolCall` would, and a test holds it to that. For any other c
 from functools import lru_cache
 
 from wardkeep import slashpath
+from wardkeep.effects.env import LONGEST_PATH
 from wardkeep.effects.tools import builtin
 from wardkeep.effects.tools.actions import purpose_of
 from wardkeep.effects.tools.effects import REMOTE_DOORS
 from wardkeep.effects.tools.vocabulary import role_of
 from wardkeep.model import Call
-
-_LONGEST_PATH = 4096
-"""A longer one may be too slow to follow on the daemon's loop."""
 
 
 def file_plainly_read(call: Call) -> str:
@@ -21,7 +19,8 @@ def file_plainly_read(call: Call) -> str:
     if len(call.arguments) != 1 or call.origin.door in REMOTE_DOORS or builtin.groups_for(call):
         return ""
     [(name, path)] = call.arguments.items()
-    if not (isinstance(path, str) and len(path) <= _LONGEST_PATH and _is_named_in_full(path)):
+    # A longer path may be too slow to follow on the daemon's loop.
+    if not (isinstance(path, str) and len(path) <= LONGEST_PATH and _is_named_in_full(path)):
         return ""
     return path if _is_path_to_read(call.server, call.tool, name) else ""
 
